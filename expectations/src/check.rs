@@ -117,6 +117,8 @@ pub struct Breach {
     pub got: String,
     /// Every value involved and where it came from, for people.
     pub detail: Option<String>,
+    /// The clause or the contradiction that it rests on, with its source first: "UR: ...".
+    pub clause: Option<String>,
 }
 
 impl Breach {
@@ -134,6 +136,7 @@ impl Breach {
             expected: expected.to_string(),
             got: got.to_string(),
             detail: None,
+            clause: None,
         }
     }
 
@@ -147,6 +150,12 @@ impl Breach {
     #[must_use]
     pub fn because(self, detail: impl Into<String>) -> Self {
         Self { detail: Some(detail.into()), ..self }
+    }
+
+    /// The same breach with the clause or the contradiction that it rests on.
+    #[must_use]
+    pub fn citing(self, clause: impl Into<String>) -> Self {
+        Self { clause: Some(clause.into()), ..self }
     }
 }
 

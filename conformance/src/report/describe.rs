@@ -117,7 +117,7 @@ pub(super) fn details(test: &Test) -> Vec<String> {
     for found in &test.findings {
         lines.push(finding(found));
         lines.push(format!("  call: {}", found.call));
-        lines.extend(found.detail.iter().map(|detail| format!("  {detail}")));
+        lines.extend(found.detail.iter().chain(&found.clause).map(|line| format!("  {line}")));
         lines.extend(found.exemption.iter().map(|entry| format!("  known: {}", citation(entry))));
     }
     lines.extend(test.stale.iter().map(gone));

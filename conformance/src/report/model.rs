@@ -180,6 +180,9 @@ pub(crate) struct Finding {
     /// The values involved.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
+    /// The clause or the contradiction that it rests on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub clause: Option<String>,
     /// The entry that lists it.
     pub exemption: Option<Citation>,
 }
@@ -220,8 +223,8 @@ impl Verdict {
 
 impl From<Breach> for Finding {
     fn from(breach: Breach) -> Self {
-        let Breach { check, severity, call, expected, got, detail } = breach;
-        Self { check, severity, call, expected, got, detail, exemption: None }
+        let Breach { check, severity, call, expected, got, detail, clause } = breach;
+        Self { check, severity, call, expected, got, detail, clause, exemption: None }
     }
 }
 

@@ -76,6 +76,9 @@ pub(crate) fn explanation(report: &Report, test: &Test, verbose: bool) -> String
         .filter(|finding| verbose || test.verdict.fails() || finding.exemption.is_none())
     {
         line(&sentence(finding));
+        if let Some(clause) = &finding.clause {
+            line(&format!("  {clause}"));
+        }
         if let Some(entry) = &finding.exemption {
             line(&format!("  known, {}:{}: {}", entry.file, entry.line, entry.reason));
         }

@@ -75,6 +75,7 @@ fn finding(found: &Finding) -> Markup {
                 dt { "Call" } dd { (printable(&found.call)) }
             }
             @if let Some(detail) = &found.detail { p { (printable(detail)) } }
+            @if let Some(clause) = &found.clause { p { (printable(clause)) } }
             @if let Some(entry) = &found.exemption { (citation(entry)) }
         }
     }
