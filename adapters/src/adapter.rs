@@ -100,10 +100,23 @@ pub trait Adapter: Send + Sync {
         Ok(Vec::new())
     }
 
-    /// The API beneath `device`, and the handle that the device has there.
+    /// The API beneath `device`, and the handle that the device has there. None where the
+    /// driver says that it has no such handle, or no shim takes it.
     #[doc(hidden)]
-    fn native(&self, _device: Handle) -> Option<(Api, Handle)> {
-        None
+    fn native(&self, _device: Handle) -> Result<Option<(Api, Handle)>, CallError> {
+        Ok(None)
+    }
+
+    /// The calls that failed while the driver was starting, and did not stop it.
+    #[doc(hidden)]
+    fn start_failures(&self) -> Vec<CallError> {
+        Vec::new()
+    }
+
+    /// Shuts the driver down ahead of the drop, and gives the calls that failed.
+    #[doc(hidden)]
+    fn shut_down(&mut self) -> Vec<CallError> {
+        Vec::new()
     }
 
     /// The tests that it brings for the devices of `backend`.

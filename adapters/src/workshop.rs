@@ -20,6 +20,11 @@ pub trait Workshop {
 
     /// Runs one of the adapter's experiments.
     fn run(&mut self, experiment: &Experiment) -> Outcome;
+
+    /// Releases all that it has made, and gives the calls that failed.
+    fn release(&mut self) -> Vec<CallError> {
+        Vec::new()
+    }
 }
 
 /// An object that is ready for one query.
@@ -68,6 +73,13 @@ pub enum Missing {
     Unsupported(String),
     /// It should exist, and this call failed.
     Failed(CallError),
+    /// A query that tells whether or how to make it gave an error or a malformed answer.
+    Blocked {
+        /// The query's canonical name.
+        query: String,
+        /// What asking it gave.
+        error: CallError,
+    },
 }
 
 /// A test that an adapter runs itself: a claim, or a part of a native API's own contract.
@@ -92,4 +104,11 @@ pub enum Outcome {
     Ran(Vec<ur_conform_expectations::Check>, Vec<Breach>),
     /// The device does not claim the feature, or the driver lacks the call, in the words given.
     Unsupported(String),
+    /// A query that it rests on gave an error or a malformed answer.
+    Blocked {
+        /// The query's canonical name.
+        query: String,
+        /// What asking it gave.
+        error: CallError,
+    },
 }

@@ -142,8 +142,8 @@ impl Adapter for Shim {
         Ok((first..nodes.len()).map(|index| Handle(DEVICE + index)).collect())
     }
 
-    fn native(&self, device: Handle) -> Option<(Api, Handle)> {
-        self.node(DEVICE, device.0)?.device.native()
+    fn native(&self, device: Handle) -> Result<Option<(Api, Handle)>, CallError> {
+        Ok(self.node(DEVICE, device.0).and_then(|node| node.device.native()))
     }
 
     fn experiments(&self, _backend: &str) -> Vec<&'static Experiment> {

@@ -110,18 +110,24 @@ impl Adapter for Runtime {
         Ok(Vec::new())
     }
 
-    fn native(&self, device: Handle) -> Option<(Api, Handle)> {
-        let api = match self.root(device)?.listed.backend.as_str() {
+    fn native(&self, device: Handle) -> Result<Option<(Api, Handle)>, CallError> {
+        let Some(root) = self.root(device) else { return Ok(None) };
+        let api = match root.listed.backend.as_str() {
             "ur_level_zero" | "ur_level_zero_v2" => Api::LevelZero,
             "ur_opencl" => Api::OpenCl,
             "ur_cuda" => Api::Cuda,
-            _ => return None,
+            _ => return Ok(None),
         };
         let mut native = Handle::NULL;
         // SAFETY: the device is one of this runtime's, and the handle is written to a local.
-        unsafe { self.session.library.urDeviceGetNativeHandle(device, &mut native) }.ok()?;
+        match unsafe { self.session.library.urDeviceGetNativeHandle(device, &mut native) } {
+            Err(Fault::NotExported(_) | Fault::Returned(_, ResultCode::UNSUPPORTED_FEATURE)) => {
+                return Ok(None);
+            }
+            other => other?,
+        }
         // A CUDA device is an ordinal, so there 0 is a device.
-        (api == Api::Cuda || native != Handle::NULL).then_some((api, native))
+        Ok((api == Api::Cuda || native != Handle::NULL).then_some((api, native)))
     }
 
     fn experiments(&self, _backend: &str) -> Vec<&'static Experiment> {

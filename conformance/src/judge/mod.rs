@@ -118,6 +118,9 @@ impl Judgement {
                 Ending::Replied(Reply::Missing(Missing::Failed(error))) => {
                     self.check(Check::Supported, [refusal(error)])
                 }
+                Ending::Replied(Reply::Missing(Missing::Blocked { query, .. })) => {
+                    self.excuse = Some((Verdict::Blocked, format!("{query} gave no sound value")))
+                }
                 Ending::Replied(_) => continue,
                 Ending::Died(death, call) => {
                     let breach = fatality(death, call.map_or(what, |call| call.name()));

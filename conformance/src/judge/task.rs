@@ -13,12 +13,15 @@ pub(crate) fn task(record: &Record, what: &str) -> Judgement {
     }
     match record.reply() {
         Some(Reply::Started(started)) => match &**started {
-            Ok(_) => judgement.check(Check::Supported, None),
+            Ok(listing) => judgement.check(Check::Supported, listing.failures.iter().map(refusal)),
             Err(LoadError::Failed(error)) => judgement.check(Check::Supported, [refusal(error)]),
             Err(absent) => return Judgement::unsupported(absent.to_string()),
         },
         Some(Reply::SubDevices(Err(error))) => judgement.check(Check::Supported, [refusal(error)]),
-        Some(Reply::Experiment(Outcome::Unsupported(reason)) | Reply::Opinion(Err(reason))) => {
+        Some(Reply::Released(failed)) => {
+            judgement.check(Check::Supported, failed.iter().map(refusal))
+        }
+        Some(Reply::Experiment(Outcome::Unsupported(reason))) => {
             return Judgement::unsupported(reason);
         }
         Some(Reply::Experiment(Outcome::Ran(checks, breaches))) => {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use ur_conform_adapters::shim::Dialect;
-use ur_conform_adapters::{Adapter, Handle, adopt};
+use ur_conform_adapters::{Adapter, Handle, LoadError, Missing, adopt};
 use ur_conform_expectations::Table;
 use ur_conform_expectations::native::Api;
 
@@ -32,11 +32,14 @@ pub(super) fn consult(
     dialect: &Dialect,
     queries: &[usize],
     pulse: &AtomicUsize,
-) -> Result<Opinion, String> {
-    let (api, native) =
-        adapter.native(device).ok_or("it has no native handle that a shim takes")?;
+) -> Result<Opinion, Missing> {
+    let none = || Missing::Unsupported("it has no native handle that a shim takes".into());
+    let (api, native) = adapter.native(device).map_err(Missing::Failed)?.ok_or_else(none)?;
     // SAFETY: the adapter gave the handle for this API, and outlives the shim.
-    let shim = unsafe { adopt(api, native, dialect) }.map_err(|error| error.to_string())?;
+    let shim = unsafe { adopt(api, native, dialect) }.map_err(|error| match error {
+        LoadError::Failed(error) => Missing::Failed(error),
+        absent => Missing::Unsupported(absent.to_string()),
+    })?;
     let statement = |&query: &usize| {
         pulse.fetch_add(1, Relaxed);
         let answer = shim.answer(&table.queries[query].name).ok()?;

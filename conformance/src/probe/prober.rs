@@ -7,7 +7,9 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 use ur_conform_adapters::guard::Guarded;
 use ur_conform_adapters::shim::Dialect;
-use ur_conform_adapters::{Adapter, Handle, Known, Listed, Loaded, Missing, Subject, Workshop};
+use ur_conform_adapters::{
+    Adapter, Handle, Known, Listed, Loaded, Missing, Outcome, Subject, Workshop,
+};
 use ur_conform_expectations::{Getter, Table};
 
 /// The most sub-devices of one device that are tested.
@@ -70,7 +72,7 @@ impl<'a> Prober<'a> {
                     dialect,
                     &queries,
                     journal.pulse(),
-                ))
+                )?)
             }
             Task::Make(place, family) => {
                 self.objects.workshop(place)?.make(&family).map(|()| Reply::Done)?
@@ -81,11 +83,16 @@ impl<'a> Prober<'a> {
                 let experiment = experiment.ok_or_else(|| {
                     Missing::Unsupported(format!("the backend has no test {name}"))
                 })?;
-                Reply::Experiment(self.objects.workshop(place)?.run(experiment))
+                match self.objects.workshop(place)?.run(experiment) {
+                    Outcome::Blocked { query, error } => {
+                        Reply::Missing(Missing::Blocked { query, error })
+                    }
+                    outcome => Reply::Experiment(outcome),
+                }
             }
             Task::Release(place) => {
-                self.objects.workshops.remove(&place);
-                Reply::Done
+                let workshop = self.objects.workshops.remove(&place);
+                Reply::Released(workshop.map(|mut workshop| workshop.release()).unwrap_or_default())
             }
         })
     }

@@ -55,7 +55,7 @@ pub(super) fn assess(context: &Context<'_>, examinees: Vec<Examinee<'_>>) -> Vec
             if let (NATIVE_HANDLE, Ending::Replied(Reply::Opinion(given))) =
                 (name.as_str(), record.ending)
             {
-                opinion = given.ok();
+                opinion = Some(given);
             }
         }
         let Examinee { device, place, selected, .. } = examinee;

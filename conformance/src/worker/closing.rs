@@ -2,7 +2,7 @@
 
 use super::linux::{Event, Process};
 use super::protocol::Message;
-use super::{Death, Ending, Record, Reply, Task, interruption};
+use super::{Death, Ending, Record, Task, interruption};
 use std::time::Duration;
 
 /// A worker that has been told to shut its driver down and exit.
@@ -22,20 +22,21 @@ impl Closing {
     /// There is no record if the run is interrupted first.
     pub fn wait(self, waiting: &dyn Fn()) -> Option<Record> {
         let Self { mut process, limit, worker } = self;
-        let (mut replied, mut output) = (false, None);
+        let (mut reply, mut output) = (None, None);
         let death = loop {
             match process.next(limit) {
                 Event::Message(Message::Printed(text)) => output = Some(text),
-                Event::Message(_) => replied = true,
+                Event::Message(Message::Done(given)) => reply = Some(given),
+                Event::Message(_) => {}
                 Event::Silence if interruption().is_some() => return None,
                 Event::Silence => waiting(),
                 Event::Death(death) => break death,
             }
         };
         // The driver's exit handlers run after the reply, and are a part of its shutdown.
-        let ending = match death {
-            Death::Exit(0) if replied => Ending::Replied(Reply::Done),
-            death => Ending::Died(death, None),
+        let ending = match (death, reply) {
+            (Death::Exit(0), Some(reply)) => Ending::Replied(reply),
+            (death, _) => Ending::Died(death, None),
         };
         Some(Record { seen: Vec::new(), ending, output: process.last_output().or(output), worker })
     }

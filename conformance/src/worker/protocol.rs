@@ -86,6 +86,8 @@ pub(crate) struct Listing {
     /// The names of each backend's experiments.
     pub experiments: Vec<(String, Vec<String>)>,
     pub notes: Vec<String>,
+    /// The calls that failed without stopping the start.
+    pub failures: Vec<CallError>,
 }
 
 /// The end of a task that the worker survived.
@@ -101,7 +103,9 @@ pub(crate) enum Reply {
     Missing(Missing),
     /// What a thread saw, by position in the task, where one thread alone saw something else.
     Differences(Vec<(usize, Observation)>),
-    Opinion(Result<Opinion, String>),
+    Opinion(Opinion),
+    /// The objects or the driver were released, and these calls failed.
+    Released(Vec<CallError>),
     Experiment(Outcome),
 }
 

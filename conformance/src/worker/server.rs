@@ -22,7 +22,7 @@ pub(crate) fn serve(libraries: &[Library]) -> ExitCode {
     Table::builtin(Release::LATEST).position("NAME");
     let mut tasks = link.receive().into_iter();
     let Some(Task::Start(start)) = tasks.next() else { return ExitCode::FAILURE };
-    let (loaded, roots) = match load(libraries, *start) {
+    let (mut loaded, roots) = match load(libraries, *start) {
         Ok(started) => started,
         Err(error) => {
             link.finish(Reply::Started(Box::new(Err(error))));
@@ -44,8 +44,9 @@ pub(crate) fn serve(libraries: &[Library]) -> ExitCode {
         }
     }
     drop(prober);
+    let failed = loaded.adapter.shut_down();
     drop(loaded);
-    link.finish(Reply::Done);
+    link.finish(Reply::Released(failed));
     // The harness learns of the exit when the socket closes, which is left to the kernel.
     std::mem::forget(link);
     ExitCode::SUCCESS
@@ -89,6 +90,7 @@ fn listing(loaded: &Loaded, roots: &[Listed]) -> Listing {
             .map(|backend| (backend.clone(), names(backend)))
             .collect(),
         notes: loaded.notes.clone(),
+        failures: loaded.adapter.start_failures(),
         devices,
     }
 }

@@ -11,7 +11,7 @@ mod usm;
 use super::api::Fault;
 use super::make::Maker;
 use super::objects::{Shop, fixtures};
-use crate::{Experiment, Handle, Missing, Outcome};
+use crate::{CallError, Experiment, Handle, Missing, Outcome};
 use std::ops::Deref;
 use ur_conform_expectations::{Breach, Check, family};
 
@@ -49,6 +49,8 @@ const fn claim(
 enum Stop {
     /// It was not made, or cannot be tried.
     Unclaimed(String),
+    /// This query, which it rests on, failed so.
+    Blocked(String, CallError),
     Broken(Box<Breach>),
 }
 
@@ -77,6 +79,7 @@ impl From<Missing> for Stop {
     fn from(missing: Missing) -> Self {
         match missing {
             Missing::Unsupported(why) => Self::Unclaimed(why),
+            Missing::Blocked { query, error } => Self::Blocked(query, error),
             Missing::Failed(error) => Self::broken(&error.call, "SUCCESS", error.got),
         }
     }
@@ -134,6 +137,7 @@ pub(super) fn run(shop: &Shop<'_>, experiment: &Experiment) -> Outcome {
     let breaches = match (claim.attempt)(&Trial { maker, shop, inputs: claim.experiment.inputs }) {
         Ok(()) => Vec::new(),
         Err(Stop::Unclaimed(why)) => return Outcome::Unsupported(why),
+        Err(Stop::Blocked(query, error)) => return Outcome::Blocked { query, error },
         Err(Stop::Broken(mut breach)) => {
             breach.detail.get_or_insert_with(|| claim.experiment.statement.into());
             vec![*breach]
