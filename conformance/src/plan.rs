@@ -1,6 +1,5 @@
 //! From a table to the tests of a device.
 
-use crate::selection::Selection;
 use crate::vocabulary;
 use ur_conform_adapters::Experiment;
 use ur_conform_expectations::family::{self, Object};
@@ -40,17 +39,11 @@ pub(crate) struct Planned {
     pub needs: Vec<Need>,
 }
 
-/// Every test of the selected families, in the reports' order.
-pub(crate) fn catalogue(
-    table: &Table,
-    experiments: Vec<&'static Experiment>,
-    selection: &Selection,
-) -> Vec<Planned> {
+/// Every test, in the reports' order.
+pub(crate) fn catalogue(table: &Table, experiments: Vec<&'static Experiment>) -> Vec<Planned> {
     let mut tests = Vec::new();
     let mut add = |family, name: &str, kind, needs| {
-        if selection.has_family(family) {
-            tests.push(Planned { family, name: name.into(), kind, needs });
-        }
+        tests.push(Planned { family, name: name.into(), kind, needs });
     };
     let own = |query| Need { query, of_parent: false };
     let misusable = |family: Option<&str>| -> Vec<Need> {

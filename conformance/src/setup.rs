@@ -54,6 +54,16 @@ pub(crate) struct Setup<'a> {
 }
 
 impl SetupArgs {
+    /// The files that a run reads, or would read if they were there.
+    pub fn inputs(&self, root: &Path) -> Vec<PathBuf> {
+        let exemptions = sources(&self.known_failures, root).into_iter().filter_map(|source| {
+            if let Source::File { path, .. } = source { Some(path) } else { None }
+        });
+        let others =
+            [self.ur_library.clone(), self.spec.clone().map(Into::into), Some(DEFAULT_FILE.into())];
+        exemptions.chain(others.into_iter().flatten().map(|path| root.join(path))).collect()
+    }
+
     /// Checks every name and reads every file.
     pub fn resolve<'a>(
         &self,

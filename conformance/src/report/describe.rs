@@ -134,7 +134,21 @@ fn gone(entry: &Citation) -> String {
 pub(super) fn troubles(report: &Report) -> Vec<&str> {
     let unexplained = !report.complete && report.errors.is_empty();
     let incomplete = unexplained.then_some("the run is incomplete: not every test was run");
-    report.errors.iter().map(String::as_str).chain(incomplete).collect()
+    report.errors.iter().chain(&report.lost).map(String::as_str).chain(incomplete).collect()
+}
+
+/// `The selection left out 12 tests, and any backend but ur.`. Nothing if `report` does not say.
+pub(super) fn left_out(report: &Report) -> Option<String> {
+    let tests = match report.left_out? {
+        0 => "no test".to_owned(),
+        count => counted(count, "test"),
+    };
+    Some(match report.selection.backends.as_slice() {
+        [] => format!("The selection left out {tests}."),
+        named => {
+            format!("The selection left out {tests}, and any backend but {}.", named.join(", "))
+        }
+    })
 }
 
 /// `1 device`, `2 devices`

@@ -113,7 +113,12 @@ impl fmt::Display for Xml<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = printable(self.0);
         let marked =
-            text.bytes().fold(false, |any, b| any | matches!(b, b'&' | b'<' | b'>' | b'"'));
-        if marked { f.write_str(&maud::html! { (text) }.0) } else { f.write_str(&text) }
+            text.bytes().fold(false, |any, b| any | matches!(b, b'&' | b'<' | b'>' | b'"' | b'#'));
+        // On standard output the file may reach a CI log, where `##[` starts a command.
+        if marked {
+            f.write_str(&maud::html! { (text) }.0.replace("##", "#&#35;"))
+        } else {
+            f.write_str(&text)
+        }
     }
 }

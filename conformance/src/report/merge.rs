@@ -93,6 +93,10 @@ impl Fleet {
         let errors = &mut self.report.errors;
         errors.extend((!run.complete).then(|| format!("{origin}: the run is incomplete")));
         errors.extend(run.errors.iter().map(|error| format!("{origin}: {error}")));
+        errors.extend(run.tests.is_empty().then(|| format!("{origin}: the run has no tests")));
+        self.report.lost.extend(run.lost.iter().map(|lost| format!("{origin}: {lost}")));
+        self.report.left_out =
+            self.report.left_out.into_iter().chain(run.left_out).reduce(usize::saturating_add);
         let new_notes = run.notes.iter().filter(|&note| self.notes.insert(note.clone()));
         self.report.notes.extend(new_notes.cloned());
         let members = run.devices.iter().flat_map(|device| &device.members);
@@ -104,6 +108,8 @@ impl Fleet {
     fn narrow(&mut self, other: &Selection) {
         let own = &mut self.report.selection;
         own.strict &= other.strict;
+        own.libtest = None;
+        let all_backends = own.backends.is_empty() || other.backends.is_empty();
         for (own, other) in [
             (&mut own.backends, &other.backends),
             (&mut own.families, &other.families),
@@ -114,6 +120,9 @@ impl Fleet {
             own.extend_from_slice(other);
             own.sort();
             own.dedup();
+        }
+        if all_backends {
+            own.backends.clear();
         }
     }
 

@@ -22,6 +22,12 @@ pub(crate) struct Report {
     /// Why the run was exit 3, if it was.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub errors: Vec<String>,
+    /// How many tests of the loaded backends the selection left out. Early reports do not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub left_out: Option<usize>,
+    /// What the baseline had and this run lacks. Any of them fails the run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lost: Vec<String>,
     /// Backends that were not run and why, and whatever else changes no verdict.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
@@ -51,6 +57,24 @@ pub(crate) struct Selection {
     pub known_failures: Vec<String>,
     /// `--strict`
     pub strict: bool,
+    /// `--baseline`
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<String>,
+    /// In a run under `cargo test` or nextest, what their command line selected.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub libtest: Option<Libtest>,
+}
+
+/// The selectors of libtest. A test must pass these and the run's own.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Libtest {
+    /// Substrings of test ids.
+    pub filters: Vec<String>,
+    /// `--exact`: the filters are whole ids.
+    pub exact: bool,
+    /// `--skip`
+    pub skip: Vec<String>,
 }
 
 /// A device. What it would not tell is null.
@@ -229,6 +253,11 @@ impl From<Breach> for Finding {
 }
 
 impl Report {
+    /// Whether a test failed, or something of the baseline is lost.
+    pub fn fails(&self) -> bool {
+        !self.lost.is_empty() || self.tests.iter().any(|test| test.verdict.fails())
+    }
+
     /// Whether every test of its backends ran: nothing was filtered out or given up on.
     pub fn is_exhaustive(&self) -> bool {
         let Selection { families, devices, filters, .. } = &self.selection;

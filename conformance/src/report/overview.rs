@@ -23,6 +23,9 @@ impl fmt::Display for Overview<'_> {
         let members = devices.iter().map(|device| device.members.len()).sum();
         let (members, columns) = (counted(members, "device"), counted(devices.len(), "column"));
         writeln!(out, "{}: {members}, folded into {columns}", printable(&matrix.report.host))?;
+        if let Some(line) = describe::left_out(&matrix.report) {
+            writeln!(out, "{}", printable(&line))?;
+        }
 
         let tallied = matrix.columns.iter().map(|column| (column, Tally::of(matrix.tests(column))));
         let mut shown: Vec<_> = tallied

@@ -1,5 +1,6 @@
 //! The report for a terminal. It holds colours, which `console` drops where they are not wanted.
 
+use super::describe;
 use super::{Device, Finding, Report, Test, Verdict};
 use crate::setup::DEFAULT_FILE;
 use crate::text::{printable, shell_word};
@@ -15,6 +16,7 @@ const GREEN: Style = AnsiColor::Green.on_default().bold();
 const BOLD: Style = Style::new().bold();
 /// The last lines of a driver's output that are shown with a failure.
 const OUTPUT_LINES: usize = 12;
+const MOST_LOSSES: usize = 100;
 
 /// The warnings, and then each test that fails, so that those stay in view.
 pub(crate) fn findings(report: &Report) -> String {
@@ -163,15 +165,17 @@ pub(crate) fn summary(report: &Report, json: Option<&str>) -> String {
         }
     }
     text += &notes(report);
+    text += &losses(report);
     let (style, result) = if !report.complete {
         (RED, "INCOMPLETE")
-    } else if total.failed + total.unexpected > 0 || !report.errors.is_empty() {
+    } else if report.fails() || !report.errors.is_empty() {
         (RED, "FAILED")
     } else {
         (GREEN, "ok")
     };
     let gap = if text.is_empty() { "" } else { "\n" };
     let _ = writeln!(text, "{gap}{style}{result}{style:#}: {total}");
+    text.extend(describe::left_out(report).map(|line| format!("{}\n", printable(&line))));
 
     let from = shell_word(json.unwrap_or("run.json"));
     let first = if json.is_some() { "" } else { ", run again with --json run.json, and then" };
@@ -193,6 +197,16 @@ pub(crate) fn summary(report: &Report, json: Option<&str>) -> String {
 /// One line for each thing that changes no verdict.
 pub(crate) fn notes(report: &Report) -> String {
     report.notes.iter().map(|note| format!("note: {}\n", printable(note))).collect()
+}
+
+/// What the baseline had and the run lacks.
+fn losses(report: &Report) -> String {
+    let line = |lost: &String| format!("{RED}LOST{RED:#} {}\n", printable(lost));
+    let mut text: String = report.lost.iter().take(MOST_LOSSES).map(line).collect();
+    if let Some(more @ 1..) = report.lost.len().checked_sub(MOST_LOSSES) {
+        let _ = writeln!(text, "and {more} more losses; --json has them all");
+    }
+    text
 }
 
 /// What made the run exit 3.

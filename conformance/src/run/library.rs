@@ -31,6 +31,8 @@ pub(super) struct Visit {
     /// Its shutdown, until that has been waited for.
     pub shutdown: Option<Shutdown>,
     pub notes: Vec<String>,
+    /// How many of its tests are not selected.
+    pub left_out: usize,
     pub complete: bool,
 }
 
@@ -58,9 +60,7 @@ pub(super) fn visit(
     };
     let known = OnceLock::new();
     let waiting = |task: &Task| progress.show(|| describe(library, known.get(), task));
-    let plan = |table: Arc<Table>| {
-        (plan::catalogue(&table, library.experiments(), &setup.selection), table)
-    };
+    let plan = |table: Arc<Table>| (plan::catalogue(&table, library.experiments()), table);
     // The release is not known until the driver has started, and most often it is the latest.
     let likely = || {
         plan(
@@ -99,7 +99,7 @@ pub(super) fn visit(
         accompanied,
     };
     let catalogues = offered(&catalogue, listing, &context);
-    let (mut devices, mut last) = (Vec::new(), Vec::new());
+    let (mut devices, mut last, mut left_out) = (Vec::new(), Vec::new(), 0);
     for (group, roots) in roots.chunks(GROUP).enumerate() {
         devices.extend(assess(&context, last));
         let examinee = |(device, root): (&Device, usize)| {
@@ -110,17 +110,18 @@ pub(super) fn visit(
             &context,
             roots.iter().zip(group * GROUP..).map(examinee).collect(),
         );
-        for examinee in last.iter_mut().filter(|examinee| examinee.selected) {
+        for examinee in &mut last {
             let selected = |test: &&Planned| {
-                test.applies(examinee.parent.is_some())
+                examinee.selected
+                    && setup.selection.has_family(test.family)
                     && (setup.selection.has_every_id()
                         || setup.selection.has_id(&test.id(&examinee.device.id)))
             };
-            examinee.tests = catalogues[examinee.device.backend.as_str()]
-                .iter()
-                .copied()
-                .filter(selected)
-                .collect();
+            let offered = catalogues[examinee.device.backend.as_str()].iter().copied();
+            let (tests, others): (Vec<_>, Vec<_>) =
+                offered.filter(|test| test.applies(examinee.parent.is_some())).partition(selected);
+            examinee.tests = tests;
+            left_out += others.len();
         }
         if depth != Depth::List {
             gather(&mut session, &context, &mut last);
@@ -140,6 +141,7 @@ pub(super) fn visit(
         tests: vec![startup.into_library_test(library.name(), STARTUP)],
         shutdown,
         notes: listing.notes.iter().map(|note| format!("{}: {note}", library.name())).collect(),
+        left_out,
         complete,
     })
 }

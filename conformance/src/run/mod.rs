@@ -74,6 +74,7 @@ pub(crate) struct Run {
     /// What was asked for and is missing. Any of them is exit 3.
     pub errors: Vec<String>,
     pub complete: bool,
+    left_out: usize,
     /// The first library's worker, which ends while the report is being made.
     shutdown: Option<Shutdown>,
     progress: Progress,
@@ -118,6 +119,7 @@ pub(crate) fn run(crew: Crew, setup: &Setup<'_>, depth: Depth) -> Result<Run, Fa
         run.library_tests.extend(visit.tests);
         run.notes.extend(visit.notes);
         run.complete &= visit.complete;
+        run.left_out += visit.left_out;
         run.shutdown = run.shutdown.or(visit.shutdown);
     }
     run.notes.extend(shortfall::unselected_deaths(&run.devices));
@@ -150,6 +152,7 @@ impl Run {
             selection: setup.recorded.clone(),
             complete: self.complete,
             errors: self.errors,
+            left_out: Some(self.left_out),
             notes: absent.chain(self.notes).collect(),
             ..Report::default()
         };
@@ -190,7 +193,7 @@ pub(crate) fn exit(report: &Report) -> Exit {
         Exit::Interrupted(signal)
     } else if !report.errors.is_empty() {
         Exit::Missing
-    } else if !report.complete || report.tests.iter().any(|test| test.verdict.fails()) {
+    } else if !report.complete || report.fails() {
         Exit::Failure
     } else {
         Exit::Success

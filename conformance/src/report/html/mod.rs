@@ -40,6 +40,7 @@ pub(super) fn write(matrix: &Matrix, out: &mut dyn Write) -> io::Result<()> {
                     p.quiet {
                         (printable(&report.host)) " · " (counted(devices, "device")) " · "
                         (counted(tally.total(), "test")) " · version " (printable(&report.version))
+                        @if let Some(line) = describe::left_out(report) { " · " (printable(&line)) }
                     }
                 }
                 @if !troubles.is_empty() {
@@ -66,7 +67,8 @@ pub(super) fn write(matrix: &Matrix, out: &mut dyn Write) -> io::Result<()> {
             }
         }
     };
-    writeln!(out, "{}", page.0)
+    // On standard output the page may reach a CI log, where `##[` starts a command.
+    writeln!(out, "{}", page.0.replace("##", "#&#35;"))
 }
 
 fn filters(matrix: &Matrix, tally: Tally) -> Markup {
