@@ -19,6 +19,7 @@ pub mod rules;
 mod builtin;
 mod check;
 mod facts;
+mod function;
 mod getter;
 mod header;
 #[cfg(test)]
@@ -31,7 +32,9 @@ mod types;
 mod value;
 mod walk;
 
+pub use builtin::generated::constants;
 pub use check::{Breach, Check, Severity};
+pub use function::Function;
 pub use getter::Getter;
 pub use header::{Cause, HeaderError, HeaderFault};
 pub use query::{Query, Unit};

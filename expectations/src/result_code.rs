@@ -18,6 +18,15 @@ macro_rules! codes {
                 pub const $name: Self = Self($value);
             )*
 
+            /// The code that displays as `name`.
+            #[doc(hidden)]
+            pub fn named(name: &str) -> Option<Self> {
+                match name {
+                    $(stringify!($name) => Some(Self::$name),)*
+                    _ => name.parse().ok().map(Self),
+                }
+            }
+
             /// The code's name, if a release defines it.
             pub fn name(self) -> Option<&'static str> {
                 match self.0 {

@@ -1,7 +1,7 @@
 //! A size table: every query of one release or header.
 
-use crate::header::{self, Functions};
-use crate::{Getter, HeaderError, Query, Release, builtin};
+use crate::header::{self, Functions, Types};
+use crate::{Function, Getter, HeaderError, Query, Release, Type, builtin};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -19,8 +19,8 @@ pub struct Table {
     pub queries: Vec<Query>,
     /// Positions in `queries`, in the order of their names.
     by_name: OnceLock<Vec<usize>>,
-    /// A header's functions. Those of a release are built in.
-    functions: Option<Functions>,
+    /// A header's functions and types. Those of a release are built in.
+    declared: Option<(Functions, Types)>,
 }
 
 impl Table {
@@ -40,7 +40,7 @@ impl Table {
                 header: None,
                 queries,
                 by_name: OnceLock::new(),
-                functions: None,
+                declared: None,
             })
         };
         TABLES[at].get_or_init(make).clone()
@@ -58,14 +58,14 @@ impl Table {
 
     /// The table of the header at `path` that holds `bytes`, with that header's own marks alone.
     pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self, HeaderError> {
-        let (queries, functions) =
+        let (queries, functions, types) =
             header::read(bytes).map_err(|faults| HeaderError { path: path.into(), faults })?;
         let mut table = Self {
             release: Release::LATEST,
             header: Some(path.into()),
             queries,
             by_name: OnceLock::new(),
-            functions: Some(functions),
+            declared: Some((functions, types)),
         };
         // Of equally near ones, the newest.
         let nearest = Release::ALL.iter().rev().min_by_key(|release| table.distance(**release));
@@ -105,20 +105,38 @@ impl Table {
         self.queries.binary_search_by_key(&(getter, number), key).ok().map(|at| &self.queries[at])
     }
 
+    /// The exported function `name`, if the release has it.
+    pub fn function(&self, name: &str) -> Option<&Function> {
+        match &self.declared {
+            Some((functions, _)) => functions.get(name),
+            None => builtin::function(self.release, name),
+        }
+    }
+
     /// The names of the parameters of the exported `function`, if the release has it.
     pub fn parameters(&self, function: &str) -> Option<&[String]> {
-        match &self.functions {
-            Some(functions) => functions.get(function).map(Vec::as_slice),
-            None => builtin::parameters(self.release, function),
-        }
+        Some(&self.function(function)?.parameters)
     }
 
     /// The names of the exported functions, sorted.
     pub fn functions(&self) -> Vec<&str> {
-        match &self.functions {
-            Some(functions) => functions.keys().map(String::as_str).collect(),
-            None => builtin::signatures(self.release).map(|(function, _)| function).collect(),
+        match &self.declared {
+            Some((functions, _)) => functions.keys().map(String::as_str).collect(),
+            None => builtin::functions(self.release).collect(),
         }
+    }
+
+    /// The type that is spelt `name`. `void` is none.
+    pub fn ty(&self, name: &str) -> Option<Type> {
+        match &self.declared {
+            Some((_, types)) => types.get(name).cloned().or_else(|| Type::primitive(name)),
+            None => builtin::ty(self.release, name),
+        }
+    }
+
+    /// The types that a header declares.
+    pub fn declared_types(&self) -> impl Iterator<Item = &Type> {
+        self.declared.iter().flat_map(|(_, types)| types.values())
     }
 
     /// How many enumerators and signatures only one of this table and `release` has.
@@ -126,9 +144,8 @@ impl Table {
         let queries = builtin::enumerators(release).map(|(getter, number, symbol)| {
             self.numbered(getter, number).is_some_and(|query| query.symbol == symbol)
         });
-        let functions = builtin::signatures(release).map(|(function, parameters)| {
-            self.parameters(function)
-                .is_some_and(|own| own.iter().eq(parameters.split_whitespace()))
+        let functions = builtin::functions(release).map(|name| {
+            self.parameters(name) == builtin::function(release, name).map(|own| &*own.parameters)
         });
         let own = self.queries.len() + self.functions().len();
         queries

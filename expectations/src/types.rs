@@ -1,5 +1,6 @@
 //! The C types that queries answer with, checked and laid out for this machine.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ffi::{c_char, c_long};
 use std::fmt;
@@ -45,6 +46,8 @@ pub enum Kind {
 pub struct Constant {
     /// Without the prefix that its siblings share: `GPU`, `ROUND_TO_NEAREST`.
     pub name: String,
+    /// As C has it: `UR_DEVICE_TYPE_GPU`.
+    pub symbol: Cow<'static, str>,
     /// Its value, or its bit.
     pub value: u32,
 }
@@ -76,7 +79,7 @@ impl Kind {
 }
 
 impl Type {
-    /// A type of C's own, or of `<stdint.h>` or `<stddef.h>`.
+    /// A type of C's own, or of `<stdint.h>` or `<stddef.h>`, or any that is spelt as a pointer.
     pub fn primitive(name: &str) -> Option<Self> {
         let int = |size, signed| Kind::Int { size, signed };
         let kind = match name {
@@ -96,9 +99,15 @@ impl Type {
             "uintptr_t" | "size_t" => int(size_of::<usize>(), false),
             "float" => Kind::Float { size: 4 },
             "double" => Kind::Float { size: 8 },
+            _ if name.ends_with('*') => Kind::Pointer,
             _ => return None,
         };
         Some(Self { name: name.into(), kind: Arc::new(kind) })
+    }
+
+    /// The name of the type that it points to, if it is spelt as a pointer.
+    pub fn pointee(&self) -> Option<&str> {
+        self.name.strip_suffix('*').map(str::trim_end)
     }
 
     /// The size in bytes, unless it is text or an array of any length.

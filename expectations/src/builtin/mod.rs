@@ -3,26 +3,28 @@
 mod rows;
 
 #[rustfmt::skip]
-mod generated {
-    pub mod functions;
-    pub mod queries;
-    pub mod types;
+pub(crate) mod generated {
+    pub mod constants;
+    pub(super) mod functions;
+    pub(super) mod queries;
+    pub(super) mod types;
 }
 
-use crate::{Constant, Field, Getter, Kind, Query, Release, Type};
+use crate::{Constant, Field, Function, Getter, Kind, Query, Release, ResultCode, Type};
 use generated::{functions::FUNCTIONS, queries::QUERIES, types::TYPES};
 use rows::{ConstantRow, FieldRow, Mark, Shape};
-use std::sync::{Arc, OnceLock};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub(crate) fn queries(release: Release) -> Vec<Query> {
-    let mut types = Types { release, made: Vec::new() };
     let mut queries = Vec::with_capacity(QUERIES.len());
-    for &(span, getter, number, symbol, ty, family, marks) in QUERIES {
+    for &(span, getter, number, symbol, name, family, marks) in QUERIES {
         if span.has(release) {
+            let ty = ty(release, name).expect("the generator writes every type that it names");
             queries.push(Query {
                 optional: marks.contains(&Mark::Optional),
                 deprecated: marks.contains(&Mark::Deprecated),
-                ..Query::new(getter, number, symbol, types.get(ty), family)
+                ..Query::new(getter, number, symbol, ty, family)
             });
         }
     }
@@ -38,67 +40,65 @@ pub(crate) fn enumerators(release: Release) -> impl Iterator<Item = (Getter, u32
     QUERIES.iter().filter(move |row| row.0.has(release)).map(|row| (row.1, row.2, row.3))
 }
 
-/// Each function, with the names of its parameters between spaces.
-pub(crate) fn signatures(release: Release) -> impl Iterator<Item = (&'static str, &'static str)> {
-    FUNCTIONS.iter().filter(move |row| row.0.has(release)).map(|row| (row.1, row.2))
+pub(crate) fn functions(release: Release) -> impl Iterator<Item = &'static str> {
+    FUNCTIONS.iter().filter(move |row| row.0.has(release)).map(|row| row.1)
 }
 
-pub(crate) fn parameters(release: Release, function: &str) -> Option<&'static [String]> {
-    static SPLIT: [OnceLock<Vec<String>>; FUNCTIONS.len()] =
+pub(crate) fn function(release: Release, name: &str) -> Option<&'static Function> {
+    static MADE: [OnceLock<Function>; FUNCTIONS.len()] =
         [const { OnceLock::new() }; FUNCTIONS.len()];
-    let at = FUNCTIONS.iter().position(|row| row.1 == function && row.0.has(release))?;
-    Some(SPLIT[at].get_or_init(|| FUNCTIONS[at].2.split_whitespace().map(Into::into).collect()))
+    let first = FUNCTIONS.partition_point(|row| row.1 < name);
+    let mut forms = FUNCTIONS[first..].iter().take_while(|row| row.1 == name);
+    let at = first + forms.position(|row| row.0.has(release))?;
+    Some(MADE[at].get_or_init(|| {
+        let (_, _, parameters, results) = FUNCTIONS[at];
+        let parameters = parameters.split(", ").filter_map(|each| each.rsplit_once(' '));
+        let (types, parameters) = parameters.map(|(ty, name)| (ty.into(), name.into())).unzip();
+        Function { parameters, types, results: results.iter().copied().map(ResultCode).collect() }
+    }))
 }
 
-/// The types of one release, each made once.
-struct Types {
-    release: Release,
-    made: Vec<Type>,
+/// The type that is spelt `name`. Each is made once.
+pub(crate) fn ty(release: Release, name: &str) -> Option<Type> {
+    static MADE: Mutex<BTreeMap<Release, BTreeMap<Arc<str>, Type>>> = Mutex::new(BTreeMap::new());
+    let made = || MADE.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(ty) = made().entry(release).or_default().get(name) {
+        return Some(ty.clone());
+    }
+    let ty = Type::primitive(name)
+        .or_else(|| Some(Type { name: name.into(), kind: Arc::new(kind(release, name)?) }))?;
+    made().entry(release).or_default().insert(ty.name.clone(), ty.clone());
+    Some(ty)
 }
 
-impl Types {
-    fn get(&mut self, name: &str) -> Type {
-        if let Some(ty) = self.made.iter().find(|ty| &*ty.name == name) {
-            return ty.clone();
+fn kind(release: Release, name: &str) -> Option<Kind> {
+    match name.strip_suffix(']').and_then(|array| array.split_once('[')) {
+        Some(("char", "")) => return Some(Kind::Text),
+        Some((element, len)) => {
+            return Some(Kind::Array { element: ty(release, element)?, len: len.parse().ok() });
         }
-        let ty = Type::primitive(name)
-            .unwrap_or_else(|| Type { name: name.into(), kind: Arc::new(self.kind(name)) });
-        self.made.push(ty.clone());
-        ty
+        None => {}
     }
-
-    fn kind(&mut self, name: &str) -> Kind {
-        match name.strip_suffix(']').and_then(|array| array.split_once('[')) {
-            Some(("char", "")) => return Kind::Text,
-            Some((element, len)) => {
-                return Kind::Array { element: self.get(element), len: len.parse().ok() };
-            }
-            None if name.ends_with('*') => return Kind::Pointer,
-            None => {}
-        }
-        let row = TYPES.iter().find(|row| row.1 == name && row.0.has(self.release));
-        match row.expect("the generator writes every type that it names").2 {
-            Shape::Bool => Kind::Bool,
-            Shape::Handle => Kind::Handle,
-            Shape::Enum(rows) => Kind::Enum(self.constants(rows)),
-            Shape::Flags(rows) => Kind::Flags(self.constants(rows)),
-            Shape::Struct(rows) => Kind::record(self.fields(rows), false),
-            Shape::Union(rows) => Kind::record(self.fields(rows), true),
-        }
-    }
-
-    fn constants(&self, rows: &[ConstantRow]) -> Vec<Constant> {
-        let own = rows.iter().filter(|row| row.0.has(self.release));
-        own.map(|&(_, value, name)| Constant { name: name.into(), value }).collect()
-    }
-
-    fn fields(&mut self, rows: &[FieldRow]) -> Vec<Field> {
-        let field = |&(ty, name, tag): &FieldRow| Field {
-            name: name.into(),
-            offset: 0,
-            ty: self.get(ty),
-            tag: tag.map(Into::into),
-        };
-        rows.iter().map(field).collect()
-    }
+    let constants = |prefix: &str, rows: &[ConstantRow]| {
+        let own = rows.iter().filter(|row| row.0.has(release));
+        own.map(|&(_, value, symbol)| Constant {
+            name: symbol[prefix.len()..].into(),
+            symbol: symbol.into(),
+            value,
+        })
+        .collect()
+    };
+    let field = |&(of, name, tag): &FieldRow| {
+        Some(Field { name: name.into(), offset: 0, ty: ty(release, of)?, tag: tag.map(Into::into) })
+    };
+    Some(match TYPES.iter().find(|row| row.1 == name && row.0.has(release))?.2 {
+        Shape::Bool => Kind::Bool,
+        Shape::Handle => Kind::Handle,
+        Shape::Pointer => Kind::Pointer,
+        Shape::Unsigned(size) => Kind::Int { size, signed: false },
+        Shape::Enum(prefix, rows) => Kind::Enum(constants(prefix, rows)),
+        Shape::Flags(prefix, rows) => Kind::Flags(constants(prefix, rows)),
+        Shape::Struct(rows) => Kind::record(rows.iter().map(field).collect::<Option<_>>()?, false),
+        Shape::Union(rows) => Kind::record(rows.iter().map(field).collect::<Option<_>>()?, true),
+    })
 }

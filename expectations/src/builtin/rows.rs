@@ -34,13 +34,13 @@ pub(super) enum Mark {
 pub(super) type QueryRow =
     (Span, Getter, u32, &'static str, &'static str, &'static str, &'static [Mark]);
 
-/// Releases, name and parameters' names. Sorted by name.
-pub(super) type FunctionRow = (Span, &'static str, &'static str);
+/// Releases, name, parameters and results. Sorted by name.
+pub(super) type FunctionRow = (Span, &'static str, &'static str, &'static [u32]);
 
 /// Releases, name and shape.
 pub(super) type TypeRow = (Span, &'static str, Shape);
 
-/// Releases, value and name. Sorted by value.
+/// Releases, value and enumerator. Sorted by value.
 pub(super) type ConstantRow = (Span, u32, &'static str);
 
 /// Type, name, and the name of its tag if it is a tagged union.
@@ -49,8 +49,11 @@ pub(super) type FieldRow = (&'static str, &'static str, Option<&'static str>);
 pub(super) enum Shape {
     Bool,
     Handle,
-    Enum(&'static [ConstantRow]),
-    Flags(&'static [ConstantRow]),
+    Pointer,
+    Unsigned(usize),
+    /// With the prefix that its enumerators share.
+    Enum(&'static str, &'static [ConstantRow]),
+    Flags(&'static str, &'static [ConstantRow]),
     Struct(&'static [FieldRow]),
     Union(&'static [FieldRow]),
 }

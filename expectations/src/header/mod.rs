@@ -24,7 +24,7 @@ mod specifier;
 pub use error::{Cause, HeaderError, HeaderFault};
 pub(crate) use source::load;
 
-use crate::Query;
+use crate::{Function, Query, Type};
 use std::collections::BTreeMap;
 
 /// What a header may hold. `docs/tables.md` states the same figures.
@@ -43,16 +43,17 @@ pub(crate) mod limits {
     pub const FAULTS: usize = 20_000;
 }
 
-/// The names of each exported function's parameters.
-pub(crate) type Functions = BTreeMap<String, Vec<String>>;
+pub(crate) type Functions = BTreeMap<String, Function>;
+pub(crate) type Types = BTreeMap<String, Type>;
 
-/// The queries and functions that `bytes` declare.
-pub(crate) fn read(bytes: &[u8]) -> Result<(Vec<Query>, Functions), Vec<HeaderFault>> {
+/// The queries, functions and types that `bytes` declare.
+pub(crate) fn read(bytes: &[u8]) -> Result<(Vec<Query>, Functions, Types), Vec<HeaderFault>> {
     let alone = |fault| vec![fault];
     let text = source::decode(bytes).map_err(alone)?;
     let (tokens, macros) = lexer::lex(&text).and_then(preprocessor::run).map_err(alone)?;
     let mut scope = scope::Scope::default();
     parser::Parser::new(tokens, &mut scope).file().map_err(alone)?;
     let queries = queries::collect(&mut scope, &macros)?;
-    Ok((queries, scope.functions))
+    let types = scope.types();
+    Ok((queries, scope.functions, types))
 }

@@ -5,7 +5,7 @@ use super::lexer::Token;
 use super::macros::split_call;
 use super::scope::{Scope, State};
 use super::{Cause, HeaderFault, expression};
-use crate::Kind;
+use crate::{Function, Kind, ResultCode};
 use std::sync::Arc;
 
 pub(super) struct Parser<'a, 's> {
@@ -84,9 +84,9 @@ impl<'a, 's> Parser<'a, 's> {
         }
     }
 
-    /// Passes over any other declaration, but notes the parameters of a `ur*` function.
+    /// Passes over any other declaration, but notes a `ur*` function.
     fn other(&mut self) -> Result<(), HeaderFault> {
-        let mut last = "";
+        let (mut last, start) = ("", self.cursor.at);
         while !self.cursor.eat(";") {
             if self.cursor.peek() == "typedef" {
                 return self.typedef();
@@ -98,10 +98,13 @@ impl<'a, 's> Parser<'a, 's> {
                 "{" => break,
                 "(" if exported => {
                     let parts = split_call(group).unwrap_or_default().0;
-                    let names = parts.into_iter().filter_map(parameter_name).collect();
+                    let (types, parameters) = parts.into_iter().filter_map(parameter).unzip();
                     let len = group.len();
                     let function = self.cursor.tokens[self.cursor.at - len - 1].text;
-                    self.scope.functions.insert(function.into(), names);
+                    let results = results(&self.cursor.documentation(start));
+                    self.scope
+                        .functions
+                        .insert(function.into(), Function { parameters, types, results });
                 }
                 _ => {}
             }
@@ -157,10 +160,24 @@ impl<'a, 's> Parser<'a, 's> {
     }
 }
 
-/// The last name before any `[` or the first `)`, which is right for `void (*name)(int)` too.
-fn parameter_name(tokens: &[Token<'_>]) -> Option<String> {
-    let head = tokens.iter().take_while(|token| !matches!(token.text, "[" | ")"));
-    head.filter(|token| token.is_name() && token.text != "void")
-        .last()
-        .map(|token| token.text.into())
+/// A parameter's type and name. The name is the last one before any `[` or the first `)`, which
+/// is right for `void (*name)(int)` too.
+fn parameter(tokens: &[Token<'_>]) -> Option<(String, String)> {
+    let head = tokens.iter().take_while(|token| !matches!(token.text, "[" | ")")).count();
+    let at = tokens[..head].iter().rposition(|token| token.is_name() && token.text != "void")?;
+    let words = tokens[..at].iter().map(|token| token.text).filter(|word| *word != "const");
+    let ty = words.collect::<Vec<_>>().join(" ").replace("* ", "*");
+    Some((if head < tokens.len() { "void *".into() } else { ty }, tokens[at].text.into()))
+}
+
+/// The results that a function's `documentation` names.
+fn results(documentation: &str) -> Vec<ResultCode> {
+    let names = documentation.split("::UR_RESULT_").skip(1).filter_map(|rest| {
+        let symbol = rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
+        ResultCode::named(symbol.trim_start_matches("ERROR_"))
+    });
+    let mut results: Vec<ResultCode> = names.collect();
+    results.sort_by_key(|result| result.0);
+    results.dedup();
+    results
 }

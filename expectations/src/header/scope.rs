@@ -1,7 +1,7 @@
 //! The names that a header has declared so far, and the checks that make a type sound.
 
 use super::flaws::{Flaw, Flaws};
-use super::{Cause, Functions, limits};
+use super::{Cause, Functions, Types, limits};
 use crate::{Constant, Field, Kind, Type};
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -79,6 +79,17 @@ impl Scope {
             (None, None) => State::Unknown(name.into()),
         };
         Declared { name: name.into(), state }
+    }
+
+    /// Every sound type whose name is one of UR's.
+    pub fn types(&mut self) -> Types {
+        let names: Vec<String> =
+            self.typedefs.keys().filter(|name| name.starts_with("ur_")).cloned().collect();
+        let sound = |name: String| {
+            let declared = self.named(&name);
+            Some((name, self.complete(&declared, 0).ok()?.0))
+        };
+        names.into_iter().filter_map(sound).collect()
     }
 
     /// UR declares a set of flags as a `uint32_t` named `x_flags_t`, and its bits as `x_flag_t`.
@@ -174,7 +185,11 @@ impl Scope {
         let shared = shared_prefix(enumerators);
         let real = enumerators.iter().filter(|enumerator| !enumerator.is_sentinel());
         let mut constants: Vec<_> = real
-            .map(|e| Constant { name: e.symbol[shared..].into(), value: e.value as u32 })
+            .map(|e| Constant {
+                name: e.symbol[shared..].into(),
+                symbol: e.symbol.clone().into(),
+                value: e.value as u32,
+            })
             .collect();
         constants.sort_by(|a, b| (a.value, &a.name).cmp(&(b.value, &b.name)));
         State::leaf(Kind::Enum(constants))

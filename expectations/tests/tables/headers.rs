@@ -27,7 +27,7 @@ fn each_header_yields_its_built_in_table() {
         assert_eq!(read.queries, builtin.queries, "{release}");
         assert_eq!(read.functions(), builtin.functions(), "{release}");
         for function in read.functions() {
-            assert_eq!(read.parameters(function), builtin.parameters(function), "{release}");
+            assert_eq!(read.function(function), builtin.function(function), "{release}");
         }
     }
 }

@@ -25,6 +25,7 @@ pub fn files(headers: &Path) -> Result<Vec<(PathBuf, String)>, String> {
     let files = [
         ("src/builtin/generated/queries.rs", rows::queries(&tables)),
         ("src/builtin/generated/types.rs", rows::types(&tables)?),
+        ("src/builtin/generated/constants.rs", rows::constants(&tables)),
         ("src/builtin/generated/functions.rs", rows::functions(&tables)),
         ("../conformance/src/api/generated/kinds.rs", api::kinds(&tables)),
         ("../conformance/src/api/generated/descriptors.rs", api::descriptors(&tables)),

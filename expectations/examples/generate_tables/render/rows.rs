@@ -1,7 +1,7 @@
 //! The rows of the built-in tables, each with the releases that have it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use ur_conform_expectations::{Kind, Release, Table, Type};
+use ur_conform_expectations::{Getter, Kind, Release, Table, Type};
 
 /// Rows, each with the positions in `Release::ALL` of the releases that have it.
 struct Shared<Row>(BTreeMap<Row, BTreeSet<usize>>);
@@ -64,12 +64,16 @@ pub fn queries(tables: &[Table]) -> String {
 pub fn functions(tables: &[Table]) -> String {
     let mut rows = Shared::default();
     for (release, table) in tables.iter().enumerate() {
-        for function in table.functions() {
-            rows.add(release, (function, table.parameters(function).unwrap_or_default().join(" ")));
+        for name in table.functions() {
+            let Some(function) = table.function(name) else { continue };
+            let parameters = function.types.iter().zip(&function.parameters);
+            let parameters = Vec::from_iter(parameters.map(|(ty, name)| format!("{ty} {name}")));
+            let results = Vec::from_iter(function.results.iter().map(|result| result.0));
+            rows.add(release, (name, parameters.join(", "), results));
         }
     }
-    let lines = rows.spans().into_iter().map(|(span, (function, parameters))| {
-        format!("    ({:<28}{function:?}, {parameters:?}),\n", span + ",")
+    let lines = rows.spans().into_iter().map(|(span, (function, parameters, results))| {
+        format!("    ({:<28}{function:?}, {parameters:?}, &{results:?}),\n", span + ",")
     });
     format!(
         "use crate::builtin::rows::{{ALL, FunctionRow, since}};\n\n\
@@ -80,7 +84,7 @@ pub fn functions(tables: &[Table]) -> String {
 
 #[derive(Default)]
 struct Types<'a> {
-    /// Name, variant of `Shape`, and fields.
+    /// Name, variant of `Shape`, and what the variant holds, less its constants.
     shapes: Shared<(&'a str, &'static str, String)>,
     constants: BTreeMap<&'a str, Shared<(u32, &'a str)>>,
 }
@@ -90,21 +94,30 @@ impl<'a> Types<'a> {
         let mut members = String::new();
         let shape = match &*ty.kind {
             // These are told by their spelling.
-            _ if Type::primitive(&ty.name).is_some() || ty.name.ends_with('*') => return Ok(()),
+            _ if Type::primitive(&ty.name).is_some() => return Ok(()),
             Kind::Text if &*ty.name == "char[]" => return Ok(()),
             Kind::Array { element, .. } if ty.name.matches('[').count() == 1 => {
                 return self.add(release, element);
             }
             Kind::Bool => "Bool",
             Kind::Handle => "Handle",
+            Kind::Pointer => "Pointer",
+            Kind::Int { size, signed: false } => {
+                members = size.to_string();
+                "Unsigned"
+            }
             kind @ (Kind::Enum(constants) | Kind::Flags(constants)) => {
                 let rows = self.constants.entry(&ty.name).or_default();
                 constants
                     .iter()
-                    .for_each(|constant| rows.add(release, (constant.value, &constant.name)));
+                    .for_each(|constant| rows.add(release, (constant.value, &constant.symbol)));
+                let prefix =
+                    constants.first().and_then(|first| first.symbol.strip_suffix(&first.name));
+                members = format!("{:?}, &[\n", prefix.unwrap_or_default());
                 if matches!(kind, Kind::Enum(_)) { "Enum" } else { "Flags" }
             }
             Kind::Record { fields, union, .. } => {
+                members += "&[\n";
                 for field in fields {
                     self.add(release, &field.ty)?;
                     members += &format!(
@@ -130,6 +143,10 @@ pub fn types(tables: &[Table]) -> Result<String, String> {
     let mut types = Types::default();
     for (release, table) in tables.iter().enumerate() {
         table.queries.iter().try_for_each(|query| types.add(release, &query.ty))?;
+        table
+            .declared_types()
+            .filter(|ty| is_passed(ty))
+            .try_for_each(|ty| types.add(release, ty))?;
     }
     let lines = types.shapes.spans().into_iter().map(|(span, (name, shape, members))| {
         let mut members = members.clone();
@@ -143,7 +160,11 @@ pub fn types(tables: &[Table]) -> Result<String, String> {
             };
             members += &format!("        ({:<28}{value}, {name:?}),\n", span + ",");
         }
-        let members = if members.is_empty() { members } else { format!("(&[\n{members}    ])") };
+        let members = match members.as_str() {
+            "" => members,
+            list if list.ends_with('\n') => format!("({list}    ])"),
+            other => format!("({other})"),
+        };
         format!("    ({span}, {name:?}, {shape}{members}),\n")
     });
     Ok(format!(
@@ -151,4 +172,37 @@ pub fn types(tables: &[Table]) -> Result<String, String> {
          pub const TYPES: &[TypeRow] = &[\n{}];\n",
         String::from_iter(lines)
     ))
+}
+
+/// Whether a client's calls may hold `ty`. The others serve layers, or stand in other tables.
+fn is_passed(ty: &Type) -> bool {
+    let is_query = Getter::ALL.iter().any(|getter| getter.enum_name() == &*ty.name);
+    let is_bit = ty.name.ends_with("_flag_t");
+    let for_layers = ty.name.ends_with("_params_t") || &*ty.name == "ur_function_t";
+    !(is_query || is_bit || for_layers || &*ty.name == "ur_result_t")
+}
+
+/// The constants that have one value in all the releases that define them.
+pub fn constants(tables: &[Table]) -> String {
+    let mut values = BTreeMap::<&str, BTreeSet<u32>>::new();
+    for ty in tables.iter().flat_map(Table::declared_types).filter(|ty| is_passed(ty)) {
+        if let Kind::Enum(constants) | Kind::Flags(constants) = &*ty.kind {
+            for constant in constants {
+                values.entry(&constant.symbol).or_default().insert(constant.value);
+            }
+        }
+    }
+    let lines =
+        values.iter().filter(|(_, values)| values.len() == 1).filter_map(|(name, values)| {
+            Some(format!(
+                "pub const {}: u32 = {:#x};\n",
+                name.strip_prefix("UR_")?,
+                values.first()?
+            ))
+        });
+    format!(
+        "//! UR's constants, less `UR_`. Those whose value differs between releases are left out.\n\n\
+         #![allow(missing_docs, reason = \"they are as ur_api.h has them\")]\n\n{}",
+        String::from_iter(lines)
+    )
 }
