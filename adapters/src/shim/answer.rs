@@ -16,16 +16,38 @@ pub struct Answer {
     /// The native call and field that the value came from. A constant of the shim's own has
     /// none, and is no second opinion.
     pub source: Option<&'static str>,
+    /// The shim inferred the value from `source`, so a disagreement with it is no error.
+    pub derived: bool,
+    /// Other values of the driver's that an adapter may rightly give, each with its source.
+    pub alternatives: Vec<(Vec<u8>, &'static str)>,
 }
 
-/// A value that the driver gave, in `source`.
+impl Answer {
+    /// The same answer, where each of `values` from `source` would be right as well.
+    #[must_use]
+    pub fn or(
+        mut self,
+        values: impl IntoIterator<Item = impl Encode>,
+        source: &'static str,
+    ) -> Self {
+        self.alternatives.extend(values.into_iter().map(|value| (value.encoded(), source)));
+        self
+    }
+}
+
+/// A value that the driver gave in `source`, or plain arithmetic on such that `source` shows.
 pub fn said(value: impl Encode, source: &'static str) -> Reply {
-    Ok(Answer { bytes: value.encoded(), source: Some(source) })
+    Ok(Answer { source: Some(source), ..fixed(value)? })
+}
+
+/// A value that the shim infers from what the driver gave in `source`.
+pub fn derived(value: impl Encode, source: &'static str) -> Reply {
+    Ok(Answer { derived: true, ..said(value, source)? })
 }
 
 /// A value that the shim supplies itself.
 pub fn fixed(value: impl Encode) -> Reply {
-    Ok(Answer { bytes: value.encoded(), source: None })
+    Ok(Answer { bytes: value.encoded(), source: None, derived: false, alternatives: Vec::new() })
 }
 
 /// A Rust value with a C representation.

@@ -7,7 +7,7 @@ mod contract;
 mod dialect;
 pub mod ur_values;
 
-pub use answer::{Answer, Encode, Reply, Signed, UNSUPPORTED, fixed, said};
+pub use answer::{Answer, Encode, Reply, Signed, UNSUPPORTED, derived, fixed, said};
 pub use contract::load;
 pub use dialect::Dialect;
 
