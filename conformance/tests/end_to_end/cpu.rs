@@ -34,7 +34,7 @@ fn it_passes_a_strict_run_under_every_table(
     assert_eq!(run.with_verdict("blocked"), [""; 0]);
 }
 
-/// The faulty library answers as the `cpu` backend does, so it can stand for another host.
+/// The faulty library's device has the `cpu` backend's constants, so it can stand for another host.
 #[rstest]
 #[case::unknown_maker("VENDOR_ID zero; VENDOR text=unknown; NAME text=aarch64%20processor")]
 #[case::no_sys(

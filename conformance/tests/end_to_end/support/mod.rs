@@ -32,6 +32,15 @@ use tempfile::TempDir;
 const DEADLINE: Duration = Duration::from_secs(300);
 /// What `scripts/with-drivers` needs to find its files.
 const INHERITED: &[&str] = &["PATH", "HOME", "XDG_CACHE_HOME", "WITH_DRIVERS_DIR"];
+/// The drivers that this machine may have installed, and that no default test may meet.
+const HIDDEN: &[&str] = &[
+    "libur_loader.so.0",
+    "libur_loader.so",
+    "libze_loader.so.1",
+    "libOpenCL.so.1",
+    "libcuda.so.1",
+    "libnvidia-ml.so.1",
+];
 
 /// The repository's root.
 pub fn repository() -> &'static Path {
@@ -149,7 +158,7 @@ impl Suite {
 
     /// The same for another program.
     pub fn prepare_program(&self, program: impl AsRef<OsStr>) -> Command {
-        let captured = |name| self.captured.path().join(name);
+        let captured = |name: &str| self.captured.path().join(name);
         let mut command = Command::new(match self.drivers {
             Some(_) => repository().join("scripts/with-drivers").into_os_string(),
             None => program.as_ref().into(),
@@ -157,8 +166,12 @@ impl Suite {
         command.env_clear();
         match &self.drivers {
             Some(options) => command.args(options).arg("--").arg(program),
-            // An OpenCL loader would find what the system has installed.
-            None => command.env("OCL_ICD_VENDORS", self.captured.path()),
+            // The dynamic linker gives up at an empty file, and so never finds the system's own.
+            None => {
+                HIDDEN.iter().for_each(|name| drop(File::create(captured(name)).unwrap()));
+                (command.env("LD_LIBRARY_PATH", self.captured.path()))
+                    .env("OCL_ICD_VENDORS", self.captured.path())
+            }
         };
         let _ = fs::remove_file(captured("journal"));
         // Files, since a process that is left behind would hold a pipe open.

@@ -88,7 +88,7 @@ pub fn deliver(bytes: &[u8], delivery: Delivery, ask: &Ask) -> ResultCode {
 }
 
 /// The bytes in each of the numbers that an answer of this type consists of.
-fn width(ty: &Type) -> usize {
+pub fn width(ty: &Type) -> usize {
     match &*ty.kind {
         Kind::Array { element, .. } => width(element),
         Kind::Record { align, .. } => *align,
@@ -96,6 +96,6 @@ fn width(ty: &Type) -> usize {
     }
 }
 
-fn encode(number: u64, width: usize) -> Vec<u8> {
+pub fn encode(number: u64, width: usize) -> Vec<u8> {
     number.to_le_bytes()[..width].to_vec()
 }

@@ -1,38 +1,33 @@
 //! The library standing alone: one conforming adapter and platform, whose devices are all the
-//! `cpu` backend's. It makes no other object.
+//! imaginary one. It makes no other object.
 
 use crate::call::{Ask, Reply, Words, store};
-use crate::info::{arity, fetch, print, printed_by};
+use crate::imaginary::{self, Answer::Named, Answer::Numbers};
+use crate::info::{arity, print, printed_by};
 use std::sync::Arc;
-use ur_conform_adapters::shim::Encode;
-use ur_conform_adapters::shim::ur_values::{affinity, backend, partition};
-use ur_conform_adapters::{Adapter, BACKENDS, Listed, Options};
 use ur_conform_expectations::{Getter, Query, ResultCode, Table};
 
 const CONFIG: usize = 0x4000_0000;
 const ADAPTER: usize = 0x5000_0000;
+const PLATFORM: usize = 0x5800_0000;
 /// A device's handle is this, plus `FAMILY` times its index, plus a sub-device's index and 1.
 const DEVICES: usize = 0x6000_0000;
 const FAMILY: usize = 0x100;
+const BY_AFFINITY_DOMAIN: u64 = 0x1088;
+const NUMA: u64 = 1;
 
 pub struct Host {
     table: Arc<Table>,
-    cpu: Box<dyn Adapter>,
-    listed: Listed,
     devices: usize,
     sub_devices: usize,
 }
 
 impl Host {
     pub fn new(table: Arc<Table>, devices: usize, sub_devices: usize) -> Self {
-        let options = Options { table: Some(table.clone()), ..Options::default() };
-        let cpu = (BACKENDS[0].load)(&options).expect("the CPU is always there").adapter;
-        let listed = cpu.devices().expect("the CPU is always there").remove(0);
-        Self { table, cpu, listed, devices, sub_devices }
+        Self { table, devices, sub_devices }
     }
 
     pub fn call(&self, function: &str, words: &Words) -> ResultCode {
-        let platform = self.listed.platform.0;
         match function {
             "urLoaderConfigCreate" => store(words[0], CONFIG),
             "urLoaderConfigEnableLayer"
@@ -48,7 +43,7 @@ impl Host {
             "urPlatformGet" => {
                 // The adapters come first: one, or before 2025.3 an array and its length.
                 let count = arity(&self.table, function).expect("every release has it");
-                list(&words[count - 3..], [platform].into_iter());
+                list(&words[count - 3..], [PLATFORM].into_iter());
             }
             "urDeviceGet" => list(&words[2..], (0..self.devices).map(|i| DEVICES + i * FAMILY)),
             "urDevicePartition" if self.parts(words[0]) != 0 => {
@@ -91,39 +86,23 @@ impl Host {
     }
 
     fn answer(&self, query: &Query, handle: usize) -> Reply {
-        let (parts, is_sub) = (self.parts(handle) as u32, !handle.is_multiple_of(FAMILY));
-        Ok(match query.name.as_str() {
-            "LOADER_CONFIG_INFO_AVAILABLE_LAYERS" => "UR_LAYER_FULL_VALIDATION".encoded(),
-            "LOADER_CONFIG_INFO_REFERENCE_COUNT"
-            | "ADAPTER_INFO_REFERENCE_COUNT"
-            | "ADAPTER_INFO_VERSION" => 1_u32.encoded(),
-            "ADAPTER_INFO_BACKEND" => backend::NATIVE_CPU.encoded(),
-            "PLATFORM_INFO_ADAPTER" => ADAPTER.encoded(),
-            "UUID" => [*b"faultyur", (handle as u64).to_be_bytes()].encoded(),
-            "PARENT_DEVICE" if is_sub => (handle - handle % FAMILY).encoded(),
-            "PARTITION_TYPE" if is_sub => [partition::BY_AFFINITY_DOMAIN, affinity::NUMA].encoded(),
-            "SUPPORTED_PARTITIONS" if parts != 0 => partition::BY_AFFINITY_DOMAIN.encoded(),
-            "PARTITION_MAX_SUB_DEVICES" => parts.encoded(),
-            "PARTITION_AFFINITY_DOMAIN" if parts != 0 => {
-                (affinity::NUMA | affinity::NEXT_PARTITIONABLE).encoded()
-            }
+        let (parts, is_sub) = (self.parts(handle) as u64, !handle.is_multiple_of(FAMILY));
+        let handle = handle as u64;
+        let answer = match query.name.as_str() {
+            "UUID" => return Ok([*b"faultyur", handle.to_be_bytes()].concat()),
+            "PLATFORM" => Numbers(&[PLATFORM as u64]),
+            "PLATFORM_INFO_ADAPTER" => Numbers(&[ADAPTER as u64]),
+            "PARENT_DEVICE" if is_sub => Numbers(&[handle - handle % FAMILY as u64]),
+            "PARTITION_TYPE" if is_sub => Numbers(&[BY_AFFINITY_DOMAIN, NUMA]),
+            "SUPPORTED_PARTITIONS" if parts != 0 => Numbers(&[BY_AFFINITY_DOMAIN]),
+            "PARTITION_MAX_SUB_DEVICES" => Numbers(&[parts]),
+            "PARTITION_AFFINITY_DOMAIN" if parts != 0 => Named("NUMA NEXT_PARTITIONABLE"),
             "MAX_COMPUTE_UNITS" | "NUM_COMPUTE_UNITS" if parts != 0 => {
-                let cores = self.ask_cpu(query)?.try_into().expect("a count has four bytes");
-                (u32::from_ne_bytes(cores) * parts).encoded()
+                Numbers(&[imaginary::COMPUTE_UNITS * parts])
             }
-            _ => self.ask_cpu(query)?,
-        })
-    }
-
-    fn ask_cpu(&self, query: &Query) -> Reply {
-        let Listed { platform, device, .. } = self.listed;
-        let target = if query.getter == Getter::Platform { platform } else { device }.into();
-        fetch(|size, value, size_ret| {
-            // SAFETY: the handle is the shim's own, and `fetch` lends valid buffers.
-            unsafe {
-                self.cpu.get_info(query.getter, target, query.number, size, value.cast(), size_ret)
-            }
-        })
+            _ => return imaginary::answer(query),
+        };
+        Ok(answer.encoded(&query.ty))
     }
 }
 

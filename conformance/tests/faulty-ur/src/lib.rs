@@ -1,4 +1,4 @@
-//! A Unified Runtime library that misbehaves on request. It stands alone over the `cpu` backend,
+//! A Unified Runtime library that misbehaves on request. It stands alone with an imaginary device,
 //! or wraps a real loader. `docs/testing.md` lists its variables and its faults.
 //!
 //! ```text
@@ -14,6 +14,7 @@ mod driver;
 mod exports;
 mod fault;
 mod host;
+mod imaginary;
 mod info;
 mod journal;
 mod mischief;
