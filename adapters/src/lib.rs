@@ -11,6 +11,7 @@
 //! ```
 
 pub mod guard;
+pub mod libraries;
 pub mod shim;
 
 mod adapter;
@@ -24,4 +25,5 @@ mod workshop;
 
 pub use adapter::{Adapter, CallError, Handle, Listed, Target};
 pub use backend::{BACKENDS, Backend, LoadError, Loaded, Options, adopt};
+pub use ur::shared_loader;
 pub use workshop::{Experiment, Known, Missing, Outcome, Subject, Workshop};

@@ -23,8 +23,8 @@ pub(crate) struct SetupArgs {
     /// Exit 3 if fewer root devices are selected
     #[arg(long, value_name = "N", env = "UR_CONFORM_EXPECT_DEVICES", help_heading = "Selection")]
     expect_devices: Option<usize>,
-    /// The Unified Runtime loader [default: libur_loader as the system finds it]
-    #[arg(long, value_name = "FILE", env = "UR_CONFORM_UR_LIBRARY", help_heading = "Driver", value_hint = clap::ValueHint::FilePath)]
+    /// A build or install folder of Unified Runtime, or its shared or static loader [default: libur_loader as the system finds it]
+    #[arg(long, value_name = "PATH", env = "UR_CONFORM_UR_LIBRARY", help_heading = "Driver", value_hint = clap::ValueHint::AnyPath)]
     ur_library: Option<PathBuf>,
     /// A built-in table such as 2025.2, or a ur_api.h [default: recognised from the library]
     #[arg(long, value_name = "RELEASE|FILE", env = "UR_CONFORM_SPEC", help_heading = "Driver", value_hint = clap::ValueHint::FilePath)]

@@ -4,6 +4,7 @@ mod api;
 mod claims;
 mod discovery;
 mod getters;
+mod loading;
 mod make;
 mod objects;
 mod recognise;
@@ -13,8 +14,11 @@ mod session;
 mod spirv;
 mod survey;
 
+pub use loading::shared_loader;
+
 use crate::{Backend, LoadError, Loaded, Options};
 use api::Library;
+use loading::log::Log;
 use runtime::Runtime;
 use session::Session;
 
@@ -37,17 +41,32 @@ pub(crate) const BACKEND: Backend = Backend {
 fn load(options: &Options) -> Result<Loaded, LoadError> {
     let mut notes = Vec::from_iter(selection::choose_level_zero(&options.parts));
     let path = options.ur_library.as_deref();
-    let library = Library::open(path)?;
+    let library = Library::open(path.map(shared_loader).transpose()?.as_deref())?;
     if let Some(function) = session::ESSENTIAL.iter().find(|name| !library.exports(name)) {
         let name = path.unwrap_or("libur_loader".as_ref()).display();
         return Err(LoadError::Absent(format!(
             "{name} is no UR loader: it does not export {function}"
         )));
     }
-    let identity = recognise::recognise(&library, options.table.as_ref())?;
+    let identity =
+        recognise::recognise(&library, options.table.as_ref()).map_err(|error| {
+            match (error, path.and_then(loading::folder::header)) {
+                (LoadError::UnknownRelease(why), Some(header)) => {
+                    LoadError::UnknownRelease(format!("{why}; its header is {}", header.display()))
+                }
+                (error, _) => error,
+            }
+        })?;
     notes.extend(identity.notes);
-    let session =
-        Session::start(library.declared_by(identity.authorities), identity.own, &mut notes)?;
-    let adapter = Box::new(Runtime::discover(session, &identity.tested)?);
+    let library = library.declared_by(identity.authorities);
+    let (log, session) = Log::during(|| Session::start(library, identity.own, &mut notes));
+    let runtime = session.and_then(|session| Runtime::discover(session, &identity.tested));
+    let complaints = log.complaints();
+    let adapter = Box::new(runtime.map_err(|error| match error {
+        LoadError::Absent(why) => LoadError::Absent([&[why], &complaints[..]].concat().join("; ")),
+        other => other,
+    })?);
+    notes.extend(complaints);
+    notes.extend(path.and_then(loading::foreign_adapters));
     Ok(Loaded { adapter, table: identity.tested, notes })
 }

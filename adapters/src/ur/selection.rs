@@ -1,5 +1,7 @@
 //! The choice between the two Level Zero adapters, of which a process gets one.
 
+use super::loading::environment;
+
 const FIRST: &str = "ur_level_zero";
 const SECOND: &str = "ur_level_zero_v2";
 /// UR reads both, and the suite sets the first.
@@ -24,11 +26,6 @@ pub(super) fn choose_level_zero(parts: &[String]) -> Option<String> {
         let differs = theirs != value;
         return differs.then(|| format!("{name} is set, and chooses the Level Zero adapter"));
     }
-    // A worker has one thread until it loads a driver. A caller of the typed API may have more.
-    if !std::fs::read_dir("/proc/self/task").is_ok_and(|threads| threads.count() == 1) {
-        return Some(format!("to choose that Level Zero adapter, set {}={value}", VARIABLES[0]));
-    }
-    // SAFETY: there is no other thread that could read the environment.
-    unsafe { std::env::set_var(VARIABLES[0], value) };
-    None
+    let chosen = environment::set(VARIABLES[0], Some(value));
+    (!chosen).then(|| format!("to choose that Level Zero adapter, set {}={value}", VARIABLES[0]))
 }

@@ -85,6 +85,14 @@ pub(super) fn summary(matrix: &Matrix) -> String {
     });
     page += &table(&[&["Id", "Device"][..], &VERDICTS.map(describe::verdict)].concat(), devices);
 
+    let loaded = super::provenance::rows(&matrix.report).into_iter();
+    let loaded = table(&["", "Tested"], loaded.map(|(label, value)| vec![label.into(), value]));
+    if !loaded.is_empty() {
+        page += &format!(
+            "<details><summary>Libraries and variables</summary>\n\n{loaded}</details>\n\n"
+        );
+    }
+
     let outliers = matrix.columns.iter().filter_map(|column| {
         let differs = Some(&matrix.device(column)?.differs).filter(|names| !names.is_empty())?;
         Some(vec![column.id.clone(), matrix.hosts(column).join(", "), differs.join(", ")])

@@ -66,13 +66,14 @@ fn properties(matrix: &Matrix, column: &Column, out: &mut dyn Write) -> io::Resu
         ("hosts", hosts.as_ref()),
         ("differs", differs.as_ref()),
     ];
-    let known: Vec<_> = all.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
+    let known = all.into_iter().filter_map(|(name, value)| Some((name, value?.clone())));
+    let known: Vec<_> = known.chain(super::provenance::rows(&matrix.report)).collect();
     if known.is_empty() {
         return Ok(());
     }
     writeln!(out, "    <properties>")?;
     for (name, value) in known {
-        writeln!(out, r#"      <property name="{name}" value="{}"/>"#, Xml(value))?;
+        writeln!(out, r#"      <property name="{name}" value="{}"/>"#, Xml(&value))?;
     }
     writeln!(out, "    </properties>")
 }

@@ -89,6 +89,7 @@ impl Fleet {
         } else if self.report.selection != run.selection {
             self.narrow(&run.selection);
         }
+        super::provenance::merge(&mut self.report, run);
         let origin = format!("{file} (from {})", run.host);
         let errors = &mut self.report.errors;
         errors.extend((!run.complete).then(|| format!("{origin}: the run is incomplete")));

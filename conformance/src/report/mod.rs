@@ -1,6 +1,7 @@
 //! The result of a run, and the forms in which it is shown and stored.
 
 pub(crate) mod github;
+pub(crate) mod provenance;
 pub(crate) mod terminal;
 
 mod describe;

@@ -1,6 +1,8 @@
 //! The JSON report, format 1. Fields may be added; none is renamed or removed.
 
 use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use ur_conform_adapters::libraries::LoadedLibrary;
 use ur_conform_expectations::{Breach, Check, Severity, native};
 
 /// The format that this build writes.
@@ -17,6 +19,15 @@ pub(crate) struct Report {
     pub host: String,
     /// What was asked for.
     pub selection: Selection,
+    /// Each loader, adapter and driver that was loaded, and what they brought in.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub libraries: BTreeSet<LoadedLibrary>,
+    /// The header that `--spec` named, with every link followed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub header: Option<String>,
+    /// The variables that were set, of those that steer UR or a driver.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub variables: BTreeMap<String, String>,
     /// False if the run was interrupted, or gave up on a driver.
     pub complete: bool,
     /// Why the run was exit 3, if it was.

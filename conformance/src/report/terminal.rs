@@ -153,6 +153,9 @@ pub(crate) fn summary(report: &Report, json: Option<&str>) -> String {
         total.add(test);
     }
     let mut text = String::new();
+    for (label, values) in super::provenance::brief_rows(report) {
+        let _ = writeln!(text, "{label:<8} {}", printable(&values));
+    }
     for device in &report.devices {
         if let Some(counts) = counts.get(device.id.as_str()) {
             let _ = writeln!(

@@ -15,6 +15,7 @@ use crate::worker::{Crew, Listing, Place, Reply, Session, Start, Task};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, OnceLock};
 use ur_conform_adapters::LoadError;
+use ur_conform_adapters::libraries::LoadedLibrary;
 use ur_conform_expectations::{Release, Table};
 
 /// The root devices whose records are held at one time.
@@ -31,6 +32,7 @@ pub(super) struct Visit {
     /// Its shutdown, until that has been waited for.
     pub shutdown: Option<Shutdown>,
     pub notes: Vec<String>,
+    pub libraries: Vec<LoadedLibrary>,
     /// How many of its tests are not selected.
     pub left_out: usize,
     pub complete: bool,
@@ -52,6 +54,11 @@ pub(super) fn visit(
     };
     let named = &setup.selection.backends;
     let whole = named.iter().any(|backend| backend == library.name());
+    if let Some(path) = setup.ur_library.as_deref().filter(|_| library.name() == "ur") {
+        // Linking a static loader must not count against the timeout. The worker finds the
+        // result, or meets the same error and reports it.
+        let _ = ur_conform_adapters::shared_loader(path);
+    }
     let start = Start {
         library: library.name().into(),
         ur_library: setup.ur_library.clone(),
@@ -140,6 +147,7 @@ pub(super) fn visit(
         devices,
         tests: vec![startup.into_library_test(library.name(), STARTUP)],
         shutdown,
+        libraries: listing.libraries.clone(),
         notes: listing.notes.iter().map(|note| format!("{}: {note}", library.name())).collect(),
         left_out,
         complete,

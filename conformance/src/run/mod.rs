@@ -22,6 +22,7 @@ use library::Visit;
 use progress::Progress;
 use shutdown::Shutdown;
 use std::sync::Arc;
+use ur_conform_adapters::libraries::LoadedLibrary;
 use ur_conform_expectations::Table;
 
 /// How far a run goes.
@@ -71,6 +72,7 @@ pub(crate) struct Run {
     /// The libraries that were not named and did not load, each with the reason.
     pub absent: Vec<(String, String)>,
     pub notes: Vec<String>,
+    libraries: Vec<LoadedLibrary>,
     /// What was asked for and is missing. Any of them is exit 3.
     pub errors: Vec<String>,
     pub complete: bool,
@@ -118,6 +120,7 @@ pub(crate) fn run(crew: Crew, setup: &Setup<'_>, depth: Depth) -> Result<Run, Fa
         run.devices.extend(visit.devices);
         run.library_tests.extend(visit.tests);
         run.notes.extend(visit.notes);
+        run.libraries.extend(visit.libraries);
         run.complete &= visit.complete;
         run.left_out += visit.left_out;
         run.shutdown = run.shutdown.or(visit.shutdown);
@@ -150,6 +153,13 @@ impl Run {
             version: env!("CARGO_PKG_VERSION").into(),
             host: worker::host_name(),
             selection: setup.recorded.clone(),
+            libraries: self.libraries.into_iter().collect(),
+            header: setup
+                .spec
+                .as_ref()
+                .and_then(|(_, table)| table.header.as_ref())
+                .map(|path| path.canonicalize().as_ref().unwrap_or(path).display().to_string()),
+            variables: report::provenance::variables(),
             complete: self.complete,
             errors: self.errors,
             left_out: Some(self.left_out),

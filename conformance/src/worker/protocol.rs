@@ -5,6 +5,7 @@ use crate::spec::Spec;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
+use ur_conform_adapters::libraries::LoadedLibrary;
 use ur_conform_adapters::{CallError, Known, LoadError, Missing, Outcome};
 use ur_conform_expectations::{Getter, Release};
 
@@ -86,6 +87,7 @@ pub(crate) struct Listing {
     /// The names of each backend's experiments.
     pub experiments: Vec<(String, Vec<String>)>,
     pub notes: Vec<String>,
+    pub libraries: Vec<LoadedLibrary>,
     /// The calls that failed without stopping the start.
     pub failures: Vec<CallError>,
 }

@@ -6,6 +6,7 @@ use super::{Listing, Reply, Start, Task};
 use crate::library::Library;
 use crate::probe::{Call, Journal, Observation, Prober};
 use std::process::ExitCode;
+use ur_conform_adapters::libraries::Preloaded;
 use ur_conform_adapters::{CallError, Listed, LoadError, Loaded, Options};
 use ur_conform_expectations::{Release, Table};
 
@@ -22,6 +23,7 @@ pub(crate) fn serve(libraries: &[Library]) -> ExitCode {
     Table::builtin(Release::LATEST).position("NAME");
     let mut tasks = link.receive().into_iter();
     let Some(Task::Start(start)) = tasks.next() else { return ExitCode::FAILURE };
+    let preloaded = Preloaded::now();
     let (mut loaded, roots) = match load(libraries, *start) {
         Ok(started) => started,
         Err(error) => {
@@ -30,7 +32,7 @@ pub(crate) fn serve(libraries: &[Library]) -> ExitCode {
             return ExitCode::SUCCESS;
         }
     };
-    link.finish(Reply::Started(Box::new(Ok(listing(&loaded, &roots)))));
+    link.finish(Reply::Started(Box::new(Ok(listing(&loaded, &roots, &preloaded)))));
 
     let mut prober = Prober::new(&loaded, roots);
     loop {
@@ -71,7 +73,7 @@ fn load(libraries: &[Library], start: Start) -> Result<(Loaded, Vec<Listed>), Lo
     Ok((loaded, roots))
 }
 
-fn listing(loaded: &Loaded, roots: &[Listed]) -> Listing {
+fn listing(loaded: &Loaded, roots: &[Listed], preloaded: &Preloaded) -> Listing {
     let devices: Vec<String> = roots.iter().map(|root| root.backend.clone()).collect();
     let backends: std::collections::BTreeSet<&String> = devices.iter().collect();
     let names = |backend: &String| {
@@ -90,6 +92,7 @@ fn listing(loaded: &Loaded, roots: &[Listed]) -> Listing {
             .map(|backend| (backend.clone(), names(backend)))
             .collect(),
         notes: loaded.notes.clone(),
+        libraries: preloaded.and_loaded_since(),
         failures: loaded.adapter.start_failures(),
         devices,
     }

@@ -14,6 +14,7 @@ mod info;
 mod interruption;
 mod level_zero;
 mod library;
+mod loading;
 mod objects;
 mod opencl;
 mod page;

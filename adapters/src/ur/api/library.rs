@@ -59,11 +59,7 @@ impl Library {
         // SAFETY: running a driver's initialisers is what the user asked for.
         let open = |name: &OsStr| unsafe { libloading::Library::new(name) };
         let opened = match named {
-            Some(path) => {
-                // The system would look for a bare name everywhere but in the working directory.
-                let file = std::path::absolute(path).ok().filter(|file| file.exists());
-                open(file.as_deref().unwrap_or(path).as_os_str())
-            }
+            Some(path) => open(path.as_os_str()),
             None => open(SYSTEM_NAMES[0].as_ref())
                 .or_else(|first| open(SYSTEM_NAMES[1].as_ref()).map_err(|_| first)),
         };

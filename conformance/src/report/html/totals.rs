@@ -94,12 +94,15 @@ pub(super) fn run(report: &Report) -> Markup {
     ];
     html! {
         details {
-            summary { "Selection and notes" }
+            summary { "Selection, libraries and notes" }
             dl.scroll tabindex="0" {
                 @for (name, values) in lists.iter().filter(|(_, values)| !values.is_empty()) {
                     dt { (name) } dd { (printable(&values.join(", "))) }
                 }
                 dt { "Warnings" } dd { @if selection.strict { "fail" } @else { "do not fail" } }
+                @for (label, value) in crate::report::provenance::rows(report) {
+                    dt { (label[..1].to_uppercase()) (label[1..]) } dd { (printable(&value)) }
+                }
                 @for note in &report.notes { dt { "Note" } dd { (printable(note)) } }
             }
         }

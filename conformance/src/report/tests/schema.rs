@@ -9,6 +9,7 @@ use serde::de::{DeserializeOwned, Visitor};
 use serde::{Deserializer, forward_to_deserialize_any};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
+use ur_conform_adapters::libraries::LoadedLibrary;
 use ur_conform_expectations::Check;
 
 /// A schema in the few keywords that ours use.
@@ -97,6 +98,7 @@ fn the_schema_has_every_field_and_no_other() {
     for (pointer, fields) in [
         ("", fields::<Report>()),
         ("/properties/selection", fields::<Selection>()),
+        ("/definitions/library", fields::<LoadedLibrary>()),
         ("/definitions/device", fields::<Device>()),
         ("/definitions/member", fields::<Member>()),
         ("/definitions/test", &fields::<Test>() | &["hosts"].into()),
