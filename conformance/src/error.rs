@@ -1,6 +1,7 @@
 //! What a user can get wrong on the command line. All of it is exit 2.
 
 use crate::text::{nearest, printable};
+use crate::worker::Resource;
 use ur_conform_expectations::Release;
 
 /// Any error that ends a command with exit 2.
@@ -19,8 +20,17 @@ pub(crate) enum Error {
     UnknownRelease(String),
     #[error("cannot start a worker process: {0}")]
     Worker(#[source] std::io::Error),
+    #[error("{0}")]
+    Exhausted(Resource),
     #[error("cannot write to the terminal: {0}")]
     Terminal(#[source] std::io::Error),
+}
+
+impl Error {
+    /// A worker, or the thread that waits for it, could not be started.
+    pub fn starting(error: std::io::Error) -> Self {
+        Resource::of_error(&error).map_or(Self::Worker(error), Self::Exhausted)
+    }
 }
 
 fn suggestion(typed: &str, known: &[String]) -> String {

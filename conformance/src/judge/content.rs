@@ -1,7 +1,7 @@
 //! The checks of an answer's bytes.
 
 use super::{glimpse, hex};
-use crate::probe::Observation;
+use crate::probe::{Call, Observation};
 use crate::report::Answer;
 use ur_conform_expectations::{Breach, Check, Kind, Query, Severity};
 
@@ -40,7 +40,7 @@ impl<'a> Shape<'a> {
         let read = reads.iter().find(|read| kept(read, first))?;
         let breach =
             Breach::error(Check::Written, read.call.name(), "0 unwritten bytes", missing.len());
-        Some(breach.because(format!("from byte {first} to byte {last} of {}", self.size)))
+        Some(breach.because(format!("from byte {first} to byte {last} of {}", self.size)).citing("UR: after a successful call, pPropValue holds the answer, of the size that was reported"))
     }
 
     /// The bytes with padding and addresses zeroed.
@@ -83,7 +83,10 @@ impl<'a> Shape<'a> {
         same_process: bool,
     ) -> Option<Breach> {
         let breach = |expected: &dyn ToString, got: &dyn ToString| {
-            Breach::error(Check::Stable, later.call.name(), expected.to_string(), got.to_string())
+            Breach::error(Check::Stable, later.call.name(), expected.to_string(), got.to_string()).citing(match later.call {
+                Call::Threaded => format!("UR: {} may be called from several threads at once", self.query.getter.function()),
+                _ => "Contradiction: one object gives two answers, and nothing was done to it in between".into(),
+            })
         };
         if later.result != first.result {
             return Some(breach(&first.result, &later.result).because("the result changed"));
@@ -110,20 +113,29 @@ impl<'a> Shape<'a> {
             None if same_bytes() => return None,
             None => format!("first {}, then {}", show(first), show(later)),
         };
-        Some(breach(&"1 answer", &2).because(detail))
+        let breach = breach(&"1 answer", &2).because(detail);
+        // A driver may work a value out as it starts, from the memory that is free then.
+        Some(if same_process {
+            breach
+        } else {
+            Breach { clause: None, ..breach }.at(Severity::Warning)
+        })
     }
 }
 
 pub(super) fn string(bytes: &[u8], call: &str) -> Option<Breach> {
     let breach = |expected: &str, got: usize| Breach::error(Check::String, call, expected, got);
+    let clause = "UR: an answer of the type char[] is a null-terminated string";
     let Some((&last, text)) = bytes.split_last() else {
-        return Some(breach("at least 1 byte, the NUL", 0));
+        return Some(breach("at least 1 byte, the NUL", 0).citing(clause));
     };
     if last != 0 {
-        return Some(breach("a NUL as the last byte", last.into()).because(format!(
-            "the text ends {:?}",
-            String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(24)..])
-        )));
+        return Some(breach("a NUL as the last byte", last.into()).citing(clause).because(
+            format!(
+                "the text ends {:?}",
+                String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(24)..])
+            ),
+        ));
     }
     let warning = if let Some(early) = text.iter().position(|byte| *byte == 0) {
         breach(&format!("the first NUL at byte {}", text.len()), early)
@@ -140,7 +152,11 @@ pub(super) fn domain(query: &Query, bytes: &[u8], call: &str) -> Option<Breach> 
         if undefined.path.is_empty() { String::new() } else { format!("at {}, ", undefined.path) };
     Some(
         Breach::error(Check::Domain, call, undefined.expected, undefined.got)
-            .because(format!("{place}{}", glimpse(bytes))),
+            .because(format!("{place}{}", glimpse(bytes)))
+            .citing(format!(
+                "UR: the answer to {} is a {}, which has no such value",
+                query.symbol, query.ty.name
+            )),
     )
 }
 
@@ -155,5 +171,13 @@ pub(super) fn handle(query: &Query, read: &Observation, sub_device: bool) -> Opt
         _ => return None,
     };
     let wrong = read.handles.iter().find(|name| !allowed.contains(&name.as_str()))?;
-    Some(Breach::error(Check::Handle, read.call.name(), expected, wrong))
+    let breach = Breach::error(Check::Handle, read.call.name(), expected, wrong);
+    Some(breach.citing(match query.name.as_str() {
+        "PLATFORM" => "Contradiction: another platform listed the device",
+        "PARENT_DEVICE" if sub_device => {
+            "Contradiction: it was made by partitioning another device"
+        }
+        "PARENT_DEVICE" => "Contradiction: its platform lists it as a root device",
+        _ => "UR: a composite device contains its components, and so is none of them",
+    }))
 }

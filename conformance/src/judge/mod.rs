@@ -53,8 +53,16 @@ impl Judgement {
 
     /// Whether nothing that depends on this test can be trusted to work.
     pub fn blocks(&self) -> bool {
-        matches!(self.excuse, Some((Verdict::Blocked, _)))
-            || self.breaches.iter().any(|breach| breach.severity == Severity::Error)
+        matches!(self.excuse, Some((Verdict::Blocked, _))) || self.has_error()
+    }
+
+    pub fn has_error(&self) -> bool {
+        self.breaches.iter().any(|breach| breach.severity == Severity::Error)
+    }
+
+    /// Whether `check` found anything, be it a warning.
+    fn found(&self, check: Check) -> bool {
+        self.breaches.iter().any(|breach| breach.check == check)
     }
 
     /// The test as reports hold it. The exemptions settle its verdict later.
@@ -141,12 +149,14 @@ impl Judgement {
 
 /// A call failed that had to succeed.
 fn refusal(error: &CallError) -> Breach {
-    Breach::error(Check::Supported, &error.call, "SUCCESS", &error.got)
+    Breach::error(Check::Supported, &error.call, "SUCCESS", &error.got).citing(
+        "Contradiction: the call is valid, and asks for nothing that the driver says it lacks",
+    )
 }
 
 fn fatality(death: &Death, call: &str) -> Breach {
     let expected = "the call to return";
-    match death {
+    let breach = match death {
         Death::Signal(signal) => Breach::error(Check::Crash, call, expected, signal),
         Death::Exit(status) => Breach::error(Check::Crash, call, expected, status)
             .because(format!("the process exited with status {status}")),
@@ -154,7 +164,10 @@ fn fatality(death: &Death, call: &str) -> Breach {
             .because("the worker's messages were overwritten, so it was killed"),
         Death::Timeout(limit) => Breach::error(Check::Timeout, call, expected, "SIGKILL")
             .because(format!("still running after {} s, so it was killed", limit.as_secs_f64())),
-    }
+    };
+    breach.citing(
+        "The API: a call ends by returning a result code, even where it refuses its arguments",
+    )
 }
 
 fn hex(bytes: &[u8]) -> String {

@@ -3,7 +3,10 @@
 use crate::probe::{Call, Observation, UNWRITTEN};
 use crate::worker::Record;
 use ur_conform_adapters::guard::CAPACITY;
-use ur_conform_expectations::{Breach, Check, Kind, Query, ResultCode, Severity};
+use ur_conform_expectations::{Breach, Check, Getter, Kind, Query, ResultCode, Severity};
+
+const ONE_ANSWER: &str =
+    "Contradiction: one query has one answer, whichever of its optional outputs are asked for";
 
 /// Judges a refusal to give the size. None where the query's marks allow it.
 pub(super) fn supported(query: &Query, result: ResultCode) -> Option<Breach> {
@@ -23,7 +26,13 @@ pub(super) fn supported(query: &Query, result: ResultCode) -> Option<Breach> {
     (!allowed).then(|| {
         let breach =
             Breach::error(Check::Supported, Call::Size.name(), expected, result).at(severity);
-        if unsupported { breach.because("the query is not marked optional") } else { breach }
+        if unsupported {
+            let breach = breach.because("the query is not marked optional");
+            breach.citing("UR, Queries: an adapter may lack only the queries that are marked optional or deprecated")
+        } else {
+            let function = query.getter.function();
+            breach.citing(format!("UR: {function} answers a valid call, or returns UNSUPPORTED_ENUMERATION for a query that the adapter lacks"))
+        }
     })
 }
 
@@ -45,21 +54,46 @@ pub(super) fn size(query: &Query, size: usize) -> Option<Breach> {
     } else {
         format!("the type is {}", ty.name)
     };
-    Some(Breach::error(Check::Size, Call::Size.name(), expected, size).because(detail))
+    // A device may have no sub-groups and no LUID, and UR does not say how it answers then.
+    let may_have_none = matches!(
+        query.name.as_str(),
+        "SUB_GROUP_SIZES_INTEL" | "LUID" | "KERNEL_INFO_SPILL_MEM_SIZE"
+    );
+    let breach = Breach::error(Check::Size, Call::Size.name(), expected, size).because(detail);
+    Some(match (size, ty.size()) {
+        (0, None) if may_have_none => breach.at(Severity::Warning),
+        (0, None) => {
+            breach.citing(format!("UR: {} lists what the object has at least one of", query.symbol))
+        }
+        _ => breach.citing(format!(
+            "UR: the answer to {} is a {}, and pPropSizeRet receives its size in bytes",
+            query.symbol, ty.name
+        )),
+    })
 }
 
 /// Holds each read to what asking for the size gave.
-pub(super) fn read(asked: &Observation, reads: &[&Observation]) -> Vec<Breach> {
+pub(super) fn read(query: &Query, asked: &Observation, reads: &[&Observation]) -> Vec<Breach> {
     let size = asked.size.filter(|_| asked.succeeded());
     let compare = |read: &&Observation| {
         let breach = |expected: String, got: String| {
-            Breach::error(Check::Read, read.call.name(), expected, got)
+            Breach::error(Check::Read, read.call.name(), expected, got).citing(ONE_ANSWER)
         };
         if read.result != asked.result {
-            return Some(
-                breach(asked.result.to_string(), read.result.to_string())
-                    .because("asking for the size and reading give different results"),
-            );
+            let breach = breach(asked.result.to_string(), read.result.to_string())
+                .because("asking for the size and reading give different results");
+            let exact = reads.iter().find(|exact| exact.lent < read.lent);
+            if !(asked.succeeded() && exact.is_some_and(|exact| exact.succeeded())) {
+                return Some(breach);
+            }
+            let function = query.getter.function();
+            return Some(match query.getter.checks_size() {
+                true => breach.citing(format!(
+                    "UR: {function} refuses a propSize only if it is less than the answer"
+                )),
+                // UR calls their propSize the size of the value, and promises nothing for more.
+                false => Breach { clause: None, ..breach }.at(Severity::Warning),
+            });
         }
         let (size, reported) = size.zip(read.size).filter(|(size, reported)| size != reported)?;
         let detail = if reported == UNWRITTEN {
@@ -82,9 +116,11 @@ pub(super) fn read(asked: &Observation, reads: &[&Observation]) -> Vec<Breach> {
             read.touched.len() + read.overrun.map_or(0, |overrun| overrun.after),
         );
         breaches.push(
-            breach.because(
-                "the answer is empty, yet bytes are written where there is no size pointer",
-            ),
+            breach
+                .because(
+                    "the answer is empty, yet bytes are written where there is no size pointer",
+                )
+                .citing(ONE_ANSWER),
         );
     }
     breaches
@@ -108,10 +144,14 @@ pub(super) fn overrun<'a>(
         "0 bytes outside the buffer",
         overrun.before + overrun.after,
     );
-    Some(breach.because(format!(
-        "wrote {reach} of a {}-byte buffer, and returned {}",
-        observation.lent, observation.result
-    )))
+    Some(
+        breach
+            .because(format!(
+                "wrote {reach} of a {}-byte buffer, and returned {}",
+                observation.lent, observation.result
+            ))
+            .citing("UR: propSize is the number of bytes that pPropValue points to"),
+    )
 }
 
 /// A write beyond an answer of `size` bytes, though inside the buffer.
@@ -134,6 +174,12 @@ pub(super) fn spare(reads: &[&Observation], size: usize) -> Option<Breach> {
     )
 }
 
+/// Whether `ur_api.h` says that `getter` leaves too small a buffer alone.
+fn spares_short_buffer(getter: Getter) -> bool {
+    use Getter::{CommandBuffer, Event, Queue, Sampler, UsmPool};
+    getter.checks_size() && !matches!(getter, Queue | Event | Sampler | UsmPool | CommandBuffer)
+}
+
 pub(super) fn short_buffer(query: &Query, record: &Record, size: usize) -> Vec<Breach> {
     // A code that a full buffer gets too is the `read` check's finding, and says nothing of size.
     let repeats = |short: &Observation| {
@@ -141,25 +187,44 @@ pub(super) fn short_buffer(query: &Query, record: &Record, size: usize) -> Vec<B
         !short.succeeded() && reads.any(|read| read.result == short.result)
     };
     let judge = |short: &Observation| {
-        let breach = if short.result != ResultCode::INVALID_SIZE && !repeats(short) {
+        let function = query.getter.function();
+        let (breach, clause) = if short.result != ResultCode::INVALID_SIZE && !repeats(short) {
             // Where the specification names no error for it, another refusal is only unusual.
-            let required = query.getter.checks_size() || short.succeeded();
-            Breach::error(
-                Check::ShortBuffer,
-                short.call.name(),
-                ResultCode::INVALID_SIZE,
-                short.result,
+            let clause = if query.getter.checks_size() {
+                Some(format!(
+                    "UR: {function} returns INVALID_SIZE when propSize is less than the answer"
+                ))
+            } else {
+                short.succeeded().then(|| "Contradiction: the call succeeds, though the answer that it gave the size of does not fit".into())
+            };
+            (
+                Breach::error(
+                    Check::ShortBuffer,
+                    short.call.name(),
+                    ResultCode::INVALID_SIZE,
+                    short.result,
+                ),
+                clause,
             )
-            .at(if required { Severity::Error } else { Severity::Warning })
         } else if !short.touched.is_empty() {
-            Breach::error(
-                Check::ShortBuffer,
-                short.call.name(),
-                "0 changed bytes",
-                short.touched.len(),
+            let clause = spares_short_buffer(query.getter).then(|| {
+                format!("UR: {function} does not use a buffer that is smaller than the answer")
+            });
+            (
+                Breach::error(
+                    Check::ShortBuffer,
+                    short.call.name(),
+                    "0 changed bytes",
+                    short.touched.len(),
+                ),
+                clause,
             )
         } else {
             return None;
+        };
+        let breach = match clause {
+            Some(clause) => breach.citing(clause),
+            None => breach.at(Severity::Warning),
         };
         Some(breach.because(format!("a {}-byte buffer for {size} bytes", short.lent)))
     };

@@ -96,8 +96,12 @@ impl<'a> Case<'a> {
             let breach = Breach::error(Check::Supported, Call::Size.name(), code, asked.result);
             self.judgement.check(
                 Check::Supported,
-                (asked.result != *code)
-                    .then(|| breach.because("the query does not apply to this object")),
+                (asked.result != *code).then(|| {
+                    breach.because("the query does not apply to this object").citing(format!(
+                        "UR: {} returns {code} for a query that does not apply to its object",
+                        self.query.getter.function()
+                    ))
+                }),
             );
             return Reading::Unsupported;
         }
@@ -109,7 +113,7 @@ impl<'a> Case<'a> {
 
     fn refused(&mut self, asked: &Observation, reads: &[&Observation]) -> Reading {
         self.judgement.check(Check::Supported, protocol::supported(self.query, asked.result));
-        self.judgement.check(Check::Read, protocol::read(asked, reads));
+        self.judgement.check(Check::Read, protocol::read(self.query, asked, reads));
         if self.judgement.failed(Check::Supported) || self.judgement.failed(Check::Read) {
             return Reading::Failed;
         }
@@ -135,7 +139,7 @@ impl<'a> Case<'a> {
             self.judgement.answer = first.map(answer);
             return Reading::Failed;
         }
-        self.judgement.check(Check::Read, protocol::read(asked, reads));
+        self.judgement.check(Check::Read, protocol::read(query, asked, reads));
         let Some(first) = first else { return Reading::Failed };
 
         let shape = Shape::new(query, &first.bytes(size));
@@ -158,7 +162,7 @@ impl<'a> Case<'a> {
         if self.judgement.failed(Check::Written) {
             return Reading::Failed;
         }
-        if !self.judgement.failed(Check::Read) {
+        if !self.judgement.found(Check::Read) {
             self.stable(&shape, first, &good);
         }
         self.content(first, size)
@@ -199,9 +203,10 @@ impl<'a> Case<'a> {
         let repeated = repeats.iter().filter(comparable).flat_map(|record| {
             record.seen.iter().map(|read| (read, record.worker == probe.worker))
         });
-        let mut later = reads.iter().map(|read| (*read, true)).chain(repeated);
+        let later = reads.iter().map(|read| (*read, true)).chain(repeated);
         let breach = later
-            .find_map(|(read, same_process)| shape.stable(first, read, self.live(), same_process));
+            .filter_map(|(read, same_process)| shape.stable(first, read, self.live(), same_process))
+            .min_by_key(|breach| std::cmp::Reverse(breach.severity));
         if breach.is_some() || !repeats.is_empty() {
             self.judgement.check(Check::Stable, breach);
         }

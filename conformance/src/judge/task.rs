@@ -1,6 +1,7 @@
 //! The tests that are neither a query's nor a rule's.
 
 use super::{Judgement, protocol, refusal};
+use crate::probe::Call;
 use crate::worker::{Record, Reply};
 use ur_conform_adapters::{LoadError, Outcome};
 use ur_conform_expectations::{Breach, Check, Getter};
@@ -42,9 +43,25 @@ pub(crate) fn relapse(record: &Record) -> Judgement {
             .take()
             .map_or_else(|| "the driver listed other devices".into(), |(_, reason)| reason);
         let breach = Breach::error(Check::Stable, "restart", "1 list of devices", 2);
-        judgement.check(Check::Stable, [breach.because(format!("after a restart: {detail}"))]);
+        judgement.check(
+            Check::Stable,
+            [breach
+                .because(format!("after a restart: {detail}"))
+                .citing("Contradiction: two processes on one machine are given different devices")],
+        );
     }
     judgement
+}
+
+/// What is wrong with the arguments of a misuse.
+fn condition(call: Call) -> &'static str {
+    match call {
+        Call::NullHandle => "its handle is null",
+        Call::UnknownQuery => "propName is beyond the enum's last value",
+        Call::ZeroSize => "it has a buffer and propSize is 0",
+        Call::NoBuffer => "it has a propSize and no buffer",
+        _ => "it has neither a buffer nor a size pointer",
+    }
 }
 
 /// The argument errors of some getters. Each record is one bad call of the getter given with it.
@@ -60,7 +77,11 @@ pub(crate) fn arguments(misuses: &[(Getter, Record)]) -> Judgement {
         let (call, got) = (observation.call, observation.result);
         if let Some(expected) = call.specified(*getter).filter(|expected| *expected != got) {
             let breach = Breach::error(Check::Arguments, call.name(), expected, got);
-            judgement.breaches.push(breach.because(getter.function()));
+            judgement.breaches.push(breach.because(getter.function()).citing(format!(
+                "UR: {} returns {expected} when {}",
+                getter.function(),
+                condition(call)
+            )));
         }
     }
     judgement.breaches.extend(protocol::overrun(seen().map(|(_, observation)| observation)));

@@ -28,6 +28,10 @@ pub(super) fn main(
     }
     let mut run =
         run::run(Crew::muster(), &setup, if family.is_some() { Depth::Full } else { Depth::List })?;
+    if family.is_some() {
+        // This process is one family of a larger run, in which an exemption may block them all.
+        run.unjudged.clear();
+    }
     run.require_tests(&setup);
     let mut report = run.into_report(&setup);
 

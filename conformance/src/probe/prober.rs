@@ -103,6 +103,10 @@ impl<'a> Prober<'a> {
             Getter::Device => {
                 Subject { target: self.objects.device(place)?.into(), ..Subject::default() }
             }
+            Getter::Platform if self.objects.workshop(place).is_err() => Subject {
+                target: self.objects.roots[place.root].platform.into(),
+                ..Subject::default()
+            },
             getter => self.objects.workshop(place)?.subject(getter, &query.name)?,
         };
         Ok(Asker { adapter: self.objects.adapter, query, subject })

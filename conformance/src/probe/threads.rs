@@ -2,8 +2,10 @@
 
 use super::asker::Asker;
 use super::{Call, Observation};
+use crate::worker::Resource;
 use std::sync::Barrier;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::thread::Builder;
 use ur_conform_adapters::guard::Guarded;
 
 /// The threads that ask beside the worker's own.
@@ -32,7 +34,13 @@ pub(super) fn race(
     std::thread::scope(|scope| {
         // One helper asks the same query as this thread, and the other a different one.
         let shifts: [usize; HELPERS] = [0, asks.len() / 3];
-        let helpers = shifts.map(|shift| scope.spawn(move || run(shift, &mut Guarded::default())));
+        let helpers = shifts.map(|shift| {
+            let helper =
+                Builder::new().spawn_scoped(scope, move || run(shift, &mut Guarded::default()));
+            helper.unwrap_or_else(|error| {
+                Resource::of_error(&error).unwrap_or(Resource::Processes).exit()
+            })
+        });
         let mut differences = run(0, own);
         for helper in helpers {
             differences

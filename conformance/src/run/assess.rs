@@ -1,11 +1,13 @@
 //! Hands each test's records to the judge.
 
+use super::blockers::blockers;
 use super::examinee::{Context, Examinee};
 use super::{Depth, Examined, Tested};
 use crate::judge::{self, Judgement, Operand, Reading};
 use crate::plan::{Kind, Need, Planned};
 use crate::vocabulary::NATIVE_HANDLE;
 use crate::worker::{Ending, Reply};
+use std::collections::BTreeSet;
 use ur_conform_expectations::Query;
 
 /// What the judge made of each query that was probed, by position in the table.
@@ -21,6 +23,8 @@ pub(super) fn assess(context: &Context<'_>, examinees: Vec<Examinee<'_>>) -> Vec
         table.queries.iter().enumerate().map(judge).collect()
     };
     let mut judged: Vec<Judged> = examinees.iter().map(judge_queries).collect();
+    let blockers =
+        if context.depth == Depth::Full { blockers(context, &examinees) } else { BTreeSet::new() };
     let mut all = Vec::new();
     for (position, mut examinee) in examinees.into_iter().enumerate() {
         let mut tests = Vec::with_capacity(examinee.tests.len());
@@ -39,6 +43,17 @@ pub(super) fn assess(context: &Context<'_>, examinees: Vec<Examinee<'_>>) -> Vec
                 reading: reading.unwrap_or_default(),
                 incidental: false,
             });
+        }
+        for &(_, index) in blockers.range((position, 0)..(position + 1, 0)) {
+            let unselected = tests.iter().all(|tested| tested.query != Some(index));
+            if let Some((judgement, reading)) =
+                judged[position][index].clone().filter(|_| unselected)
+            {
+                let (device, query) = (&examinee.device.id, &table.queries[index]);
+                let id = [device, query.family, query.label()].join("::");
+                let test = judgement.into_test(id, Some(device), query.family, Some(&query.symbol));
+                tests.push(Tested { test, query: Some(index), reading, incidental: true });
+            }
         }
         let fatal = |(query, judged): (&Query, &Option<(Judgement, Reading)>)| {
             let is_test = || tests.iter().any(|tested| tested.test.name() == query.label());

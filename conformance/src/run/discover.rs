@@ -12,7 +12,7 @@ use ur_conform_expectations::Value;
 
 const IDENTITY: [&str; 6] =
     ["NAME", "UUID", "VENDOR_ID", "DEVICE_ID", "DRIVER_VERSION", "PLATFORM_INFO_NAME"];
-const PARTITIONING: [&str; 2] = ["PARTITION_MAX_SUB_DEVICES", "MAX_COMPUTE_UNITS"];
+pub(super) const PARTITIONING: [&str; 2] = ["PARTITION_MAX_SUB_DEVICES", "MAX_COMPUTE_UNITS"];
 /// The root devices that a new worker must recognise, from the first on.
 const ANCHORED: usize = 16;
 

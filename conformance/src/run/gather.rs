@@ -6,8 +6,9 @@ use crate::judge;
 use crate::plan::{Kind, Need};
 use crate::probe::Call;
 use crate::vocabulary::{self, NATIVE_HANDLE, RELEASE_OBJECTS};
-use crate::worker::{Ask, Ending, Record, Session, Task};
+use crate::worker::{Ask, Ending, Record, Reply, Session, Task};
 use std::collections::BTreeSet;
+use ur_conform_adapters::Missing;
 use ur_conform_expectations::Getter;
 use ur_conform_expectations::family::{self, Object};
 
@@ -42,6 +43,7 @@ pub(super) fn gather(
         stage.consult();
         stage.experiment();
     }
+    stage.probe_blockers();
     stage.release();
 }
 
@@ -107,7 +109,7 @@ impl Stage<'_, '_, '_> {
         }
     }
 
-    fn probe(&mut self, wanted: &[Vec<usize>]) {
+    pub fn probe(&mut self, wanted: &[Vec<usize>]) {
         let mut batch = Batch::new();
         for (position, examinee) in self.examinees.iter_mut().enumerate() {
             for &index in &wanted[position] {
@@ -254,6 +256,9 @@ fn obstacle(examinee: &Examinee<'_>, families: &[&str]) -> Option<Record> {
         let (_, record) = examinee.tasks.get(&name)?;
         match &record.ending {
             Ending::NotRun(_) => Some(record.clone()),
+            Ending::Replied(Reply::Missing(Missing::Blocked { query, .. })) => {
+                Some(Record::not_run(format!("{query} gave no sound value")))
+            }
             _ => judge::task(record, &name)
                 .blocks()
                 .then(|| Record::not_run(format!("{name} failed"))),

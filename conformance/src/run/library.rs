@@ -77,7 +77,10 @@ pub(super) fn visit(
         )
     };
     let (mut session, started, (catalogue, table)) =
-        Session::open(crew, start, setup.timeout, &waiting, likely).map_err(Error::Worker)?;
+        Session::open(crew, start, setup.timeout, &waiting, likely).map_err(Error::starting)?;
+    if let Some(error) = session.failure.take() {
+        return Err(error.into());
+    }
     let mut startup = judge::task(&started, STARTUP);
     let Some(listing) = started.listing() else {
         let start = if let Some(Reply::Started(refused)) = started.reply() {
@@ -135,6 +138,9 @@ pub(super) fn visit(
         }
     }
 
+    if let Some(error) = session.failure.take() {
+        return Err(error.into());
+    }
     if let Some(record) = &session.relapse {
         startup = judge::relapse(record);
     }

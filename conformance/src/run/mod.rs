@@ -1,6 +1,7 @@
 //! One run: every selected library side by side, each through the stages, into one report.
 
 mod assess;
+mod blockers;
 mod discover;
 mod examinee;
 mod gather;
@@ -10,7 +11,7 @@ mod repeat;
 mod shortfall;
 mod shutdown;
 
-use crate::error::Failure;
+use crate::error::{Error, Failure};
 use crate::exit::Exit;
 use crate::judge::{self, Reading};
 use crate::library::Library;
@@ -22,6 +23,7 @@ use library::Visit;
 use progress::Progress;
 use shutdown::Shutdown;
 use std::sync::Arc;
+use std::thread::Builder;
 use ur_conform_adapters::libraries::LoadedLibrary;
 use ur_conform_expectations::Table;
 
@@ -75,6 +77,8 @@ pub(crate) struct Run {
     libraries: Vec<LoadedLibrary>,
     /// What was asked for and is missing. Any of them is exit 3.
     pub errors: Vec<String>,
+    /// Why tests were not judged. Any of them is exit 3 too, unless a failure says it better.
+    pub unjudged: Vec<String>,
     pub complete: bool,
     left_out: usize,
     /// The first library's worker, which ends while the report is being made.
@@ -86,6 +90,9 @@ pub(crate) struct Run {
 /// Runs the selection of `setup` through the workers of `crew`.
 pub(crate) fn run(crew: Crew, setup: &Setup<'_>, depth: Depth) -> Result<Run, Failure> {
     worker::catch_interrupts();
+    if let Some(resource) = worker::exhausted() {
+        return Err(Error::Exhausted(resource).into());
+    }
     let named = &setup.selection.backends;
     let wanted =
         |library: &&Library| named.is_empty() || named.iter().any(|backend| library.has(backend));
@@ -102,8 +109,9 @@ pub(crate) fn run(crew: Crew, setup: &Setup<'_>, depth: Depth) -> Result<Run, Fa
     };
     let visits = std::thread::scope(|scope| {
         let others = libraries.iter().skip(1);
+        let spawn = |library| Builder::new().spawn_scoped(scope, move || visit_to_the_end(library));
         let others: Vec<_> =
-            others.map(|library| scope.spawn(|| visit_to_the_end(library))).collect();
+            others.copied().map(spawn).collect::<Result<_, _>>().map_err(Error::starting)?;
         let first = libraries.first().map(|library| visit(library));
         let others = others
             .into_iter()
@@ -127,20 +135,27 @@ pub(crate) fn run(crew: Crew, setup: &Setup<'_>, depth: Depth) -> Result<Run, Fa
     }
     run.notes.extend(shortfall::unselected_deaths(&run.devices));
     judge::second_opinions(&mut run.devices);
-    run.devices.retain(|device| device.selected);
+    if depth == Depth::Full {
+        run.unjudged.extend(shortfall::unjudged(&run.devices, setup));
+    }
+    let blocks = |tested: &Tested| tested.query.is_some() && !tested.test.findings.is_empty();
+    run.devices.retain(|device| device.selected || device.tests.iter().any(blocks));
     Ok(run)
 }
 
 impl Run {
     /// Makes it an error that no test was selected, unless something else already says why.
     pub fn require_tests(&mut self, setup: &Setup<'_>) {
-        let explained = !self.errors.is_empty()
-            || !self.complete
-            || self.library_tests.iter().any(|test| !test.findings.is_empty());
-        if !explained
-            && self.devices.iter().flat_map(|device| &device.tests).all(|tested| tested.incidental)
-        {
-            self.errors.push(shortfall::empty_selection(setup));
+        let mut tests = self.devices.iter().flat_map(|device| &device.tests);
+        if !self.errors.is_empty() || !self.complete || tests.any(|tested| !tested.incidental) {
+            return;
+        }
+        match self.library_tests.iter().find(|test| !test.findings.is_empty()) {
+            Some(_) if !self.unjudged.is_empty() => {}
+            Some(test) => {
+                self.unjudged.push(format!("nothing was judged, since {} failed", test.id))
+            }
+            None => self.errors.push(shortfall::empty_selection(setup)),
         }
     }
 
@@ -187,6 +202,9 @@ impl Run {
             }
         }
         drop(self.crew);
+        if report.complete && report.errors.is_empty() && !report.fails() {
+            report.errors = self.unjudged;
+        }
         let mut incidental = incidental.into_iter();
         report.tests.retain(|test| {
             !incidental.next().unwrap_or(true)

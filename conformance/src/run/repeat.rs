@@ -5,7 +5,11 @@ use super::gather::Stage;
 use crate::probe::Call;
 use crate::vocabulary::CONCURRENCY;
 use crate::worker::{Ask, Ending, Place, Record, Reply, Task};
-use ur_conform_expectations::family;
+use ur_conform_expectations::{Getter, family};
+
+/// The getters that UR allows to be called from several threads at once.
+const THREAD_SAFE: [Getter; 5] =
+    [Getter::LoaderConfig, Getter::Adapter, Getter::Platform, Getter::Device, Getter::Context];
 
 impl Stage<'_, '_, '_> {
     /// Asks each query once more, the last one first.
@@ -24,9 +28,11 @@ impl Stage<'_, '_, '_> {
         }
     }
 
-    /// Asks all the queries from several threads. If that kills the worker, each is raced by
+    /// Asks the thread-safe queries from several threads. If that kills the worker, each is raced by
     /// itself, to find the one to blame.
     pub fn race(&mut self) {
+        let is_thread_safe =
+            |ask: &Ask| THREAD_SAFE.contains(&self.context.table.queries[ask.query].getter);
         let allowed = self
             .examinees
             .iter()
@@ -34,7 +40,9 @@ impl Stage<'_, '_, '_> {
             .filter(|(_, examinee)| examinee.skipped(CONCURRENCY, self.context).is_none());
         let (owners, asks): (Vec<usize>, Vec<(Place, Ask)>) = allowed
             .flat_map(|(position, examinee)| {
-                repeatable(examinee).map(move |ask| (position, (examinee.place, ask)))
+                repeatable(examinee)
+                    .filter(is_thread_safe)
+                    .map(move |ask| (position, (examinee.place, ask)))
             })
             .unzip();
         if asks.is_empty() {

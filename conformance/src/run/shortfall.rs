@@ -3,7 +3,7 @@
 use super::library::Visit;
 use super::{Examined, Run};
 use crate::library::Library;
-use crate::report::some_of;
+use crate::report::{Verdict, some_of};
 use crate::selection::covers;
 use crate::setup::Setup;
 use crate::text::nearest;
@@ -30,9 +30,13 @@ pub(super) fn note<'a>(
             named.push(name);
         }
         let reason = match &visit.start {
-            // Its `startup` test has failed, and says more than this could.
+            // Its `startup` test says more than this could, unless it is exempted.
             None => {
                 crashed = true;
+                let missing = |backend| {
+                    format!("backend {backend} was named, and has no device: {name} did not start")
+                };
+                run.unjudged.extend(named.iter().map(missing));
                 continue;
             }
             Some(Err(error @ LoadError::UnknownRelease(_))) => {
@@ -62,7 +66,7 @@ pub(super) fn note<'a>(
     let devices = || visits.clone().flat_map(|(_, visit)| &visit.devices);
     let selected =
         || devices().filter(|examined| examined.selected).map(|examined| &examined.device);
-    for selector in setup.selection.devices.iter().filter(|_| !crashed) {
+    for selector in setup.selection.devices.iter() {
         if !selected().any(|device| selector.matches(device)) {
             let there = devices()
                 .map(|examined| &examined.device)
@@ -77,7 +81,8 @@ pub(super) fn note<'a>(
                 })
                 .collect();
             let there = if there.is_empty() { "none".into() } else { there.join(", ") };
-            run.errors
+            let errors = if crashed { &mut run.unjudged } else { &mut run.errors };
+            errors
                 .push(format!("no device matches `{}`; the devices are: {there}", selector.typed));
         }
     }
@@ -85,6 +90,34 @@ pub(super) fn note<'a>(
     if let Some(expected) = setup.expect_devices.filter(|expected| roots < *expected) {
         run.errors.push(format!("expected {expected} root devices, and found {roots}"));
     }
+}
+
+/// An error for the run, or else for each named backend, if all its selected tests are blocked.
+pub(super) fn unjudged(devices: &[Examined], setup: &Setup<'_>) -> Vec<String> {
+    let first_reason = |backend: Option<&str>| {
+        let within = |examined: &&Examined| {
+            backend.is_none_or(|named| covers(named, &examined.device.backend))
+        };
+        let tests = devices.iter().filter(within).flat_map(|examined| &examined.tests);
+        let mut tests = tests.filter(|tested| !tested.incidental).map(|tested| &tested.test);
+        let first = tests.clone().next()?;
+        let blocked =
+            tests.all(|test| test.verdict == Verdict::Blocked && test.findings.is_empty());
+        blocked.then(|| {
+            format!(
+                "every selected test is blocked, as {} is: {}",
+                first.id,
+                first.reason.as_deref().unwrap_or_default()
+            )
+        })
+    };
+    if let Some(reason) = first_reason(None) {
+        return vec![format!("nothing was judged: {reason}")];
+    }
+    let of_backend = |named: &String| {
+        Some(format!("nothing was judged on backend {named}: {}", first_reason(Some(named))?))
+    };
+    setup.selection.backends.iter().filter_map(of_backend).collect()
 }
 
 /// A note for each query that took a worker down, though no test of the run is there to say so.

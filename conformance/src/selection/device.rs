@@ -29,6 +29,11 @@ impl DeviceSelector {
         self.id.as_ref().is_none_or(|named| named.split('.').next() == Some(id))
     }
 
+    /// The query by whose answer it knows a device, unless it is an id.
+    pub fn query(&self) -> Option<&'static str> {
+        self.id.is_none().then(|| if as_uuid(&self.typed).is_some() { "UUID" } else { "NAME" })
+    }
+
     pub fn matches(&self, device: &Device) -> bool {
         if let Some(id) = &self.id {
             return *id == device.id;

@@ -14,7 +14,9 @@ mod session;
 
 pub(crate) use closing::Closing;
 pub(crate) use crew::Crew;
-pub(crate) use linux::{catch_interrupts, host_name, interruption, prefer_huge_pages};
+pub(crate) use linux::{
+    Resource, catch_interrupts, exhausted, host_name, interruption, prefer_huge_pages,
+};
 pub(crate) use protocol::{Ask, Listing, Place, Reply, Start, Task};
 pub(crate) use record::{Death, Ending, Record};
 pub(crate) use server::serve;

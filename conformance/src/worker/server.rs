@@ -1,6 +1,6 @@
 //! The worker process: it loads one library and runs the tasks that it is sent.
 
-use super::linux::Link;
+use super::linux::{self, Link};
 use super::protocol::Message;
 use super::{Listing, Reply, Start, Task};
 use crate::library::Library;
@@ -8,7 +8,7 @@ use crate::probe::{Call, Journal, Observation, Prober};
 use std::process::ExitCode;
 use ur_conform_adapters::libraries::Preloaded;
 use ur_conform_adapters::{CallError, Listed, LoadError, Loaded, Options};
-use ur_conform_expectations::{Release, Table};
+use ur_conform_expectations::{Getter, Release, Table};
 
 /// The most root devices that a library may list.
 const MOST_DEVICES: usize = 4096;
@@ -24,7 +24,10 @@ pub(crate) fn serve(libraries: &[Library]) -> ExitCode {
     let mut tasks = link.receive().into_iter();
     let Some(Task::Start(start)) = tasks.next() else { return ExitCode::FAILURE };
     let preloaded = Preloaded::now();
-    let (mut loaded, roots) = match load(libraries, *start) {
+    let started = load(libraries, *start);
+    // A driver that is short of either may leave out a device, and say nothing.
+    linux::exit_if_exhausted();
+    let (mut loaded, roots) = match started {
         Ok(started) => started,
         Err(error) => {
             link.finish(Reply::Started(Box::new(Err(error))));
@@ -36,6 +39,7 @@ pub(crate) fn serve(libraries: &[Library]) -> ExitCode {
 
     let mut prober = Prober::new(&loaded, roots);
     loop {
+        linux::guard();
         match tasks.next() {
             None => tasks = link.receive().into_iter(),
             Some(Task::Shutdown) => break,
@@ -84,14 +88,26 @@ fn listing(loaded: &Loaded, roots: &[Listed], preloaded: &Preloaded) -> Listing 
             .map(|experiment| experiment.name.into())
             .collect()
     };
+    // A vendor's adapter gives us its platforms and devices, and makes no other object.
+    let makes_objects =
+        roots.first().is_none_or(|root| loaded.adapter.workshop(root, root.device).is_some());
+    let (getters, unasked): (Vec<Getter>, Vec<Getter>) = (loaded.adapter.getters().iter())
+        .partition(|getter| makes_objects || matches!(getter, Getter::Platform | Getter::Device));
+    let mut notes = loaded.notes.clone();
+    notes.extend(unasked.iter().map(|getter| {
+        format!(
+            "{} is not tested, since the suite can make such objects only through a UR library",
+            getter.function()
+        )
+    }));
     Listing {
         release: loaded.table.release,
-        getters: loaded.adapter.getters().to_vec(),
+        getters,
         experiments: backends
             .into_iter()
             .map(|backend| (backend.clone(), names(backend)))
             .collect(),
-        notes: loaded.notes.clone(),
+        notes,
         libraries: preloaded.and_loaded_since(),
         failures: loaded.adapter.start_failures(),
         devices,
@@ -109,5 +125,68 @@ impl Journal for Link {
 
     fn pulse(&self) -> &std::sync::atomic::AtomicUsize {
         self.mailbox.pulse()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::worker::Place;
+    use std::ffi::c_void;
+    use std::sync::atomic::AtomicUsize;
+    use ur_conform_adapters::{Adapter, Handle, Target};
+    use ur_conform_expectations::ResultCode;
+
+    /// It gives the handle that it was asked about as its result.
+    struct Vendor;
+
+    impl Adapter for Vendor {
+        fn devices(&self) -> Result<Vec<Listed>, CallError> {
+            Ok(vec![Listed::new("acme", Handle(7), Handle(8))])
+        }
+
+        unsafe fn get_info(
+            &self,
+            _: Getter,
+            target: Target,
+            _: u32,
+            _: usize,
+            _: *mut c_void,
+            _: *mut usize,
+        ) -> ResultCode {
+            ResultCode(target.0[0] as u32)
+        }
+
+        fn getters(&self) -> &[Getter] {
+            &[Getter::Platform, Getter::Device, Getter::Context]
+        }
+    }
+
+    impl Journal for (Vec<ResultCode>, AtomicUsize) {
+        fn calling(&mut self, _: Call) {}
+
+        fn saw(&mut self, observation: Observation) {
+            self.0.push(observation.result);
+        }
+
+        fn pulse(&self) -> &AtomicUsize {
+            &self.1
+        }
+    }
+
+    #[test]
+    fn a_vendors_platform_is_asked_and_its_other_getters_get_a_note() {
+        let table = Table::builtin(Release::LATEST);
+        let query = table.position("PLATFORM_INFO_NAME").unwrap();
+        let loaded = Loaded { adapter: Box::new(Vendor), table, notes: Vec::new() };
+        let roots = loaded.adapter.devices().unwrap();
+        let listing = listing(&loaded, &roots);
+        assert_eq!(listing.getters, [Getter::Platform, Getter::Device]);
+        assert!(listing.notes[0].starts_with("urContextGetInfo is not tested"));
+
+        let mut seen = (Vec::new(), AtomicUsize::new(0));
+        Prober::new(&loaded, roots)
+            .perform(Task::Probe(Place { root: 0, sub: None }, query), &mut seen);
+        assert_eq!(seen.0.first(), Some(&ResultCode(7)));
     }
 }

@@ -4,6 +4,7 @@ use super::linux::{Event, Process};
 use super::patience::Patience;
 use super::protocol::Message;
 use super::{Closing, Crew, Death, Ending, Record, Start, Task, interruption};
+use crate::error::Error;
 use std::io;
 use std::sync::Arc;
 use std::time::Duration;
@@ -32,6 +33,8 @@ pub(crate) struct Session<'a> {
     /// The anchor that a new worker failed at or answered otherwise, or a death that no task
     /// could be blamed for.
     pub relapse: Option<Record>,
+    /// Why the machine cannot carry the run, if it cannot.
+    pub failure: Option<Error>,
     /// Whether every task so far was run.
     pub complete: bool,
 }
@@ -56,6 +59,7 @@ impl<'a> Session<'a> {
             patience: Patience::default(),
             closed: None,
             relapse: None,
+            failure: None,
             complete: true,
         };
         let (mut process, tasks) = (crew.hire()?, [Task::Start(Box::new(start))]);
@@ -141,14 +145,16 @@ impl<'a> Session<'a> {
         }
     }
 
+    fn fail(&mut self, error: Error) {
+        self.closed = Some(error.to_string().into());
+        self.failure = Some(error);
+    }
+
     fn restart(&mut self) {
         self.workers += 1;
         match Process::spawn() {
             Ok(process) => self.process = Some(process),
-            Err(error) => {
-                return self.closed =
-                    Some(format!("no new worker could be started: {error}").into());
-            }
+            Err(error) => return self.fail(Error::starting(error)),
         }
         let tasks: Vec<Task> = self.anchors.iter().map(|(task, _)| task.clone()).collect();
         let records = self.exchange(&tasks);
@@ -211,6 +217,9 @@ impl<'a> Session<'a> {
                     continue;
                 }
                 Event::Death(death) => {
+                    if let Some(resource) = process.lacked() {
+                        self.fail(Error::Exhausted(resource));
+                    }
                     let (ending, output) = (
                         Ending::Died(death, process.in_flight()),
                         process.last_output().or(output),

@@ -58,6 +58,32 @@ fn a_crash_in_one_call(#[case] query: &str, #[case] action: &str) {
     assert_costs_one_query(query, action, "crash");
 }
 
+#[rstest]
+fn a_signal_that_another_library_would_swallow_is_a_crash(
+    #[values((libc::SIGSEGV, "SIGSEGV"), (libc::SIGFPE, "SIGFPE"), (libc::SIGBUS, "SIGBUS"))]
+    signal: (i32, &str),
+) {
+    let faults = format!("urLoaderInit catch-signals; ATOMIC_64 raise={} on=size", signal.0);
+    let run = Suite::faulty(&faults).run(&["::ATOMIC_64"]);
+    assert_eq!(run.exits(1).test("ATOMIC_64").found(), [format!("crash {}", signal.1)]);
+}
+
+#[rstest]
+#[ignore = "needs scripts/with-drivers"]
+fn pocl_swallows_no_signal(#[values(libc::SIGSEGV, libc::SIGFPE)] signal: i32) {
+    let suite = Suite::wrapping(&format!("VENDOR raise={signal} on=size start=0"));
+    let run = suite.run(&["--backend", "ur_level_zero", "identity::VENDOR"]);
+    assert_eq!(run.exits(1).test("VENDOR").checks(), ["crash"]);
+}
+
+#[test]
+fn a_driver_keeps_the_page_faults_that_it_arranged() {
+    let suite = Suite::faulty("urLoaderInit catch-signals; ATOMIC_64 touch-page");
+    suite.run(&["::ATOMIC_64"]).exits(0);
+    let run = suite.faults("ATOMIC_64 touch-page").run(&["::ATOMIC_64"]);
+    assert_eq!(run.exits(1).test("ATOMIC_64").found(), ["crash SIGSEGV"]);
+}
+
 #[test]
 fn a_crash_on_a_bad_argument_is_one_failure() {
     let run = Suite::faulty("urDeviceGetInfo segfault on=null-handle").run(&[]);

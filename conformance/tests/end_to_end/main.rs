@@ -2,6 +2,7 @@
 
 mod support;
 
+mod blocking;
 mod checks;
 mod claims;
 mod containment;
@@ -14,6 +15,7 @@ mod info;
 mod interruption;
 mod level_zero;
 mod library;
+mod limits;
 mod loading;
 mod objects;
 mod opencl;

@@ -44,10 +44,8 @@ impl Link {
             libc::setvbuf(C_STDOUT, std::ptr::null_mut(), libc::_IONBF, 0);
             libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
             libc::pthread_atfork(None, None, Some(forked));
-            // Rust's handlers for a stack overflow would swallow a `raise` of these.
-            libc::signal(libc::SIGSEGV, libc::SIG_DFL);
-            libc::signal(libc::SIGBUS, libc::SIG_DFL);
         }
+        super::faults::reset();
         Ok(Self { socket, mailbox, capture, frame: Vec::new() })
     }
 

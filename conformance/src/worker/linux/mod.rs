@@ -2,14 +2,19 @@
 
 mod capture;
 mod child;
+mod faults;
 mod heap;
+mod limits;
 mod mailbox;
 mod parent;
 mod signals;
 mod strays;
 
 pub(super) use child::Link;
+pub(super) use faults::guard;
 pub(crate) use heap::prefer_huge_pages;
+pub(super) use limits::exit_if_exhausted;
+pub(crate) use limits::{Resource, exhausted};
 pub(super) use parent::{Event, Process};
 pub(super) use signals::settle_signals;
 pub(crate) use signals::{catch_interrupts, interruption};

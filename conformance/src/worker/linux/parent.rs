@@ -1,6 +1,7 @@
 //! The harness's end of its link to one worker process.
 
 use super::capture::Capture;
+use super::limits::{self, Resource};
 use super::mailbox::Mailbox;
 use super::signals;
 use crate::probe::Call;
@@ -10,6 +11,7 @@ use std::io::{self, Read, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
@@ -42,6 +44,7 @@ pub(in crate::worker) struct Process {
     /// How long to sleep next, once the socket is closed and so cannot be waited on.
     nap: Option<Duration>,
     death: Option<Death>,
+    memory_kills: Option<u64>,
 }
 
 impl Process {
@@ -50,7 +53,9 @@ impl Process {
         let (socket, theirs) = UnixStream::pair()?;
         let (mailbox, mailbox_file) = Mailbox::create()?;
         let capture = Capture::new()?;
-        let child = Command::new(std::env::current_exe()?)
+        // A build may have replaced the file, and its successor need not speak our protocol.
+        let named = std::env::current_exe()?;
+        let child = Command::new(if named.exists() { &named } else { Path::new("/proc/self/exe") })
             .arg(FLAG)
             .stdin(OwnedFd::from(theirs))
             .stdout(mailbox_file)
@@ -69,6 +74,7 @@ impl Process {
             progress,
             nap: None,
             death: None,
+            memory_kills: limits::memory_kills(),
         })
     }
 
@@ -130,6 +136,18 @@ impl Process {
     /// The call that a dead worker was in, or had made last in its last task.
     pub fn in_flight(&self) -> Option<Call> {
         self.mailbox.announced()
+    }
+
+    /// What a dead worker died for want of.
+    pub fn lacked(&self) -> Option<Resource> {
+        match self.death.as_ref()? {
+            Death::Exit(status) => Resource::of_status(*status),
+            Death::Signal(name) if name == "SIGXCPU" => Some(Resource::ProcessorTime),
+            Death::Signal(name) if name == "SIGKILL" => {
+                (limits::memory_kills() > self.memory_kills).then_some(Resource::Memory)
+            }
+            _ => None,
+        }
     }
 
     /// Ends it. What it has written is still to be read, and then comes its death.

@@ -21,6 +21,10 @@ pub fn commit(mischief: &Mischief) {
             let _ = std::thread::spawn(segfault).join();
         }),
         Mischief::Abort => fatal("abort", || std::process::abort()),
+        // SAFETY: raising a signal touches no memory.
+        Mischief::Raise(signal) => fatal("raise", || _ = unsafe { libc::raise(*signal) }),
+        Mischief::CatchSignals => catch_signals(),
+        Mischief::TouchPage => touch_page(),
         Mischief::Exit(code) => fatal("exit", || std::process::exit(*code)),
         Mischief::Hang => fatal("hang", hang),
         Mischief::DeafHang => fatal("hang", || {
@@ -67,6 +71,34 @@ fn close_output() {
 fn segfault() {
     // SAFETY: nothing is mapped in the first page, so this ends the process, as it is meant to.
     unsafe { std::ptr::without_provenance_mut::<u8>(16).write_volatile(0) };
+}
+
+/// Installs handlers as drivers do: they open a protected page, and swallow all else.
+fn catch_signals() {
+    extern "C" fn handle(_: i32, info: *mut libc::siginfo_t, _: *mut libc::c_void) {
+        // SAFETY: `info` is the kernel's, and an address that starts no page is refused.
+        unsafe { libc::mprotect((*info).si_addr(), 1, libc::PROT_READ | libc::PROT_WRITE) };
+    }
+    for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGABRT] {
+        // SAFETY: the structure is plain data, and the handler fits its flags.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            action.sa_sigaction = handle as *const () as usize;
+            action.sa_flags = libc::SA_SIGINFO;
+            libc::sigaction(signal, &raw const action, std::ptr::null_mut());
+        }
+    }
+}
+
+/// Writes to a protected page, as the host does to shared memory that is on the device.
+fn touch_page() {
+    let kind = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+    // SAFETY: the page is new. The write ends the process unless a handler opens the page.
+    unsafe {
+        let page = libc::mmap(std::ptr::null_mut(), 1, libc::PROT_NONE, kind, -1, 0);
+        page.cast::<u8>().write_volatile(0);
+        libc::munmap(page, 1);
+    }
 }
 
 fn hang() {
