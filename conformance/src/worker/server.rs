@@ -180,7 +180,7 @@ mod tests {
         let query = table.position("PLATFORM_INFO_NAME").unwrap();
         let loaded = Loaded { adapter: Box::new(Vendor), table, notes: Vec::new() };
         let roots = loaded.adapter.devices().unwrap();
-        let listing = listing(&loaded, &roots);
+        let listing = listing(&loaded, &roots, &Preloaded::now());
         assert_eq!(listing.getters, [Getter::Platform, Getter::Device]);
         assert!(listing.notes[0].starts_with("urContextGetInfo is not tested"));
 
