@@ -2,6 +2,8 @@
 
 mod atomic;
 mod encoding;
+mod lock;
 
 pub(crate) use atomic::{Buffer, Target, replace};
 pub(crate) use encoding::{ReadError, Text};
+pub(crate) use lock::Lock;

@@ -34,6 +34,8 @@ struct Sightings<'a> {
     devices: Vec<&'a Device>,
     /// A narrower run would not show it, and must not take its entry for stale.
     needs_other_api: bool,
+    /// It was an error nowhere, and its entry must not hide one.
+    warning: bool,
 }
 
 /// Adds entries to `target` for the failures in `reports` that are `wanted`, and are listed neither
@@ -78,20 +80,24 @@ pub(crate) fn add(
                         got: &finding.got,
                         devices: vec![],
                         needs_other_api: finding.needs_other_api(),
+                        warning: true,
                     };
-                    failures.entry(failure).or_insert(first).devices.extend(device);
+                    let seen = failures.entry(failure).or_insert(first);
+                    seen.devices.extend(device);
+                    seen.warning &= !finding.fails(false);
                 }
             }
         }
     }
 
     let mut drafts = BTreeMap::<Draft, Vec<&str>>::new();
-    for (failure, Sightings { name, got, devices, needs_other_api }) in &failures {
+    for (failure, Sightings { name, got, devices, needs_other_api, warning }) in &failures {
         let results = &results[&(failure.backend.as_str(), failure.test.clone())];
         for (pins, flaky) in scopes(failure.check, devices, results) {
             let (backend, got) = (failure.backend.clone(), (*got).to_owned());
             let flaky = flaky || *needs_other_api;
-            let draft = Draft { backend, check: failure.check, got, pins, flaky };
+            let draft =
+                Draft { backend, check: failure.check, got, warning: *warning, pins, flaky };
             drafts.entry(draft).or_default().push(name);
         }
     }
@@ -105,7 +111,7 @@ pub(crate) fn add(
                 Check::Native => {
                     "it may not show on every device, or without the device's other API"
                 }
-                _ => "a device that no key tells apart passes",
+                _ => "it passes on the same device, or on one that no key tells apart",
             };
             format!("{queries}: marked flaky, since {why}")
         }));
@@ -133,17 +139,10 @@ fn scopes(
     let avoiding = |unwanted: bool| {
         let avoided =
             results.iter().filter(|(test, _, wanted)| passes(test) || unwanted && !wanted);
-        Pins::separating(&kinds(failing.iter().copied()), &kinds(avoided.map(|result| result.1)))
+        Pins::separating(failing, &avoided.map(|result| result.1).collect::<Vec<_>>())
     };
     let narrowest = avoiding(true);
     if narrowest.iter().any(|(_, flaky)| *flaky) { avoiding(false) } else { narrowest }
-}
-
-/// One of each set of `devices` that no key tells apart: a fleet has thousands, of a few kinds.
-fn kinds<'a>(devices: impl Iterator<Item = &'a Device>) -> Vec<&'a Device> {
-    let kind =
-        |d: &'a Device| (&d.name, d.device_id, d.is_sub_device(), &d.driver_version, &d.spec);
-    devices.map(|device| (kind(device), device)).collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
 /// Each draft goes after the last entry of its backend, or else at the end.

@@ -1,10 +1,10 @@
 //! New entries, before they are written: the devices that they are for, and their text.
 
-use super::entry::Scope;
+use super::problem::is_invisible;
 use super::range::{Range, numbers};
+use super::scope::{Scope, uuids};
 use crate::report::Device;
-use crate::text::printable;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use toml::value::Date;
 use ur_conform_expectations::Check;
 use wildmatch::WildMatch;
@@ -27,6 +27,7 @@ pub(super) struct Draft {
     pub backend: String,
     pub check: Check,
     pub got: String,
+    pub warning: bool,
     pub pins: Pins,
     pub flaky: bool,
 }
@@ -35,7 +36,9 @@ pub(super) struct Draft {
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Pins {
     name: Option<String>,
+    platform: Option<String>,
     device_id: Option<u32>,
+    uuids: BTreeSet<String>,
     sub_device: Option<bool>,
     driver: Option<String>,
     spec: Option<String>,
@@ -45,6 +48,30 @@ impl Pins {
     /// The fewest keys that select the `failing` devices and none of the `sound` ones, each set
     /// with whether it selects a sound one after all.
     pub fn separating(failing: &[&Device], sound: &[&Device]) -> Vec<(Self, bool)> {
+        let sets = Self::by_kind(&kinds(failing), &kinds(sound)).into_iter();
+        sets.flat_map(|set| if set.1 { set.0.by_uuid(failing, sound) } else { vec![set] }).collect()
+    }
+
+    /// Names the failing cards among their like. One that is sound at other times is still flaky.
+    fn by_uuid(self, failing: &[&Device], sound: &[&Device]) -> Vec<(Self, bool)> {
+        let scope = self.scope();
+        let failing = failing.iter().filter(|device| scope.selects(device));
+        if failing.clone().any(|device| uuids(device).next().is_none()) {
+            return vec![(self, true)];
+        }
+        let sound = sound.iter().filter(|device| scope.selects(device));
+        let sound: BTreeSet<_> = sound.flat_map(|device| uuids(device)).collect();
+        let bad = failing.flat_map(|device| uuids(device)).map(String::from);
+        let (flaky, steady): (BTreeSet<_>, _) = bad.partition(|uuid| sound.contains(&**uuid));
+        // Where every card fails now and then, their UUIDs say nothing.
+        if steady.is_empty() && flaky.len() == sound.len() {
+            return vec![(self, true)];
+        }
+        let sets = [(steady, false), (flaky, true)].into_iter().filter(|set| !set.0.is_empty());
+        sets.map(|(uuids, flaky)| (Self { uuids, ..self.clone() }, flaky)).collect()
+    }
+
+    fn by_kind(failing: &[&Device], sound: &[&Device]) -> Vec<(Self, bool)> {
         let attempt = |keys| -> Vec<_> {
             let sets: BTreeSet<_> = failing.iter().map(|device| Self::of(device, keys)).collect();
             let judged = sets.into_iter().map(|pins| {
@@ -60,7 +87,7 @@ impl Pins {
             all.filter(|device| scopes.iter().any(|scope| scope.selects(device))).count()
         };
         // In this order the driver's version is the last resort: the next release would void it.
-        (0..32).map(attempt).min_by_key(|attempt| wrongly_selected(attempt)).unwrap_or_default()
+        (0..64).map(attempt).min_by_key(|attempt| wrongly_selected(attempt)).unwrap_or_default()
     }
 
     /// `keys` has a bit for each key that is to be pinned.
@@ -71,45 +98,59 @@ impl Pins {
             let numbers: Vec<_> = numbers.iter().map(u64::to_string).collect();
             (!numbers.is_empty()).then(|| format!("={}", numbers.join(".")))
         };
+        // A pattern has no way to say a star itself, and what cannot be seen is better not typed.
+        let pattern = |text: &Option<String>, bit| {
+            let text = text.as_deref().map(str::trim).filter(|t| wanted(bit) && !t.is_empty())?;
+            Some(text.replace(|c| c == '*' || is_invisible(c), "?"))
+        };
         Self {
             sub_device: wanted(0).then(|| device.is_sub_device()),
             device_id: device.device_id.filter(|_| wanted(1)),
-            // A pattern has no way to say a star itself.
-            name: device.name.as_ref().filter(|_| wanted(2)).map(|n| n.trim().replace('*', "?")),
-            spec: version(Some(&device.spec), 3),
-            driver: version(device.driver_version.as_ref(), 4),
+            name: pattern(&device.name, 2),
+            platform: pattern(&device.platform, 3),
+            spec: version(Some(&device.spec), 4),
+            driver: version(device.driver_version.as_ref(), 5),
+            uuids: BTreeSet::new(),
         }
     }
 
+    /// What they select, before any UUID is pinned.
     fn scope(&self) -> Scope {
         let range = |text: &Option<String>| text.as_ref().and_then(|text| Range::parse(text).ok());
         Scope {
             name: self.name.as_deref().map(WildMatch::new_case_insensitive),
+            platform: self.platform.as_deref().map(WildMatch::new_case_insensitive),
             device_id: self.device_id,
             sub_device: self.sub_device,
             driver: range(&self.driver).unwrap_or_default(),
             spec: range(&self.spec).unwrap_or_default(),
+            ..Scope::default()
         }
     }
+}
+
+/// One of each set of `devices` that only UUIDs tell apart: a fleet has thousands, of a few kinds.
+fn kinds<'a>(devices: &[&'a Device]) -> Vec<&'a Device> {
+    let kind = |d: &'a Device| {
+        (&d.name, &d.platform, d.device_id, d.is_sub_device(), &d.driver_version, &d.spec)
+    };
+    devices.iter().map(|&d| (kind(d), d)).collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
 impl Draft {
     /// The entry's lines.
     pub fn text(&self, queries: &[&str], remarks: &Remarks) -> String {
-        let Self { backend, check, got, pins, flaky } = self;
-        let names: Vec<_> = queries.iter().map(|name| quoted(name)).collect();
-        let query = match (&names[..], names.join(", ")) {
-            ([_], only) => only,
-            (_, all) if "query = []".len() + all.len() <= WIDTH => format!("[{all}]"),
-            _ => format!("[\n    {},\n]", names.join(",\n    ")),
-        };
+        let Self { backend, check, got, warning, pins, flaky } = self;
         let text = |value: &Option<String>| value.as_deref().map(quoted);
         let keys = [
-            ("query", Some(query)),
+            ("query", list(queries)),
             ("check", Some(quoted(check.name()))),
             ("got", Some(quoted(got))),
+            ("severity", warning.then(|| quoted("warning"))),
             ("device", text(&pins.name)),
+            ("platform", text(&pins.platform)),
             ("device_id", pins.device_id.map(|id| format!("{id:#06x}"))),
+            ("uuid", list(&pins.uuids)),
             ("sub_device", pins.sub_device.map(|sub| sub.to_string())),
             ("driver", text(&pins.driver)),
             ("spec", text(&pins.spec)),
@@ -127,12 +168,24 @@ impl Draft {
     }
 }
 
+/// One item, or a list of several.
+fn list(items: impl IntoIterator<Item: AsRef<str>>) -> Option<String> {
+    let items: Vec<_> = items.into_iter().map(|item| quoted(item.as_ref())).collect();
+    Some(match (items.len(), items.join(", ")) {
+        (0, _) => return None,
+        (1, only) => only,
+        (_, all) if "query = []".len() + all.len() <= WIDTH => format!("[{all}]"),
+        _ => format!("[\n    {},\n]", items.join(",\n    ")),
+    })
+}
+
 /// `text` as a TOML string of one printable line, whatever the file's line ends.
 fn quoted(text: &str) -> String {
     let escape = |c: char| match c {
         '"' | '\\' => format!("\\{c}"),
         '\n' => "\\n".to_owned(),
-        _ if printable(&c.to_string()) != c.to_string() => format!("\\u{:04X}", u32::from(c)),
+        '\0'..='\u{ffff}' if is_invisible(c) => format!("\\u{:04X}", u32::from(c)),
+        _ if is_invisible(c) => format!("\\U{:08X}", u32::from(c)),
         _ => c.to_string(),
     };
     format!("\"{}\"", text.chars().map(escape).collect::<String>())

@@ -1,11 +1,11 @@
 //! One exemption, and what it selects.
 
-use super::range::Range;
-use crate::report::{Citation, Device, Finding};
+use super::problem::Fault;
+use super::scope::Scope;
+use crate::report::{Citation, Finding};
 use std::ops::Range as Span;
 use toml::value::Date;
-use ur_conform_expectations::Check;
-use wildmatch::WildMatch;
+use ur_conform_expectations::{Check, Severity};
 
 /// One `[[backend]]` table.
 #[derive(Clone, Debug)]
@@ -18,22 +18,15 @@ pub(super) struct Entry {
     pub checks: Vec<Check>,
     /// As [`token`] gives it.
     pub got: Option<String>,
+    pub severity: Option<Severity>,
     pub scope: Scope,
     pub expires: Option<Date>,
     pub flaky: bool,
     pub skip: bool,
     pub citation: Citation,
     pub place: Place,
-}
-
-/// The devices of its backend that an entry is for. By default, all.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Scope {
-    pub name: Option<WildMatch>,
-    pub device_id: Option<u32>,
-    pub sub_device: Option<bool>,
-    pub driver: Range,
-    pub spec: Range,
+    /// Values that are valid and can hardly be meant.
+    pub slips: Vec<Fault>,
 }
 
 /// Where an entry's parts are in its file's text, so that an edit can leave the rest alone.
@@ -51,26 +44,19 @@ impl Entry {
     /// Whether `finding` is the failure that this entry lists, in a test that it selects.
     pub fn lists(&self, finding: &Finding) -> bool {
         self.checks.contains(&finding.check)
+            && self.severity.is_none_or(|severity| severity == finding.severity)
             && self.got.as_ref().is_none_or(|got| *got == token(&finding.got))
+    }
+
+    /// Whether a run would fail for `finding` without this entry, or the entry is meant for the
+    /// warnings of a stricter run.
+    pub fn is_needed_for(&self, finding: &Finding, strict: bool) -> bool {
+        self.lists(finding) && (finding.fails(strict) || self.severity.is_some())
     }
 
     /// Whether the listed failure has to be there.
     pub fn must_fail(&self) -> bool {
         !self.flaky && !self.skip
-    }
-}
-
-impl Scope {
-    /// What a device would not tell matches nothing.
-    pub fn selects(&self, device: &Device) -> bool {
-        let named = |pattern: &WildMatch| {
-            device.name.as_ref().is_some_and(|name| pattern.matches(name.trim()))
-        };
-        self.device_id.is_none_or(|id| device.device_id == Some(id))
-            && self.sub_device.is_none_or(|sub| sub == device.is_sub_device())
-            && self.name.as_ref().is_none_or(named)
-            && self.spec.contains(Some(&device.spec))
-            && self.driver.contains(device.driver_version.as_deref())
     }
 }
 

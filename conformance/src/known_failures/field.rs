@@ -1,7 +1,7 @@
 //! The value of one key, as people type it.
 
 use super::entry::hexadecimal;
-use super::problem::Fault;
+use super::problem::{Fault, invisible, is_invisible};
 use super::range::{BadBound, Range};
 use crate::report::clipped;
 use std::borrow::Cow;
@@ -9,6 +9,7 @@ use std::ops::Range as Span;
 use toml::Spanned;
 use toml::de::DeValue;
 use toml::value::{Date, Datetime};
+use wildmatch::WildMatch;
 
 /// A key, by its proper name, and its value. Quotes around a number, a date or a boolean, and
 /// none around a number that stands for text, change nothing.
@@ -59,6 +60,36 @@ impl<'a> Field<'a> {
         }
     }
 
+    /// The names and values of a table such as `{ A = 1 }`.
+    pub fn pairs(self, example: &str) -> Result<Vec<(&'a str, Self)>, Fault> {
+        let table = self.value.get_ref().as_table().filter(|table| !table.is_empty());
+        let pairs = table.ok_or_else(|| self.expected("names with values", example))?.iter();
+        Ok(pairs.map(|(name, value)| (name.get_ref().trim(), Self { value, ..self })).collect())
+    }
+
+    /// Where the value ends. A table under a header of its own ends with its last value.
+    pub fn end(self) -> usize {
+        let values = self.value.get_ref().as_table().into_iter().flat_map(|table| table.values());
+        values.map(|value| value.span().end).fold(self.span().end, usize::max)
+    }
+
+    /// What is amiss with text that looks like something else, or like nothing. The text is taken
+    /// as `typed` if that is given, so that an escape counts as meant.
+    pub fn slip(self, typed: Option<&str>) -> Option<Fault> {
+        let text = self.text().ok()?;
+        let cause = match typed.unwrap_or(&text).chars().find(|&c| is_invisible(c)) {
+            Some(c) if text.contains(c) => format!("has the {}", invisible(c)),
+            _ if text.is_empty() && typed.is_none() => "is empty".to_owned(),
+            _ => return None,
+        };
+        Some(self.fault(format!("`{}` {cause}", self.key)))
+    }
+
+    /// A pattern with `*` and `?`, for text in any letter case.
+    pub fn pattern(self) -> Result<WildMatch, Fault> {
+        Ok(WildMatch::new_case_insensitive(&self.text()?))
+    }
+
     /// One name.
     pub fn name(self) -> Result<Cow<'a, str>, Fault> {
         let name = self.text()?;
@@ -89,13 +120,15 @@ impl<'a> Field<'a> {
         date.ok_or_else(|| self.expected("a date, with the year first", "2027-06-30"))
     }
 
-    /// A range of versions that have at most `places` numbers.
+    /// A range of versions that have at most `places` numbers. An answer has one, and true is 1.
     pub fn range(self, places: usize, example: &str) -> Result<Range, Fault> {
         let hint = || format!("for example, {} = \"{example}\"", self.key);
-        let range = Range::parse(&self.text()?).map_err(|BadBound(part)| {
-            self.fault(format!("`{}` is not a comparison with a version", clipped(&part)))
-                .hint(hint())
-        })?;
+        let text = self.value.get_ref().as_bool().map(|yes| u8::from(yes).to_string().into());
+        let range = Range::parse(&text.filter(|_| places == 1).map_or_else(|| self.text(), Ok)?)
+            .map_err(|BadBound(part)| {
+                self.fault(format!("`{}` is not a comparison with a version", clipped(&part)))
+                    .hint(hint())
+            })?;
         let range = range.truncated(places);
         if !range.meets(&Range::default()) {
             let why = "a comma means \"and\"; for \"or\", write two entries";

@@ -1,6 +1,7 @@
 //! Finding the entries that bear on a test, without looking at the others.
 
-use super::entry::{Entry, Scope, tables, token};
+use super::entry::{Entry, tables, token};
+use super::scope::{Scope, Variables};
 use super::source::Document;
 use crate::report::{Device, Finding, Report, Test};
 use crate::vocabulary::key;
@@ -22,8 +23,8 @@ struct Shelf {
     by_got: HashMap<String, Vec<usize>>,
 }
 
-/// A report's devices by their ids.
-pub(super) struct Devices<'a>(HashMap<&'a str, &'a Device>);
+/// A report's devices by their ids, and the variables that they ran under.
+pub(super) struct Devices<'a>(HashMap<&'a str, &'a Device>, &'a Variables);
 
 impl Index {
     pub fn new(entries: Vec<Entry>) -> Self {
@@ -89,7 +90,8 @@ impl Index {
 
 impl<'a> Devices<'a> {
     pub fn of(report: &'a Report) -> Self {
-        Self(report.devices.iter().map(|device| (device.id.as_str(), device)).collect())
+        let devices = report.devices.iter().map(|device| (device.id.as_str(), device));
+        Self(devices.collect(), &report.variables)
     }
 
     /// The device that `test` ran on.
@@ -97,13 +99,27 @@ impl<'a> Devices<'a> {
         self.0.get(test.device.as_deref()?).copied()
     }
 
+    /// The devices that `entry` is for.
+    pub fn selected_by(&self, entry: &Entry) -> impl Iterator<Item = &'a Device> {
+        self.matching(&entry.backend, &entry.scope)
+    }
+
     /// A test of a whole library is in a scope if any of the library's devices is.
     pub fn in_scope(&self, test: &Test, scope: &Scope) -> bool {
-        if let Some(device) = self.get(test) {
-            return scope.selects(device);
-        }
-        let of_library = |device: &Device| tables(&device.backend).any(|t| t == test.backend());
-        *scope == Scope::default()
-            || self.0.values().any(|device| of_library(device) && scope.selects(device))
+        let selected = || match self.get(test) {
+            Some(device) => scope.selects(device),
+            None => {
+                scope.is_for_any_device() || self.matching(test.backend(), scope).next().is_some()
+            }
+        };
+        scope.holds_under(self.1) && selected()
+    }
+
+    fn matching(&self, table: &str, scope: &Scope) -> impl Iterator<Item = &'a Device> {
+        self.0.values().copied().filter(move |device| {
+            tables(&device.backend).any(|own| own == table)
+                && scope.holds_under(self.1)
+                && scope.selects(device)
+        })
     }
 }

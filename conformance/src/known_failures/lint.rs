@@ -1,11 +1,13 @@
 //! Entries that a run accepts and a maintainer should not.
 
-use super::entry::{Entry, Scope, tables};
-use super::problem::{Fault, Lines, Problem};
+use super::clash::Earlier;
+use super::entry::Entry;
+use super::problem::{Fault, Lines, Problem, is_invisible};
 use super::source::Document;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::time::SystemTime;
 use toml::value::Date;
+use ur_conform_expectations::Check;
 
 /// What a project asks of its entries.
 #[derive(Clone, Copy, Debug)]
@@ -22,29 +24,34 @@ impl Policy {
     }
 }
 
-/// What is amiss in `documents`, which are read together, in their order.
-pub(crate) fn lint(documents: &[Document], policy: Policy) -> Vec<Problem> {
+/// What is amiss in `documents`, which are read together, in their order, and whether every
+/// pair of entries that might clash was compared.
+pub(crate) fn lint(documents: &[Document], policy: Policy) -> (Vec<Problem>, bool) {
     let mut problems = Vec::new();
     let mut earlier = Earlier::default();
     for document in documents {
         let lines = Lines::new(&document.name, &document.content.text);
         for entry in &document.entries {
-            let faults = own_faults(entry, policy).into_iter().chain(earlier.clash(entry));
+            let faults = own_faults(entry, policy).into_iter().chain(earlier.insert(entry));
             problems.extend(faults.map(|fault| lines.locate(fault)));
-            earlier.insert(entry);
         }
     }
-    problems
+    (problems, !earlier.cut_short)
 }
 
 fn own_faults(entry: &Entry, policy: Policy) -> Vec<Fault> {
     let fault = |cause: &str| Fault::new(entry.place.whole.start, cause);
-    let mut faults = Vec::new();
+    let mut faults = entry.slips.clone();
     if let Some(date) = entry.expires.filter(|&date| date < policy.today) {
         faults
             .push(fault(&format!("expired on {date}")).hint("fix the failure, or set a new date"));
     }
-    if entry.citation.reason.is_empty() {
+    let deaths = [Check::Crash, Check::Timeout];
+    if entry.queries.is_none() && entry.checks.iter().any(|check| deaths.contains(check)) {
+        let hint = "name the tests that crash or hang, so that a new one still fails";
+        faults.push(fault("\"*\" hides a crash or a timeout in any test").hint(hint));
+    }
+    if entry.citation.reason.chars().all(|c| c == ' ' || is_invisible(c)) {
         faults.push(fault("the reason is empty"));
     }
     if policy.require_ticket && entry.citation.ticket.is_none() {
@@ -57,85 +64,6 @@ fn own_faults(entry: &Entry, policy: Policy) -> Vec<Fault> {
         faults.push(Fault::new(span.start, format!("duplicate item: {name} is in the list twice")));
     }
     faults
-}
-
-/// The entries that have been read, by the tests that they name.
-#[derive(Default)]
-struct Earlier<'a> {
-    by_name: HashMap<&'a str, Vec<&'a Entry>>,
-    named: Vec<&'a Entry>,
-    wildcards: Vec<&'a Entry>,
-}
-
-impl<'a> Earlier<'a> {
-    fn insert(&mut self, entry: &'a Entry) {
-        let Some(names) = &entry.queries else { return self.wildcards.push(entry) };
-        names.iter().for_each(|name| self.by_name.entry(name).or_default().push(entry));
-        self.named.push(entry);
-    }
-
-    /// The first of them that lists a finding that `entry` lists too.
-    fn clash(&self, entry: &Entry) -> Option<Fault> {
-        let first =
-            |rivals: &[&'a Entry]| rivals.iter().copied().find(|rival| overlap(entry, rival));
-        let (shared, rival) = match &entry.queries {
-            Some(names) => (names.iter())
-                .find_map(|name| Some((name, first(self.by_name.get(name.as_str())?)?)))
-                .or_else(|| Some((names.first()?, first(&self.wildcards)?)))
-                .map(|(name, rival)| (name.as_str(), rival))?,
-            None => {
-                let rival = first(&self.wildcards).or_else(|| first(&self.named))?;
-                (rival.queries.iter().flatten().next().map_or("\"*\"", String::as_str), rival)
-            }
-        };
-        let place = format!("{}:{}", rival.citation.file, rival.citation.line);
-        let fault = |cause| Fault::new(entry.place.whole.start, cause);
-        Some(if is_duplicate(entry, rival) {
-            fault(format!("duplicate of the entry at {place}")).hint("remove one of them")
-        } else {
-            fault(format!("overlaps the entry at {place}: both list {shared}"))
-                .hint("narrow one of them, so that each failure has one reason")
-        })
-    }
-}
-
-/// Whether both would list one finding of a test that both name. An entry that skips some devices
-/// goes well with one that exempts the others.
-fn overlap(a: &Entry, b: &Entry) -> bool {
-    let within = |a: &Entry, b: &Entry| tables(&a.backend).any(|table| table == b.backend);
-    let same_finding =
-        || agree(&a.got, &b.got) && a.checks.iter().any(|check| b.checks.contains(check));
-    a.skip == b.skip
-        && (a.skip || same_finding())
-        && (within(a, b) || within(b, a))
-        && share_devices(&a.scope, &b.scope)
-}
-
-/// Two patterns, or a pattern and an id, are taken to mean different devices unless one says all
-/// that the other does: some name would match both `*Xeon*` and `*Graphics*`, but no device has it.
-fn share_devices(a: &Scope, b: &Scope) -> bool {
-    let covers = |wide: &Scope, narrow: &Scope| {
-        wide.device_id.is_none_or(|id| narrow.device_id == Some(id))
-            && wide.name.as_ref().is_none_or(|pattern| {
-                pattern.matches(&narrow.name.as_ref().map_or("*".to_owned(), |name| name.pattern()))
-            })
-    };
-    agree(&a.sub_device, &b.sub_device)
-        && (covers(a, b) || covers(b, a))
-        && a.spec.meets(&b.spec)
-        && a.driver.meets(&b.driver)
-}
-
-fn agree<T: PartialEq>(a: &Option<T>, b: &Option<T>) -> bool {
-    a.is_none() || b.is_none() || a == b
-}
-
-fn is_duplicate(a: &Entry, b: &Entry) -> bool {
-    let items = |entry: &Entry| {
-        let queries: HashSet<_> = entry.queries.iter().flatten().cloned().collect();
-        (queries, entry.checks.iter().copied().collect::<HashSet<_>>())
-    };
-    (&a.backend, &a.got, &a.scope) == (&b.backend, &b.got, &b.scope) && items(a) == items(b)
 }
 
 /// The date that is `days` after 1 January 1970.

@@ -2,8 +2,10 @@
 
 use super::entry::Entry;
 use super::index::{Devices, Index};
+use super::source::BUILTIN;
 use super::wildcards::Wildcards;
-use crate::report::{Citation, Report, Test, Verdict};
+use crate::report::{Citation, Report, Test, Verdict, some_of};
+use std::collections::{BTreeMap, BTreeSet};
 use ur_conform_expectations::Check;
 
 /// What the entries say of one test.
@@ -17,12 +19,17 @@ struct Ruling {
 pub(super) fn apply(index: &Index, report: &mut Report) {
     let devices = Devices::of(report);
     let mut rulings: Vec<_> = report.tests.iter().map(|test| rule(index, test, &devices)).collect();
-    let wildcards = Wildcards::weigh(index, report, &devices);
+    let wildcards = Wildcards::weigh(index, report, &devices, |_, _| true);
     for (position, entry) in index.entries.iter().enumerate() {
         if let Some(test) = wildcards.witness(position, entry) {
             rulings[test].stale.push(entry.citation.clone());
         }
     }
+    let mut notes = fixed_in_builtin(report.tests.iter().zip(&rulings));
+    notes.extend(only_warnings(index, report, &devices));
+    notes.extend(slips(index));
+    notes.retain(|note| !report.notes.contains(note));
+    report.notes.extend(notes);
     let strict = report.selection.strict;
     for (test, ruling) in report.tests.iter_mut().zip(rulings) {
         ruling.settle(test, strict);
@@ -31,8 +38,57 @@ pub(super) fn apply(index: &Index, report: &mut Report) {
 
 /// Settles the verdict of `test`, which belongs to no device, and adds it to `report`.
 pub(super) fn append(index: &Index, report: &mut Report, mut test: Test) {
-    rule(index, &test, &Devices::of(report)).settle(&mut test, report.selection.strict);
+    let ruling = rule(index, &test, &Devices::of(report));
+    report.notes.extend(fixed_in_builtin([(&test, &ruling)].into_iter()));
+    ruling.settle(&mut test, report.selection.strict);
     report.tests.push(test);
+}
+
+/// A user cannot edit `builtin`, so its stale entries are notes, and fail nothing.
+fn fixed_in_builtin<'a>(rulings: impl Iterator<Item = (&'a Test, &'a Ruling)>) -> Vec<String> {
+    let mut fixed = BTreeMap::<_, Vec<&str>>::new();
+    for (test, ruling) in rulings {
+        for entry in ruling.stale.iter().filter(|entry| entry.file == BUILTIN) {
+            fixed.entry((entry.line, &entry.reason)).or_default().push(&test.id);
+        }
+    }
+    let note = |((line, reason), tests): (_, Vec<_>)| {
+        format!("the fault of {BUILTIN}:{line} is gone from {}: {reason}", some_of(&tests, 2))
+    };
+    fixed.into_iter().map(note).collect()
+}
+
+/// An entry whose error has become a warning is not stale, and would hide the error's return.
+fn only_warnings(index: &Index, report: &Report, devices: &Devices) -> Option<String> {
+    let (mut warned, mut needed) = (BTreeSet::new(), BTreeSet::new());
+    for test in &report.tests {
+        for finding in &test.findings {
+            let named = index.naming(test, devices).into_iter();
+            for (position, entry) in named.chain(index.wildcards(test, finding, devices)) {
+                if entry.lists(finding) && entry.must_fail() && entry.severity.is_none() {
+                    let seen = if finding.fails(false) { &mut needed } else { &mut warned };
+                    seen.insert((position, entry.queries.as_ref().map(|_| test.name())));
+                }
+            }
+        }
+    }
+    let cited = warned.difference(&needed).map(|&(position, _)| &index.entries[position].citation);
+    let own = cited.filter(|entry| entry.file != BUILTIN);
+    let mut places: Vec<_> = own.map(|entry| format!("{}:{}", entry.file, entry.line)).collect();
+    places.dedup();
+    (!places.is_empty()).then(|| {
+        format!(
+            "what is listed at {} is only a warning now, and the entry would hide an error; \
+             `ur-conform known-failures prune` mends it",
+            some_of(&places, 3)
+        )
+    })
+}
+
+/// The first few values that make an entry match nothing, unnoticed.
+fn slips(index: &Index) -> impl Iterator<Item = String> {
+    let all = index.entries.iter().flat_map(|e| e.slips.iter().map(|slip| (&e.citation, slip)));
+    all.take(3).map(|(entry, slip)| format!("{}:{}: {}", entry.file, entry.line, slip.cause))
 }
 
 impl Ruling {
@@ -40,7 +96,7 @@ impl Ruling {
         for (finding, exemption) in test.findings.iter_mut().zip(self.exemptions) {
             finding.exemption = exemption;
         }
-        test.stale = self.stale;
+        test.stale = self.stale.into_iter().filter(|entry| entry.file != BUILTIN).collect();
         test.verdict = verdict(test, strict);
     }
 }

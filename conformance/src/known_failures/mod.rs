@@ -1,6 +1,7 @@
 //! Exemptions: reading `known_failures.toml`, and judging a run against it.
 
 mod add;
+mod clash;
 mod draft;
 mod edit;
 mod entry;
@@ -12,6 +13,7 @@ mod parse;
 mod problem;
 mod prune;
 mod range;
+mod scope;
 mod source;
 mod wildcards;
 
@@ -19,17 +21,21 @@ mod wildcards;
 mod tests;
 
 pub(crate) use add::add;
+pub(crate) use clash::MOST_COMPARED;
 pub(crate) use draft::Remarks;
 pub(crate) use edit::Edit;
 pub(crate) use lint::{Policy, lint};
 pub(crate) use parse::BLAMES;
 pub(crate) use problem::LoadError;
 pub(crate) use prune::prune;
+pub(crate) use scope::uuid_digits;
 pub(crate) use source::{Document, Source};
 
 use crate::report::{Citation, Device, Report, Test};
 use crate::vocabulary::Vocabulary;
 use index::Index;
+use scope::Variables;
+use std::collections::BTreeSet;
 
 /// The entries of every file that a run was given.
 #[derive(Debug, Default)]
@@ -37,6 +43,10 @@ pub(crate) struct KnownFailures {
     all: Index,
     /// Those with `skip`, which are few and are looked for before every call.
     skips: Index,
+    /// Those that entries ask about, and that are set.
+    variables: Variables,
+    /// The backend and the query of each answer that an entry asks about.
+    answers: BTreeSet<(String, String)>,
 }
 
 impl KnownFailures {
@@ -46,12 +56,25 @@ impl KnownFailures {
         for source in sources {
             entries.extend(source.read(vocabulary)?.entries);
         }
-        Ok(Self::of(entries))
+        Ok(Self::of(entries, |name| Some(std::env::var_os(name)?.to_string_lossy().into())))
     }
 
-    fn of(entries: Vec<entry::Entry>) -> Self {
-        let skips = Index::new(entries.iter().filter(|entry| entry.skip).cloned().collect());
-        Self { all: Index::new(entries), skips }
+    fn of(entries: Vec<entry::Entry>, variable: impl Fn(&str) -> Option<String>) -> Self {
+        let names = entries.iter().flat_map(|entry| entry.scope.env.keys());
+        let variables = names.filter_map(|name| Some((name.clone(), variable(name)?))).collect();
+        let in_force = entries.iter().filter(|entry| entry.scope.holds_under(&variables));
+        let skips = Index::new(in_force.clone().filter(|entry| entry.skip).cloned().collect());
+        let answers = in_force
+            .flat_map(|e| e.scope.answers.keys().map(|query| (e.backend.clone(), query.clone())))
+            .collect();
+        Self { all: Index::new(entries), skips, variables, answers }
+    }
+
+    /// The queries whose answers decide which entries select a device of `backend`.
+    pub fn deciding_queries(&self, backend: &str) -> impl Iterator<Item = &str> {
+        let asked = self.answers.iter();
+        let own = asked.filter(move |(table, _)| entry::tables(backend).any(|own| own == table));
+        own.map(|(_, query)| query.as_str())
     }
 
     /// Whether any entry of `backend` has `skip` for the test `name`, on whatever device.
@@ -72,6 +95,7 @@ impl KnownFailures {
     /// Whatever left a test out of the run must show in the report's `selection` or `complete`,
     /// or an entry for `"*"` may be taken for stale.
     pub fn apply(&self, report: &mut Report) {
+        report.variables.extend(self.variables.clone());
         matcher::apply(&self.all, report);
     }
 

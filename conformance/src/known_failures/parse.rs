@@ -1,20 +1,27 @@
 //! From the text of a file to its entries.
 
-use super::entry::{Entry, Place, Scope, token};
+use super::entry::{Entry, Place, token};
 use super::field::Field;
-use super::problem::{Fault, Lines, LoadError, enough};
+use super::problem::{Fault, Lines, LoadError, enough, invisible, is_invisible};
+use super::range::Range;
+use super::scope::{Scope, uuid_digits};
 use crate::report::{Citation, clipped};
 use crate::text::nearest;
 use crate::vocabulary::{Vocabulary, key};
 use std::ops::Range as Span;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
-use ur_conform_expectations::Check;
 use ur_conform_expectations::names::fold;
+use ur_conform_expectations::{Check, Getter, Kind, Query, Release, Severity, Table};
 use wildmatch::WildMatch;
 
 /// The newest format that this build reads.
 const FORMAT: u32 = 1;
+
+/// The parser takes up to some hundred times the memory of its text, so it is given pieces of
+/// about the first size, and of at most the second.
+const PIECE: usize = 64 << 10;
+const LARGEST_PIECE: usize = 2 << 20;
 
 /// Every key of an entry.
 pub(super) const KEYS: &[&str] = &[
@@ -22,11 +29,16 @@ pub(super) const KEYS: &[&str] = &[
     "check",
     "reason",
     "got",
+    "severity",
     "device",
+    "platform",
     "device_id",
+    "uuid",
     "sub_device",
     "driver",
     "spec",
+    "answers",
+    "env",
     "blame",
     "ticket",
     "expires",
@@ -39,51 +51,90 @@ pub(crate) const BLAMES: &[&str] = &["driver", "adapter", "spec", "suite", "envi
 
 /// The entries of a file in their order, or the first fault of each bad one.
 pub(super) fn parse(lines: &Lines, vocabulary: &Vocabulary) -> Result<Vec<Entry>, LoadError> {
-    let invalid = |faults: Vec<Fault>| {
-        LoadError::Invalid(faults.into_iter().map(|fault| lines.locate(fault)).collect())
-    };
-    let root = DeTable::parse(lines.text).map_err(|error| invalid(vec![syntax(lines, &error)]))?;
-    let (formats, backends): (Vec<_>, Vec<_>) =
-        root.get_ref().iter().partition(|(name, _)| fold(name.get_ref()) == "format");
-    // A newer file's other faults would only mislead.
-    for (_, value) in formats {
-        format(Field { key: "format", value }).map_err(|fault| invalid(vec![fault]))?;
+    let (mut entries, mut faults, mut start) = (Vec::new(), Vec::new(), 0);
+    while start < lines.text.len() && !enough(&faults) {
+        let read = piece(lines, start).and_then(|(root, end)| {
+            let (found, bad) = Piece { lines, start, vocabulary }.entries(&root)?;
+            entries.extend(found);
+            faults.extend(bad.into_iter().map(|fault| fault.moved(start)));
+            Ok(end)
+        });
+        start = read.unwrap_or_else(|fault| {
+            faults.push(fault.moved(start));
+            lines.text.len()
+        });
     }
+    if faults.is_empty() {
+        entries.sort_by_key(|entry| entry.place.whole.start);
+        return Ok(entries);
+    }
+    faults.sort_by_key(|fault| fault.at);
+    let explain = |fault: Fault| {
+        let line = lines.line(fault.at).chars().filter(|c| !c.is_ascii());
+        let unseen = fault.cause.chars().chain(line).find(|&c| !c.is_ascii() && is_invisible(c));
+        let hint = unseen.map(|c| format!("the line has the {}", invisible(c)));
+        lines.locate(Fault { hint: hint.or(fault.hint), ..fault })
+    };
+    Err(LoadError::Invalid(faults.into_iter().map(explain).collect()))
+}
 
-    let (mut entries, mut faults) = (Vec::new(), Vec::new());
-    for (name, value) in backends {
-        if enough(&faults) {
-            break;
-        }
-        let backend = fold(name.get_ref());
-        match tables(name.get_ref(), name.span().start, value, vocabulary) {
-            Err(fault) => faults.push(fault),
-            Ok(tables) => {
-                for (header, table) in tables {
-                    match entry(&backend, header, table, lines, vocabulary) {
-                        Ok(entry) => entries.push(entry),
-                        Err(fault) => faults.push(fault),
-                    }
-                    if enough(&faults) {
-                        break;
-                    }
-                }
+/// The whole entries that follow `start`, and where they end.
+fn piece<'a>(lines: &Lines<'a>, start: usize) -> Result<(DeTable<'a>, usize), Fault> {
+    let rest = &lines.text[start..];
+    let is_header = |&at: &usize| rest[..at].trim_end_matches([' ', '\t']).ends_with('\n');
+    let headers = rest.match_indices("[[").map(|(at, _)| at).filter(is_header);
+    let mut fault = Fault::new(0, format!("an entry is larger than {} MiB", LARGEST_PIECE >> 20))
+        .hint("give each entry a header of its own, such as [[ur_level_zero]]");
+    let mut least = PIECE;
+    for end in headers.chain([rest.len()]).take_while(|&end| end <= LARGEST_PIECE) {
+        if end >= least || end == rest.len() {
+            match DeTable::parse(&rest[..end]) {
+                Ok(root) => return Ok((root.into_inner(), start + end)),
+                // What looked like a header may be a line of a long string.
+                Err(error) => (fault, least) = (syntax(lines, start, &error), end * 2),
             }
         }
     }
-    faults.sort_by_key(|fault| fault.at);
-    entries.sort_by_key(|entry| entry.place.whole.start);
-    if faults.is_empty() { Ok(entries) } else { Err(invalid(faults)) }
+    Err(fault)
 }
 
-fn syntax(lines: &Lines, error: &toml::de::Error) -> Fault {
+/// A part of a file, from whose `start` its spans and its faults are counted.
+struct Piece<'a> {
+    lines: &'a Lines<'a>,
+    start: usize,
+    vocabulary: &'a Vocabulary,
+}
+
+impl Piece<'_> {
+    fn entries(&self, root: &DeTable) -> Result<(Vec<Entry>, Vec<Fault>), Fault> {
+        let (formats, backends): (Vec<_>, Vec<_>) =
+            root.iter().partition(|(name, _)| fold(name.get_ref()) == "format");
+        // A newer file's other faults would only mislead.
+        formats.into_iter().try_for_each(|(_, value)| format(Field { key: "format", value }))?;
+
+        let (mut entries, mut faults) = (Vec::new(), Vec::new());
+        for (name, value) in backends {
+            let tables = tables(name.get_ref(), name.span().start, value, self.vocabulary);
+            for (header, table) in tables.map_err(|fault| faults.push(fault)).unwrap_or_default() {
+                if !enough(&faults) {
+                    let entry = entry(&fold(name.get_ref()), header, table, self);
+                    entries.extend(entry.map_err(|fault| faults.push(fault)));
+                }
+            }
+            if enough(&faults) {
+                break;
+            }
+        }
+        Ok((entries, faults))
+    }
+}
+
+fn syntax(lines: &Lines, start: usize, error: &toml::de::Error) -> Fault {
     let at = error.span().map_or(0, |span| span.start);
     let fault = Fault::new(at, format!("not valid TOML: {}", error.message()));
-    let line = lines.line(at);
+    let line = lines.line(start + at);
     if line.contains(['“', '”', '‘', '’', '„']) {
         fault.hint("the line has curly quotes; TOML needs straight ones")
-    } else if let Some(odd) = line.chars().find(|&c| is_invisible(c)) {
-        fault.hint(format!("the line has the invisible character U+{:04X}", u32::from(odd)))
     } else if line.trim_end().contains('\r') {
         fault.hint("its lines end in CR alone; save it with LF or CRLF")
     } else if line.starts_with("```") {
@@ -95,10 +146,6 @@ fn syntax(lines: &Lines, error: &toml::de::Error) -> Fault {
     } else {
         fault
     }
-}
-
-fn is_invisible(c: char) -> bool {
-    !c.is_ascii() && c.is_whitespace() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{feff}')
 }
 
 fn format(field: Field) -> Result<(), Fault> {
@@ -182,8 +229,7 @@ fn entry(
     backend: &str,
     header: Span<usize>,
     table: &DeTable,
-    lines: &Lines,
-    vocabulary: &Vocabulary,
+    &Piece { lines, start, vocabulary }: &Piece,
 ) -> Result<Entry, Fault> {
     let fields = Fields::of(table)?;
     let required = |key| {
@@ -212,38 +258,108 @@ fn entry(
         _ => required("check")?.items()?,
     };
 
-    let end = fields.0.iter().map(|field| field.span().end).fold(header.end, usize::max);
-    let spans = |items: &[Field]| items.iter().map(|item| item.span()).collect();
+    let end = fields.0.iter().map(|field| field.end()).fold(header.end, usize::max);
+    let moved = |span: Span<usize>| start + span.start..start + span.end;
+    let spans = |items: &[Field]| items.iter().map(|item| moved(item.span())).collect();
+    let slip = |field: &Field| match field.key {
+        "device" | "platform" | "ticket" => field.slip(None),
+        "got" => field.slip(Some(&lines.text[moved(field.span())])),
+        _ => None,
+    };
     Ok(Entry {
         backend: backend.to_owned(),
         queries,
         checks: checks.iter().copied().map(check).collect::<Result<_, _>>()?,
         got,
-        scope: scope(&fields)?,
+        severity: fields.read("severity", severity)?,
+        scope: scope(&fields, vocabulary)?,
         expires: fields.read("expires", Field::date)?,
         flaky: fields.read("flaky", Field::boolean)?.unwrap_or_default(),
         skip,
         citation: Citation {
             file: lines.file.to_owned(),
-            line: lines.number(header.start),
+            line: lines.number(start + header.start),
             reason: required("reason")?.text()?.replace("\r\n", "\n"),
             ticket: fields.read("ticket", Field::text)?.filter(|t| !t.is_empty()).map(Into::into),
         },
-        place: Place { whole: header.start..end, queries: spans(&names), checks: spans(&checks) },
+        place: Place {
+            whole: moved(header.start..end),
+            queries: spans(&names),
+            checks: spans(&checks),
+        },
+        slips: fields.0.iter().filter_map(slip).map(|fault| fault.moved(start)).collect(),
     })
 }
 
-fn scope(fields: &Fields) -> Result<Scope, Fault> {
+fn scope(fields: &Fields, vocabulary: &Vocabulary) -> Result<Scope, Fault> {
     let range = |key, places, example| fields.read(key, |field| field.range(places, example));
+    let pairs = |key, example| {
+        fields.read(key, |field| field.pairs(example)).map(Option::unwrap_or_default)
+    };
+    let uuids = fields.read("uuid", Field::items)?.unwrap_or_default();
+    let answers = pairs("answers", "{ DOUBLE_FP_CONFIG = 0 }")?.into_iter();
+    let answers = answers.map(|(name, field)| answer(name, field, vocabulary));
+    let env = pairs("env", "{ ZE_FLAT_DEVICE_HIERARCHY = \"FLAT\" }")?.into_iter();
     Ok(Scope {
-        name: fields
-            .read("device", Field::text)?
-            .map(|name| WildMatch::new_case_insensitive(&name)),
+        name: fields.read("device", Field::pattern)?,
+        platform: fields.read("platform", Field::pattern)?,
         device_id: fields.read("device_id", |field| field.number("0xff20"))?,
+        uuids: uuids.into_iter().map(uuid).collect::<Result<_, _>>()?,
         sub_device: fields.read("sub_device", Field::boolean)?,
         driver: range("driver", usize::MAX, ">=1.3, <1.4")?.unwrap_or_default(),
         spec: range("spec", 2, ">=2025.0, <2026.1")?.unwrap_or_default(),
+        answers: answers.collect::<Result<_, _>>()?,
+        env: env.map(variable).collect::<Result<_, _>>()?,
     })
+}
+
+fn uuid(field: Field) -> Result<String, Fault> {
+    let typed = field.name()?;
+    uuid_digits(&typed).ok_or_else(|| {
+        field.fault(format!("`{}` is not a UUID", clipped(&typed))).hint("a UUID has 32 hex digits")
+    })
+}
+
+/// Only a device's own queries can be asked before its tests begin.
+fn answer(name: &str, field: Field, vocabulary: &Vocabulary) -> Result<(String, Range), Fault> {
+    let query = key(name);
+    let table = Table::builtin(Release::LATEST);
+    let is_number = |query: &Query| {
+        query.getter == Getter::Device
+            && matches!(
+                *query.ty.kind,
+                Kind::Bool | Kind::Int { .. } | Kind::Enum(_) | Kind::Flags(_)
+            )
+    };
+    let known = table.position(&query).map(|position| is_number(&table.queries[position]));
+    if !known.unwrap_or(vocabulary.tests.contains(&query)) {
+        let fault = field.fault(format!("`{}` is no device query for a number", clipped(name)));
+        let numbers = table.queries.iter().filter(|query| is_number(query));
+        let near = nearest(name, numbers.map(|query| query.name.as_str()));
+        return Err(Fault { hint: near.map(|near| format!("did you mean `{near}`?")), ..fault });
+    }
+    let hint = format!("for example, answers = {{ {query} = \">=2\" }}");
+    Ok((query, field.range(1, "").map_err(|fault| fault.hint(hint))?))
+}
+
+fn variable((name, field): (&str, Field)) -> Result<(String, Option<WildMatch>), Fault> {
+    if name.is_empty() || !name.chars().all(|c| c.is_ascii_graphic() && c != '=') {
+        return Err(field.fault(format!("`{}` is not a variable's name", clipped(name))));
+    }
+    let pattern = match (field.value.get_ref().as_bool(), field.slip(None)) {
+        (Some(set), _) => set.then(|| WildMatch::new_case_insensitive("*")),
+        (None, Some(slip)) => return Err(slip.hint("false stands for a variable that is not set")),
+        (None, None) => Some(field.pattern()?),
+    };
+    Ok((name.to_owned(), pattern))
+}
+
+fn severity(field: Field) -> Result<Severity, Fault> {
+    match fold(&field.text()?).as_str() {
+        "error" => Ok(Severity::Error),
+        "warning" => Ok(Severity::Warning),
+        other => Err(Fault::unknown(field.span().start, "severity", other, &["error", "warning"])),
+    }
 }
 
 fn test(field: Field, vocabulary: &Vocabulary) -> Result<String, Fault> {

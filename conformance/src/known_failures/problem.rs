@@ -29,7 +29,7 @@ pub(crate) struct Problem {
 }
 
 /// A fault at an offset in a file's text.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Fault {
     pub at: usize,
     pub cause: String,
@@ -50,6 +50,11 @@ impl Fault {
 
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(hint.into()), ..self }
+    }
+
+    /// The same fault, in a text that has `by` more bytes before it.
+    pub fn moved(self, by: usize) -> Self {
+        Self { at: self.at + by, ..self }
     }
 
     /// `typed` is none of the `known` names of its `kind`. The hint is the nearest, or else all.
@@ -75,7 +80,9 @@ impl<'a> Lines<'a> {
 
     /// The text of that line.
     pub fn line(&self, at: usize) -> &'a str {
-        self.text[self.starts[self.number(at) - 1]..].lines().next().unwrap_or_default()
+        let number = self.number(at);
+        let end = self.starts.get(number).copied().unwrap_or(self.text.len());
+        &self.text[self.starts[number - 1]..end]
     }
 
     pub fn locate(&self, Fault { at, cause, hint }: Fault) -> Problem {
@@ -92,6 +99,22 @@ impl fmt::Display for Problem {
         }
         self.hint.iter().try_for_each(|hint| write!(f, "\n  hint: {}", printable(hint)))
     }
+}
+
+/// Whether `c` shows as nothing, or as a space though it is none.
+pub(super) fn is_invisible(c: char) -> bool {
+    // The standard library escapes the characters that have no glyph, but for these few.
+    let fillers = matches!(
+        c,
+        '\u{34f}' | '\u{115f}' | '\u{1160}' | '\u{2800}' | '\u{3164}' | '\u{fe00}'
+            ..='\u{fe0f}' | '\u{ffa0}'
+    );
+    c.is_control() || !c.is_ascii() && (fillers || format!(" {c}").escape_debug().count() > 2)
+}
+
+/// The name of such a character, in a sentence.
+pub(super) fn invisible(c: char) -> String {
+    format!("invisible character U+{:04X}", u32::from(c))
 }
 
 fn list(problems: &[Problem]) -> String {

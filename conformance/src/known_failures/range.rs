@@ -54,17 +54,24 @@ impl Range {
     /// Whether some version is in both.
     pub fn meets(&self, other: &Self) -> bool {
         // The least such version is zero, a bound, or the first one past a bound.
-        let edges = self.0.iter().chain(&other.0).flat_map(|bound| {
-            let mut past = bound.numbers.clone();
-            if let Some(last) = past.last_mut() {
-                *last = last.saturating_add(1);
-            }
-            [bound.numbers.clone(), past]
-        });
-        edges.chain([Vec::new()]).any(|version| self.holds(&version) && other.holds(&version))
+        let shared = |version: &[u64]| self.holds(version) && other.holds(version);
+        let mut past = Vec::new();
+        shared(&[])
+            || self.0.iter().chain(&other.0).any(|Bound { numbers, .. }| {
+                past.clone_from(numbers);
+                past.last_mut().into_iter().for_each(|last| *last = last.saturating_add(1));
+                shared(numbers) || shared(&past)
+            })
     }
 
-    fn holds(&self, version: &[u64]) -> bool {
+    /// The first `places` numbers, if an `=` gives them to every version in the range.
+    pub fn common_start(&self, places: usize) -> Option<&[u64]> {
+        let mut exact = self.0.iter().filter(|bound| bound.accepts == [Ordering::Equal]);
+        exact.find_map(|bound| bound.numbers.get(..places))
+    }
+
+    /// Whether it holds for the version that has these numbers.
+    pub fn holds(&self, version: &[u64]) -> bool {
         self.0.iter().all(|bound| {
             let padded = version.iter().chain(std::iter::repeat(&0)).take(bound.numbers.len());
             bound.accepts.contains(&padded.cmp(&bound.numbers))

@@ -7,7 +7,10 @@ use crate::file::Text;
 use crate::vocabulary::Vocabulary;
 use std::path::PathBuf;
 
-/// Room for some 100,000 entries.
+/// How the built-in file is cited.
+pub(super) const BUILTIN: &str = "builtin";
+
+/// Room for some 200,000 entries.
 const LIMIT_MIB: u64 = 32;
 
 /// Where exemptions come from.
@@ -33,7 +36,7 @@ impl Source {
         match self {
             Self::Builtin => {
                 let text = include_str!("builtin.toml").to_owned();
-                Document::parse("builtin", Text { text, ..Text::default() }, vocabulary)
+                Document::parse(BUILTIN, Text { text, ..Text::default() }, vocabulary)
             }
             Self::File { path, shown } => {
                 let content = Text::read(path, LIMIT_MIB)

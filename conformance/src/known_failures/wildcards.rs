@@ -1,8 +1,8 @@
 //! What a run shows of the entries for `"*"`, which only a whole run can prove stale.
 
-use super::entry::{Entry, tables};
+use super::entry::Entry;
 use super::index::{Devices, Index};
-use crate::report::{Report, Verdict};
+use crate::report::{Finding, Report, Verdict};
 use foldhash::{HashMap, HashSet};
 use ur_conform_expectations::Check;
 use ur_conform_expectations::names::fold;
@@ -12,7 +12,7 @@ use ur_conform_expectations::names::fold;
 pub(super) struct Wildcards {
     /// Those that list a finding, even one that another entry is cited for.
     pub matched: HashSet<(usize, Check)>,
-    /// Those that matched nothing though every query ran, each with a clean test that ran the check.
+    /// Those that matched nothing though every query ran, each with a sound test that ran the check.
     pub gone: HashMap<(usize, Check), usize>,
 }
 
@@ -24,7 +24,13 @@ struct Coverage {
 }
 
 impl Wildcards {
-    pub fn weigh(index: &Index, report: &Report, devices: &Devices) -> Self {
+    /// A listed finding matches an entry only if it `counts` for it.
+    pub fn weigh(
+        index: &Index,
+        report: &Report,
+        devices: &Devices,
+        counts: impl Fn(&Entry, &Finding) -> bool,
+    ) -> Self {
         let entries = index.entries.iter().enumerate();
         let wildcards: Vec<_> = entries.filter(|(_, entry)| entry.queries.is_none()).collect();
         let mut weighed = Self::default();
@@ -34,22 +40,26 @@ impl Wildcards {
         let mut coverage = HashMap::<&str, Coverage>::default();
         for (position, test) in report.tests.iter().enumerate() {
             for finding in &test.findings {
-                let listing = index.wildcards(test, finding, devices);
+                let mut listing = index.wildcards(test, finding, devices);
+                listing.retain(|(_, entry)| counts(entry, finding));
                 weighed.matched.extend(listing.iter().map(|&(entry, _)| (entry, finding.check)));
             }
             let covered = coverage.entry(test.device.as_deref().unwrap_or_default()).or_default();
             covered.blocked |= test.query.is_some() && test.verdict == Verdict::Blocked;
-            for &check in test.checked.iter().filter(|_| test.findings.is_empty()) {
+            let sound = !test.findings.iter().any(|finding| finding.fails(false));
+            for &check in test.checked.iter().filter(|_| sound) {
                 covered.witnesses.entry(check).or_insert(position);
             }
         }
 
-        for (position, entry) in wildcards.into_iter().filter(|(_, entry)| all_ran(entry, report)) {
-            let of_entry = |backend| tables(backend).any(|table| table == entry.backend);
-            let selected: Vec<_> = (report.devices.iter())
-                .filter(|device| of_entry(&device.backend) && entry.scope.selects(device))
-                .filter_map(|device| coverage.get(device.id.as_str()))
-                .collect();
+        for (position, entry) in wildcards
+            .into_iter()
+            .filter(|(_, entry)| report.is_exhaustive() && has_every_backend(entry, report))
+        {
+            let mut selected: Vec<_> = devices.selected_by(entry).collect();
+            selected.sort_by_key(|device| &device.id);
+            let selected: Vec<_> =
+                (selected.iter()).filter_map(|device| coverage.get(device.id.as_str())).collect();
             if selected.iter().any(|covered| covered.blocked) {
                 continue;
             }
@@ -73,8 +83,8 @@ impl Wildcards {
 }
 
 /// An entry under `[[ur]]` may be meant for an adapter that `--backend` left out.
-fn all_ran(entry: &Entry, report: &Report) -> bool {
+pub(super) fn has_every_backend(entry: &Entry, report: &Report) -> bool {
     let named = &report.selection.backends;
     let whole = named.is_empty() || named.iter().any(|backend| fold(backend) == entry.backend);
-    report.is_exhaustive() && (entry.backend != "ur" || whole)
+    entry.backend != "ur" || whole
 }

@@ -25,7 +25,7 @@ pub(crate) struct Report {
     /// The header that `--spec` named, with every link followed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub header: Option<String>,
-    /// The variables that were set, of those that steer UR or a driver.
+    /// The variables that were set, of those that steer UR or a driver, or that exemptions name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub variables: BTreeMap<String, String>,
     /// False if the run was interrupted, or gave up on a driver.
@@ -109,6 +109,9 @@ pub(crate) struct Device {
     pub driver_version: Option<String>,
     /// The release that it was judged by; under a vendor's header, the nearest one.
     pub spec: String,
+    /// Its answers to the queries that exemptions name in `answers`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub answers: BTreeMap<String, u64>,
     /// The id of the device that it is a part of.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub parent: Option<String>,

@@ -8,6 +8,7 @@ use crate::probe::Call;
 use crate::report::Device;
 use crate::vocabulary::CREATE_SUB_DEVICES;
 use crate::worker::{Ask, Place, Reply, Session, Task};
+use std::collections::BTreeSet;
 use ur_conform_expectations::Value;
 
 const IDENTITY: [&str; 6] =
@@ -79,9 +80,10 @@ fn identify(
         for (position, examinee) in
             examinees.iter_mut().enumerate().filter(|(_, examinee)| wanted(examinee))
         {
-            for name in names.iter().filter(|name| {
-                context.setup.known.may_skip(&examinee.device.backend, name) == listed
-            }) {
+            let (known, backend) = (&context.setup.known, examinee.device.backend.clone());
+            let deciding: BTreeSet<_> = known.deciding_queries(&backend).collect();
+            let more = deciding.iter().filter(|name| !names.contains(name));
+            for name in names.iter().chain(more).filter(|n| known.may_skip(&backend, n) == listed) {
                 let Some(index) = table
                     .position(name)
                     .filter(|index| context.getters.contains(&table.queries[*index].getter))
@@ -90,16 +92,22 @@ fn identify(
                 };
                 match examinee.skipped(name, context) {
                     Some(record) => drop(examinee.queries.insert(index, record.into())),
-                    None => batch.add(position, (index, *name), Task::Probe(examinee.place, index)),
+                    None => {
+                        let note = (index, deciding.contains(name));
+                        batch.add(position, note, Task::Probe(examinee.place, index));
+                    }
                 }
             }
         }
-        for ((position, (index, name)), record) in batch.run(session) {
+        for ((position, (index, decides)), record) in batch.run(session) {
+            let name = &table.queries[index].name;
             let examinee = &mut examinees[position];
             examinee.queries.insert(index, record.into());
             if let Some(value) =
                 examinee.judge(name, table).and_then(|(_, reading)| reading.value().cloned())
             {
+                let number = value.number().and_then(|n| n.try_into().ok()).filter(|_| decides);
+                examinee.device.answers.extend(number.map(|number| (name.clone(), number)));
                 describe(&mut examinee.device, name, value);
             }
         }

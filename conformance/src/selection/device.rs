@@ -1,5 +1,6 @@
 //! Naming a device by its id, its UUID or its name.
 
+use crate::known_failures::uuid_digits;
 use crate::report::Device;
 use ur_conform_expectations::names;
 use wildmatch::WildMatch;
@@ -16,7 +17,8 @@ pub(crate) struct DeviceSelector {
 impl DeviceSelector {
     /// The selectors in one flag's value. A name may hold a comma, and an id or a UUID cannot.
     pub(super) fn list(typed: &str) -> impl Iterator<Item = Self> {
-        let list = typed.split(',').all(|part| as_id(part).is_some() || as_uuid(part).is_some());
+        let list =
+            typed.split(',').all(|part| as_id(part).is_some() || uuid_digits(part).is_some());
         typed.split(move |c| list && c == ',').map(Self::new)
     }
 
@@ -31,7 +33,7 @@ impl DeviceSelector {
 
     /// The query by whose answer it knows a device, unless it is an id.
     pub fn query(&self) -> Option<&'static str> {
-        self.id.is_none().then(|| if as_uuid(&self.typed).is_some() { "UUID" } else { "NAME" })
+        self.id.is_none().then(|| if uuid_digits(&self.typed).is_some() { "UUID" } else { "NAME" })
     }
 
     pub fn matches(&self, device: &Device) -> bool {
@@ -41,8 +43,8 @@ impl DeviceSelector {
         let by_uuid = device
             .uuid
             .as_deref()
-            .and_then(as_uuid)
-            .is_some_and(|uuid| Some(uuid) == as_uuid(&self.typed));
+            .and_then(uuid_digits)
+            .is_some_and(|uuid| Some(uuid) == uuid_digits(&self.typed));
         by_uuid || device.name.as_deref().is_some_and(|name| self.name.matches(&alike(name)))
     }
 }
@@ -56,10 +58,4 @@ fn as_id(typed: &str) -> Option<String> {
     let (backend, index) = id.split_once("::")?;
     let numeric = index.split('.').all(|number| number.parse::<usize>().is_ok());
     (numeric && backend.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')).then_some(id)
-}
-
-/// The 32 digits of a UUID, with or without hyphens and the `GPU-` that nvidia-smi prints.
-fn as_uuid(typed: &str) -> Option<String> {
-    let digits = names::fold(typed).trim_start_matches("gpu_").replace('_', "");
-    (digits.len() == 32 && digits.chars().all(|c| c.is_ascii_hexdigit())).then_some(digits)
 }

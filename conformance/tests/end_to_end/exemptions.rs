@@ -37,6 +37,25 @@ fn a_listed_failure_that_is_gone_fails_the_run_with_its_line() {
 }
 
 #[test]
+fn variables_and_answers_scope_an_entry_however_narrow_the_run() {
+    let scope = "env = { ACME_MODE = 'sim*' }\nanswers = { ADDRESS_BITS = 64 }";
+    let suite = Suite::faulty("ATOMIC_64 set=4");
+    suite.write(FILE, entry("ATOMIC_64", "domain", scope)).run(&["ATOMIC_64"]).exits(1);
+    let suite = suite.env("ACME_MODE", "simulator");
+    let run = suite.run(&["ATOMIC_64"]);
+    assert_eq!(run.exits(0).report["variables"]["ACME_MODE"], "simulator");
+    assert_eq!(run.report["devices"][0]["answers"]["ADDRESS_BITS"], 64);
+    suite.faults("ATOMIC_64 set=4; ADDRESS_BITS set=32").run(&["ATOMIC_64"]).exits(1);
+}
+
+#[test]
+fn a_run_names_a_pattern_that_cannot_match() {
+    let suite = Suite::faulty("ATOMIC_64 set=4");
+    let run = suite.write(FILE, entry("ATOMIC_64", "domain", "device = ''")).run(&["ATOMIC_64"]);
+    run.exits(1).says("known_failures.toml:3: `device` is empty");
+}
+
+#[test]
 fn a_skipped_query_is_never_called_even_to_name_the_device() {
     let suite = Suite::faulty("NAME segfault");
     let run = suite.write(FILE, entry("NAME", "crash", "skip = true")).run(&[]);

@@ -90,12 +90,48 @@ fn prune_keeps_what_any_report_needs_and_says_so() {
 }
 
 #[test]
+fn edits_at_the_same_time_lose_nothing() {
+    let names = ["ATOMIC_64", "LINKER_AVAILABLE", "COMPILER_AVAILABLE", "ENDIAN_LITTLE"];
+    let suite = Suite::faulty(&names.map(|name| format!("{name} set=4")).join("; "));
+    suite.run(&names).exits(1);
+    let at_once = |commands: [Vec<&str>; 4]| {
+        let start = |words: Vec<&str>| suite.prepare(&["known-failures"]).args(words).spawn();
+        for child in commands.map(start) {
+            suite.finish(child.unwrap()).exits(0);
+        }
+    };
+    at_once(names.map(|name| vec!["add", "--from", "report.json", "--reason", "Raw", name]));
+    assert_eq!(suite.read(FILE).matches("[[").count(), 4);
+
+    for name in names {
+        let run = ["run", "--json", name, name];
+        suite.finish(suite.prepare(&run).env("FAULTY_UR", "").spawn().unwrap()).exits(1);
+    }
+    at_once(names.map(|name| vec!["prune", "--from", name]));
+    assert_eq!(suite.read(FILE).matches("[[").count(), 0);
+}
+
+#[test]
+fn prune_keeps_what_a_device_that_was_left_out_may_need() {
+    let suite = red();
+    add(&suite, &[]).exits(0);
+    let (filed, suite) = (suite.read(FILE), suite.faults(""));
+    suite.run(&["--device", "ur_native_cpu::0"]).exits(1);
+    let prune = ["known-failures", "prune", "--from", "report.json", "--trust-narrowed-runs"];
+    suite.command(&prune[..4]).exits(0).says("the run was narrowed by --device");
+    assert_eq!(suite.read(FILE), filed);
+    suite.command(&prune).exits(0);
+    assert!(!suite.read(FILE).contains("[["));
+}
+
+#[test]
 fn a_mistake_leaves_the_file_as_it_was() {
     let suite = red();
     add(&suite, &["NO_SUCH_TEST"]).exits(3).says("no test of the report is selected");
     add(&suite, &["--known-failures", "builtin"]).exits(2).says("cannot be edited");
     add(&suite, &["--known-failures", "absent/ours.toml"]).exits(2).says("absent does not exist");
     suite.command(&["known-failures", "add", "--from", "report.json", "--reason", " "]).exits(2);
+    add(&suite, &["--known-failures", "absent.toml", "--known-failures", FILE]).exits(2);
     suite.command(&["known-failures", "lint"]).exits(2).says("known_failures.toml: cannot be read");
 
     let latin_1 = b"format = 1\n# Caf\xe9\n";

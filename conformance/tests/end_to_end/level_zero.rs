@@ -1,9 +1,9 @@
 //! The `level-zero` backend on Intel's real driver, with its simulated GPU.
 
-use crate::support::{Outcome, Suite};
+use crate::support::{Outcome, SHIPPED_FILE, Suite};
 use rstest::rstest;
 
-const SHIPPED: &[&str] = &["--strict", "--known-failures", "builtin"];
+const SHIPPED: &[&str] = &["--strict", "--known-failures", SHIPPED_FILE];
 
 fn run(options: &[&str], arguments: &[&str]) -> Outcome {
     Suite::real(options).run(&[&["--backend", "level-zero"], arguments].concat())
@@ -42,7 +42,7 @@ fn each_product_answers_every_query_and_passes(
 #[test]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
 fn the_broken_product_fails_for_its_work_group_size() {
-    let run = run(&["--gpu", "adlp"], &["--known-failures", "builtin"]);
+    let run = run(&["--gpu", "adlp"], &["--known-failures", SHIPPED_FILE]);
     assert_eq!(run.exits(1).with_verdict("fail"), ["work_group_size_not_zero"]);
 }
 

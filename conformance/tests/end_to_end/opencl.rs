@@ -1,6 +1,6 @@
 //! The `opencl` backend on real drivers: Intel's on the simulated GPU, and PoCL.
 
-use crate::support::{Outcome, Suite};
+use crate::support::{Outcome, SHIPPED_FILE, Suite};
 use rstest::rstest;
 use ur_conform_expectations::Release;
 
@@ -33,7 +33,7 @@ fn each_gpu_passes_with_its_own_values(
     #[case] fp64: bool,
     #[case] images: bool,
 ) {
-    let run = run(&["--gpu", product], &["--strict", "--known-failures", "builtin"]);
+    let run = run(&["--gpu", product], &["--strict", "--known-failures", SHIPPED_FILE]);
     let value = |query| run.exits(0).test_on(root(&run, "Intel"), query).number();
     assert_eq!((value("DEVICE_ID"), value("MAX_WORK_GROUP_SIZE")), (id, work_group));
     assert_eq!((value("DOUBLE_FP_CONFIG") != 0, value("IMAGE_SUPPORT") != 0), (fp64, images));
@@ -43,7 +43,7 @@ fn each_gpu_passes_with_its_own_values(
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
 fn every_table_passes() {
     for release in Release::ALL.iter().map(Release::to_string) {
-        let run = run(&[], &["--strict", "--known-failures", "builtin", "--spec", &release]);
+        let run = run(&[], &["--strict", "--known-failures", SHIPPED_FILE, "--spec", &release]);
         assert_eq!(run.exits(0).report["devices"][0]["spec"], release);
     }
 }
@@ -51,7 +51,7 @@ fn every_table_passes() {
 #[test]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
 fn tiles_and_halves_are_devices() {
-    let run = run(&["--tiles"], &["--strict", "--known-failures", "builtin"]);
+    let run = run(&["--tiles"], &["--strict", "--known-failures", SHIPPED_FILE]);
     let units = |id: &str| run.exits(0).test_on(id, "MAX_COMPUTE_UNITS").number();
     for whole in [root(&run, "Intel"), root(&run, "pthread")] {
         let parts = run.devices().into_iter().filter(|id| id.starts_with(&format!("{whole}.")));
@@ -84,7 +84,7 @@ fn the_driver_family_finds_the_drivers_own_faults() {
 #[test]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
 fn the_broken_gpu_fails_for_its_work_group() {
-    let run = run(&["--gpu", "adlp"], &["--known-failures", "builtin"]);
+    let run = run(&["--gpu", "adlp"], &["--known-failures", SHIPPED_FILE]);
     assert_eq!(run.exits(1).with_verdict("fail"), ["work_group_size_not_zero"]);
 }
 

@@ -1,6 +1,6 @@
 //! Each release is recognised by its behaviour, and asked exactly its own queries.
 
-use crate::support::{Outcome, Suite, header};
+use crate::support::{Outcome, SHIPPED_FILE, Suite, header};
 use rstest::rstest;
 use std::collections::BTreeSet;
 
@@ -45,7 +45,7 @@ fn each_real_release_passes_with_the_shipped_exemptions(
     #[values(0, 1, 2, 3, 4, 5, 6)] index: usize,
 ) {
     let suite = Suite::real(&["--ur", RELEASES[index].0]);
-    let run = suite.run(&["--backend", "ur", "--known-failures", "builtin"]);
+    let run = suite.run(&["--backend", "ur", "--known-failures", SHIPPED_FILE]);
     assert_is_asked_its_own_queries(&run, RELEASES[index]);
     run.exits(0);
 }
@@ -54,7 +54,7 @@ fn each_real_release_passes_with_the_shipped_exemptions(
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
 fn each_real_release_through_a_renamed_wrapper(#[values(0, 1, 2, 3, 4, 5, 6)] index: usize) {
     let suite = Suite::wrapping("").drivers(&["--ur", RELEASES[index].0]);
-    let run = suite.run(&["--family", "device", "--known-failures", "builtin"]);
+    let run = suite.run(&["--family", "device", "--known-failures", SHIPPED_FILE]);
     assert_is_asked_its_own_queries(&run, RELEASES[index]);
     run.exits(0);
 }

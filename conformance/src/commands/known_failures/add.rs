@@ -65,6 +65,7 @@ impl Args {
         else {
             return Err(Error::NoFile.into());
         };
+        let _lock = self.files.lock(std::slice::from_ref(source))?;
         let target = if path.try_exists().unwrap_or(true) {
             source.read(&vocabulary)?
         } else {

@@ -2,7 +2,7 @@
 
 use crate::console;
 use crate::error::Failure;
-use crate::file;
+use crate::file::{self, Lock, Target};
 use crate::known_failures::{Edit, Source};
 use crate::report::Report;
 use crate::setup::{DEFAULT_FILE, sources};
@@ -10,6 +10,8 @@ use crate::spec::Spec;
 use crate::text::printable;
 use crate::vocabulary::{Vocabulary, key};
 use clap::ValueHint::FilePath;
+use std::collections::BTreeSet;
+use std::io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem};
 use std::path::{Component, Path, PathBuf};
 use ur_conform_expectations::names::fold;
 
@@ -22,6 +24,12 @@ pub(super) enum Error {
     NoReason,
     #[error("cannot write {}, which is unchanged: {cause}", printable(.file))]
     Unsaved { file: String, cause: std::io::Error },
+}
+
+impl Error {
+    fn unsaved(path: &Path, cause: std::io::Error) -> Self {
+        Self::Unsaved { file: path.display().to_string(), cause }
+    }
 }
 
 /// The names that a vendor's entries may use besides the built-in ones.
@@ -85,6 +93,25 @@ impl Files {
         sources(&names, Path::new(""))
     }
 
+    /// Keeps every other `add` and `prune` off the files of `sources` until the locks are dropped.
+    pub fn lock(&self, sources: &[Source]) -> Result<Vec<Lock>, Error> {
+        // One order for all, so that no two wait for each other.
+        let mut paths = BTreeSet::new();
+        for source in sources.iter().filter(|_| !self.dry_run) {
+            if let Source::File { path, .. } = source
+                && let Ok(Target::File(path)) = Target::of(path)
+            {
+                paths.insert(path);
+            }
+        }
+        let lock = |path: PathBuf| match Lock::wait(&path) {
+            // Such a file cannot be changed either, and may need no change.
+            Err(cause) if matches!(cause.kind(), PermissionDenied | ReadOnlyFilesystem) => None,
+            locked => Some(locked.map_err(|cause| Error::unsaved(&path, cause))),
+        };
+        paths.into_iter().filter_map(lock).collect()
+    }
+
     /// Saves `edit` to `path`, or shows it, and says what was done under `heading`.
     pub fn conclude(&self, edit: &Edit, path: &Path, heading: &str) -> Result<(), Failure> {
         let mut text = format!("{}\n", printable(heading));
@@ -93,8 +120,7 @@ impl Files {
         if self.dry_run && !edit.is_empty() {
             text = format!("{}\n{text}Nothing was written: this is a dry run.\n", edit.preview());
         } else if !edit.is_empty() {
-            file::replace(path, &edit.bytes())
-                .map_err(|cause| Error::Unsaved { file: path.display().to_string(), cause })?;
+            file::replace(path, &edit.bytes()).map_err(|cause| Error::unsaved(path, cause))?;
         }
         Ok(console::print(&text)?)
     }

@@ -4,7 +4,7 @@ use super::files::Names;
 use crate::console;
 use crate::error::Failure;
 use crate::exit::Exit;
-use crate::known_failures::{Document, Policy, lint};
+use crate::known_failures::{Document, MOST_COMPARED, Policy, lint};
 use crate::report::counted;
 use crate::setup::{DEFAULT_FILE, sources};
 use clap::ValueHint::FilePath;
@@ -30,9 +30,14 @@ impl Args {
         let sources = sources(&self.files, Path::new(""));
         let documents = sources.iter().map(|source| source.read(&vocabulary));
         let documents: Vec<_> = documents.collect::<Result<_, _>>()?;
-        let problems = lint(&documents, Policy::now(self.require_ticket));
+        let (problems, thorough) = lint(&documents, Policy::now(self.require_ticket));
 
-        let listed: String = problems.iter().map(|problem| format!("{problem}\n")).collect();
+        let mut listed: String = problems.iter().map(|problem| format!("{problem}\n")).collect();
+        if !thorough {
+            listed += &format!(
+                "note: some entries were compared with only the last {MOST_COMPARED} of their like\n"
+            );
+        }
         let exemptions = counted(documents.iter().map(Document::count).sum(), "exemption");
         console::print(&format!(
             "{listed}{} in {exemptions}.\n",

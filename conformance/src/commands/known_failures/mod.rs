@@ -21,7 +21,7 @@ enum Command {
     Add(Box<add::Args>),
     /// Remove what runs prove fixed
     Prune(prune::Args),
-    /// Find expired, duplicate and overlapping entries, and empty reasons
+    /// Find expired, duplicate and overlapping entries, empty values, and hidden crashes
     Lint(lint::Args),
 }
 

@@ -11,7 +11,7 @@ pub(super) fn added(text: &str, reports: &[Report]) -> String {
 
 pub(super) fn pruned(text: &str, reports: &[Report]) -> String {
     let reports: Vec<_> = reports.iter().map(|report| judged(text, report.clone())).collect();
-    saved(&prune(&read(text).unwrap(), &reports, &VOCABULARY).unwrap())
+    saved(&prune(&read(text).unwrap(), &reports, false, &VOCABULARY).unwrap())
 }
 
 fn saved(edit: &Edit) -> String {
@@ -53,6 +53,8 @@ reason = 'old'";
 #[case(|r: &mut Report| r.devices[1].device_id = Some(1), "device_id = 0xff20")]
 #[case(|r: &mut Report| r.devices[1].parent = Some(GPU.into()), "sub_device = false")]
 #[case(|r: &mut Report| r.devices[0].name = Some("A*".into()), "device = \"A?\"")]
+#[case(|r: &mut Report| r.devices[0].name = Some("A\u{a0}B".into()), "device = \"A?B\"")]
+#[case(|r: &mut Report| r.devices[0].platform = Some("P".into()), "platform = \"P\"")]
 #[case(|r: &mut Report| r.devices[1].spec = "2025.0".into(), "spec = \"=2026.2\"")]
 #[case(|r: &mut Report| r.devices[1].driver_version = None, "driver = \"=1.3.24595.35\"")]
 #[case(|_: &mut Report| {}, "flaky = true")]
@@ -61,6 +63,77 @@ fn an_entry_is_kept_off_the_devices_that_pass(#[case] change: fn(&mut Report), #
     change(&mut report);
     let text = added("", &[report]);
     assert!(text.ends_with(&format!("got = \"8\"\n{key}\nreason = \"why\"\n")), "{text}");
+}
+
+/// A run of eight cards of one model, of which the `bad` ones fail.
+fn cards(bad: &[usize]) -> Report {
+    let found = |card| if bad.contains(&card) { "size=8" } else { "" };
+    let mut report = run((0..8).map(|n| query(&format!("ur_opencl::{n}"), "NAME", found(n))));
+    for (card, device) in report.devices.iter_mut().enumerate() {
+        device.uuid = Some(format!("{card:032}"));
+    }
+    report
+}
+
+#[test]
+fn one_bad_card_of_eight_is_filed_by_its_uuid() {
+    let text = added("", &[cards(&[5])]);
+    assert!(text.ends_with(&format!("\"8\"\nuuid = \"{:032}\"\nreason = \"why\"\n", 5)), "{text}");
+    let verdicts: Vec<_> = judged(&text, cards(&[2])).tests.iter().map(|t| t.verdict).collect();
+    assert_eq!([verdicts[2], verdicts[5]], [Verdict::Fail, Verdict::UnexpectedPass]);
+
+    let text = added("", &[cards(&[1, 2, 5]), cards(&[1, 2])]);
+    assert!(text.contains(&format!("uuid = [\"{:032}\", \"{:032}\"]\nreason", 1, 2)), "{text}");
+    assert!(text.contains(&format!("uuid = \"{:032}\"\nflaky = true", 5)), "{text}");
+}
+
+#[rstest]
+#[case::whole(|_: &mut Report| {}, false)]
+#[case::by_family(|r: &mut Report| r.selection.families.push("memory".into()), false)]
+#[case::by_name(|r: &mut Report| r.selection.filters.push("NAME".into()), false)]
+#[case::by_device(|r: &mut Report| r.selection.devices.push(GPU.into()), true)]
+#[case::by_adapter(|r: &mut Report| r.selection.backends.push("ur_opencl".into()), true)]
+#[case::by_id(|r: &mut Report| { r.tests.truncate(1); r.selection.filters.push(GPU.into()) }, true)]
+#[case::by_mask(|r: &mut Report| drop(r.variables.insert("ZE_AFFINITY_MASK".into(), "0".into())), true)]
+#[case::interrupted(|r: &mut Report| r.complete = false, true)]
+#[case::blocked(|r: &mut Report| (r.tests[1].verdict, r.tests[1].checked) = (Verdict::Blocked, vec![]), true)]
+fn prune_keeps_what_a_run_could_not_see(#[case] narrow: fn(&mut Report), #[case] kept: bool) {
+    let text = entry("query = 'NAME'; check = 'size'").replace("ur_opencl", "ur");
+    let mut report = cards(&[]);
+    narrow(&mut report);
+    assert_eq!(pruned(&text, &[report]), if kept { &text } else { "" });
+}
+
+#[test]
+fn a_narrowed_run_proves_its_own_card_fixed_and_hinders_no_other_proof() {
+    let mut narrowed = cards(&[]);
+    narrowed.selection.devices.push(GPU.into());
+    let text = |keys| entry(&format!("query = 'NAME'; check = 'size'; {keys}"));
+    assert_eq!(pruned(&text(format!("uuid = '{:032}'", 0)), &[narrowed.clone()]), "");
+    assert_eq!(pruned(&text(String::new()), &[narrowed, cards(&[])]), "");
+}
+
+#[rstest]
+fn an_entry_does_not_outlive_its_error(#[values("NAME", "*")] name: &str) {
+    let text = entry(&format!("query = '{name}'; check = 'size'; got = 8"));
+    let mut warned = run([query(GPU, "NAME", "size~8")]);
+    assert!(judged(&text, warned.clone()).notes[0].contains("known.toml:1 is only a warning"));
+    assert_eq!(pruned(&text, &[warned.clone()]), "");
+
+    let lenient = warned.clone();
+    warned.selection.strict = true;
+    for text in [pruned(&text, &[warned.clone()]), added("", &[warned.clone()])] {
+        let verdict = |report| judged(&text, report).tests[0].verdict;
+        assert_eq!(verdict(warned.clone()), Verdict::KnownFailure);
+        assert_eq!(verdict(run([query(GPU, "NAME", "size=8")])), Verdict::Fail);
+        assert_eq!(pruned(&text, std::slice::from_ref(&lenient)), text);
+    }
+}
+
+#[test]
+fn a_table_under_its_own_header_goes_with_its_entry() {
+    let text = entry("query = 'NAME'; check = 'size'") + "[ur_opencl.env]\nSIMULATE = 1\n";
+    assert_eq!(pruned(&text, &[run([query(GPU, "NAME", "")])]), "");
 }
 
 #[test]
@@ -145,7 +218,7 @@ fn a_star_goes_after_a_whole_run_only() {
 #[test]
 fn an_inline_entry_is_not_edited() {
     let document = read("ur_opencl = [{ query = 'NAME', check = 'size', reason = '' }]").unwrap();
-    let error = prune(&document, &[run([query(GPU, "NAME", "")])], &VOCABULARY).unwrap_err();
+    let error = prune(&document, &[run([query(GPU, "NAME", "")])], false, &VOCABULARY).unwrap_err();
     assert_eq!(
         error.to_string(),
         "known.toml:1: only entries with a [[backend]] header can be edited"

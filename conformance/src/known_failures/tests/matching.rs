@@ -1,4 +1,5 @@
-use super::{GPU, entry, judged, known};
+use super::{GPU, VOCABULARY, entry, judged, known};
+use crate::known_failures::{KnownFailures, Source};
 use crate::report::Verdict::{self, *};
 use crate::report::tests::{device, query, run};
 use crate::report::{Device, Report, Test};
@@ -47,6 +48,18 @@ fn findings_and_entries_must_agree(
 #[case("driver = '>=1.10'", false)]
 #[case("spec = '>=2026.2.1'", true)]
 #[case("spec = '<2026.2'", false)]
+#[case("platform = 'acme *'", true)]
+#[case("platform = 'Other'", false)]
+#[case("uuid = 'GPU-0000000A-0000-0000-0000-000000000000'", true)]
+#[case("uuid = ['0000000b000000000000000000000000']", false)]
+#[case("answers = { max-compute-units = '<2', IMAGE_SUPPORTED = true }", true)]
+#[case("answers = { MAX_COMPUTE_UNITS = 1, IMAGE_SUPPORT = false }", false)]
+#[case("answers = { DOUBLE_FP_CONFIG = 0 }", false)]
+#[case("env = { SIMULATE = 1, OTHER = false }", true)]
+#[case("env.SIMULATE = true", true)]
+#[case("env = { SIMULATE = 2 }", false)]
+#[case("env = { SIMULATE = false }", false)]
+#[case("env = { OTHER = '*' }", false)]
 fn an_entry_neither_exempts_nor_expects_outside_its_scope(
     #[case] scope: &str,
     #[case] inside: bool,
@@ -54,7 +67,12 @@ fn an_entry_neither_exempts_nor_expects_outside_its_scope(
     let text = entry(&format!("query = ['NAME', 'TYPE']; check = 'size'; {scope}"));
     let tests = [query(GPU, "NAME", "size=8"), query(GPU, "TYPE", ""), query("cpu::0", "TYPE", "")];
     let expected = if inside { [KnownFailure, UnexpectedPass, Pass] } else { [Fail, Pass, Pass] };
-    assert_eq!(verdicts(&text, run(tests)), expected);
+    let mut report = run(tests);
+    let gpu = &mut report.devices[0];
+    gpu.platform = Some("Acme OpenCL".into());
+    gpu.uuid = Some("0000000a-0000-0000-0000-000000000000".into());
+    gpu.answers = ["MAX_COMPUTE_UNITS", "IMAGE_SUPPORT"].map(|query| (query.into(), 1)).into();
+    assert_eq!(verdicts(&text, report), expected);
 }
 
 #[rstest]
@@ -139,6 +157,66 @@ fn ur_stands_for_the_library_and_all_its_adapters(
     let shutdown = Test { id: "ur::shutdown".into(), device: None, query: None, ..crash.clone() };
     let text = entry(&format!("{keys}; check = 'crash'")).replace("ur_opencl", "ur");
     assert_eq!(verdicts(&text, run([shutdown, crash])), expected);
+}
+
+#[test]
+fn variables_scope_a_skip_and_a_library_without_devices() {
+    for (value, applies) in [(1, true), (2, false)] {
+        let keys = format!("check = 'crash'; env.SIMULATE = {value}");
+        let skips = known(&entry(&format!("query = 'NAME'; skip = true; {keys}")));
+        assert_eq!(skips.skip(&device(GPU), "NAME").is_some(), applies);
+        let crash = query(GPU, "NAME", "crash=SIGSEGV");
+        let startup = Test { id: "ur_opencl::startup".into(), device: None, ..crash };
+        let verdicts = verdicts(&entry(&format!("query = 'startup'; {keys}")), run([startup]));
+        assert_eq!(verdicts, [if applies { KnownFailure } else { Fail }]);
+    }
+}
+
+/// The verdict of the shipped file on one finding of an Intel GPU.
+fn shipped(test: Test, driver: &str, variables: &[&str]) -> Report {
+    let mut report = run([test]);
+    let gpu = &mut report.devices[0];
+    (gpu.name, gpu.driver_version) = (Some("Intel(R) Arc(TM) B580".into()), Some(driver.into()));
+    gpu.answers = [("TYPE".into(), 3), ("IP_VERSION".into(), 20 << 22 | 1 << 14)].into();
+    report.variables = variables.iter().map(|&name| (name.into(), "1".into())).collect();
+    let entries = Source::Builtin.read(&VOCABULARY).unwrap().entries;
+    KnownFailures::of(entries, |_| None).apply(&mut report);
+    report
+}
+
+#[test]
+fn the_simulators_crash_is_not_excused_on_a_real_gpu() {
+    let crash = query("ur_level_zero::0", "peer_access_enables", "crash=SIGSEGV");
+    let simulator = ["NEOReadDebugKeys", "SetCommandStreamReceiver", "CreateMultipleRootDevices"];
+    assert_eq!(shipped(crash.clone(), "1.3.24595", &simulator).tests[0].verdict, KnownFailure);
+    assert_eq!(shipped(crash, "1.3.24595", &[]).tests[0].verdict, Fail);
+}
+
+#[rstest]
+#[case("level_zero", "ze_driver_get_properties", "written=uuid.id")]
+#[case("level_zero", "ze_device_get_module_properties", "written=nativeKernelSupported.id")]
+#[case("level_zero", "ze_driver_get_extension_properties", "size=0")]
+#[case("level_zero", "ze_device_get_p2p_properties", "written=flags")]
+#[case(
+    "opencl",
+    "cl_device_info_sizes",
+    "supported=CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR:CL_INVALID_VALUE"
+)]
+fn what_intels_driver_still_has_is_listed_for_later_versions(
+    #[case] backend: &str,
+    #[case] name: &str,
+    #[case] found: &str,
+) {
+    let version = if backend == "opencl" { "26.40.39000" } else { "1.15.39000" };
+    let report = shipped(query(&format!("{backend}::0"), name, found), version, &[]);
+    assert!(report.tests[0].findings[0].exemption.is_some());
+}
+
+#[test]
+fn a_fault_that_is_gone_from_builtin_is_a_note() {
+    let report = shipped(query("ur_level_zero::0", "LUID", ""), "1.15", &[]);
+    assert_eq!((report.tests[0].verdict, report.tests[0].stale.len()), (Pass, 0));
+    assert!(report.notes[0].contains("is gone from ur_level_zero::0::memory::LUID"));
 }
 
 #[test]

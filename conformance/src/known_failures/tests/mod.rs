@@ -24,7 +24,7 @@ fn entry(keys: &str) -> String {
 }
 
 fn known(text: &str) -> KnownFailures {
-    KnownFailures::of(read(text).unwrap().entries)
+    KnownFailures::of(read(text).unwrap().entries, |name| (name == "SIMULATE").then(|| "1".into()))
 }
 
 fn judged(text: &str, mut report: Report) -> Report {

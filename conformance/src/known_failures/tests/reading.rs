@@ -41,6 +41,14 @@ fn each_mistake_gets_its_line_and_a_hint() {
         with("format = 1"),
         with("blame = 'me'"),
         with("flaky = 'yes'"),
+        with("blame = 'driver\u{200b}'"),
+        with("severity = 'note'"),
+        with("uuid = ''"),
+        with("answers = { NAME = 1 }"),
+        with("answers = { TYPE = 'GPU' }"),
+        with("env = 'A=1'"),
+        with("env = { A = '' }"),
+        with("env = { 'A ' = 1, 'B\u{2060}' = 1 }"),
         with("device_id = -1"),
         with("device = ['a', 'b']"),
         with("expires = '30/06/2027'"),
@@ -72,6 +80,19 @@ fn a_huge_or_deep_mistake_gets_a_short_message() {
     for text in [many, long, format!("cpu = {}", "[".repeat(100_000))] {
         assert!(read(&text).unwrap_err().to_string().len() < 3000);
     }
+}
+
+#[test]
+fn a_large_file_is_read_in_pieces_that_keep_their_lines() {
+    let plain = entry("query = 'NAME'; check = 'size'").repeat(2000);
+    let long = format!("reason = '''\n{}'''\n", "[[not a header]]\n".repeat(5000));
+    let text = format!("{plain}[[cpu]]\nquery = 'TYPE'\ncheck = 'size'\n{long}{plain}");
+    let document = read(&text).unwrap();
+    assert_eq!((document.count(), document.entries[4000].citation.line), (4001, 21_002));
+    let error = read(&(text + "[[cpu]]\nqeury = 1")).unwrap_err().to_string();
+    assert!(error.starts_with("known.toml:21007: unknown key"), "{error}");
+    let error = read(&format!("cpu = [{}]", "1,".repeat(2 << 20))).unwrap_err().to_string();
+    assert!(error.starts_with("known.toml:1: an entry is larger than 2 MiB"), "{error}");
 }
 
 #[test]

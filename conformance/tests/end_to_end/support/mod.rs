@@ -42,6 +42,9 @@ const HIDDEN: &[&str] = &[
     "libnvidia-ml.so.1",
 ];
 
+/// The project's own exemptions. As a file, and not as `builtin`, a stale entry fails a run.
+pub const SHIPPED_FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../known_failures.toml");
+
 /// The repository's root.
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
