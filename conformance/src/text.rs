@@ -24,6 +24,26 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     shown.into()
 }
 
+/// `text` with a backslash in whatever a CI service would take for a command in its log:
+/// `##[error]`, `##vso[…]` or `##teamcity[…]` anywhere, and `::error::` at the start of a line.
+pub(crate) fn inert(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        let rest = line.trim_start();
+        shown += &line[..line.len() - rest.len()];
+        if rest.starts_with("::") {
+            shown.push('\\');
+        }
+        for part in rest.split_inclusive('[') {
+            let before = part.strip_suffix('[').filter(|before| {
+                before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).ends_with("##")
+            });
+            shown.extend(before.map_or([part, ""], |before| [before, "\\["]));
+        }
+    }
+    shown
+}
+
 /// `text`, which starts at `column`, broken at spaces into lines that start there too.
 pub(crate) fn hanging(text: &str, column: usize) -> String {
     let room = 100_usize.saturating_sub(column).max(40);

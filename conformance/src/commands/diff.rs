@@ -3,13 +3,15 @@
 use crate::console;
 use crate::error::Failure;
 use crate::exit::Exit;
-use crate::report::{Diff, Report};
+use crate::report::{Diff, Report, terminal};
 use clap::ValueHint::FilePath;
 use std::path::PathBuf;
 
 #[derive(Debug, clap::Args)]
 #[group(skip)]
-#[command(after_help = "Exits 1 if there is a new finding, or an answer or a device is lost.")]
+#[command(after_help = "\
+Exits 1 if there is a new finding, something is lost, or the later run is incomplete; otherwise 3 if
+it missed a backend or device, or the runs have no test in common.")]
 pub(crate) struct Args {
     /// The JSON report of the earlier run
     #[arg(value_hint = FilePath)]
@@ -25,6 +27,15 @@ impl Args {
         console::eprint(&(old.caveats(&self.old) + &new.caveats(&self.new)))?;
         let diff = Diff::between(&old, &new);
         console::print(&diff.to_string())?;
-        Ok(if diff.is_worse() { Exit::Failure } else { Exit::Success })
+        Ok(if diff.is_worse() || !new.complete {
+            Exit::Failure
+        } else if diff.compared() == 0 {
+            console::eprint(&terminal::error("the runs have no test in common"))?;
+            Exit::Missing
+        } else if new.errors.is_empty() {
+            Exit::Success
+        } else {
+            Exit::Missing
+        })
     }
 }

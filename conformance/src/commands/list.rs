@@ -1,5 +1,6 @@
 //! `ur-conform list`
 
+use super::review::check_filters;
 use crate::console;
 use crate::error::Failure;
 use crate::exit::Exit;
@@ -23,7 +24,8 @@ impl Args {
         let setup = self.setup.resolve(libraries, Path::new(""))?;
         let mut run = run::run(crew, &setup, Depth::List)?;
         run.require_tests(&setup);
-        let report = run.into_report(&setup);
+        let mut report = run.into_report(&setup);
+        check_filters(&mut report, &setup, &self.setup.selectors.filters, false);
         let ids: String = report.tests.iter().flat_map(|test| [&test.id, "\n"]).collect();
         console::print(&ids)?;
         // Only finding the devices can have failed, and then the list is short of their tests.

@@ -7,4 +7,5 @@ pub(crate) mod info;
 pub(crate) mod known_failures;
 pub(crate) mod list;
 pub(crate) mod report;
+pub(crate) mod review;
 pub(crate) mod run;

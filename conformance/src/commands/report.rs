@@ -9,8 +9,8 @@ use clap::ValueHint::FilePath;
 use std::path::PathBuf;
 
 const EXITS: &str = "\
-Exits 1 if a test failed or a run is incomplete, 3 if a run missed a backend or device, and 2 if a
-report cannot be read. The other reports are merged all the same.";
+Exits 1 if a test failed or a run is incomplete, 3 if a run missed a backend or device or has no
+tests, and 2 if a report cannot be read. The other reports are merged all the same.";
 
 // These flags have no variables: those of a job name the very reports that are read here.
 #[derive(Debug, clap::Args)]
@@ -34,13 +34,16 @@ pub(crate) struct Args {
 impl Args {
     pub fn run(self) -> Result<Exit, Failure> {
         let outputs = Outputs { json: self.json, junit: self.junit, html: self.html };
-        outputs.check()?;
-        outputs.spare(&self.reports)?;
+        outputs.check(&self.reports)?;
+        github::summary_file()?;
         let (mut fleet, mut exit) = (Fleet::default(), Exit::Success);
         for path in &self.reports {
             match Report::open(path) {
                 Ok(report) => {
                     exit = exit.max(crate::run::exit(&report));
+                    if report.tests.is_empty() && report.complete {
+                        exit = exit.max(Exit::Missing);
+                    }
                     fleet.add(&path.to_string_lossy(), &report);
                 }
                 Err(error) => {
@@ -51,13 +54,11 @@ impl Args {
         }
         let (matrix, outliers) = fleet.finish();
 
-        let mut text = Overview { matrix: &matrix, outliers: &outliers }.to_string().into_bytes();
-        let published =
-            if github::is_here() { github::publish_matrix(&matrix, &mut text) } else { Ok(()) };
+        let text = Overview { matrix: &matrix, outliers: &outliers }.to_string();
         let print = if outputs.uses_stdout() { console::eprint } else { console::print };
         let errors = matrix.errors().iter().map(|error| terminal::error(&printable(error)));
-        let printed = print(&String::from_utf8_lossy(&text))
-            .and(console::eprint(&errors.collect::<String>()));
+        let printed = print(&text).and(console::eprint(&errors.collect::<String>()));
+        let published = github::publish(&matrix, outputs.uses_stdout());
         outputs.write_matrix(&matrix)?;
         printed?;
         published?;

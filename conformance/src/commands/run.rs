@@ -1,14 +1,15 @@
 //! `ur-conform run`
 
+use super::review::{Baseline, check_filters};
 use crate::console;
 use crate::error::Failure;
 use crate::exit::Exit;
 use crate::library::Library;
-use crate::report::{Outputs, Report, github, terminal};
+use crate::report::{Matrix, Outputs, Report, github, terminal};
 use crate::run::{self, Depth};
 use crate::setup::{Setup, SetupArgs};
 use crate::worker::Crew;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 #[derive(Debug, clap::Args)]
 #[group(skip)]
@@ -18,6 +19,9 @@ pub(crate) struct Args {
     /// Let warnings fail the run
     #[arg(long, env = "UR_CONFORM_STRICT", value_parser = clap::builder::BoolishValueParser::new(), help_heading = "Verdicts")]
     strict: bool,
+    /// Also fail for a device, answer, capability or check that this JSON report had and the run lacks
+    #[arg(long, value_name = "REPORT", env = "UR_CONFORM_BASELINE", help_heading = "Verdicts", value_hint = clap::ValueHint::FilePath)]
+    baseline: Option<PathBuf>,
     /// Show every test with its answer, and the known failures in full
     #[arg(short, long, env = "UR_CONFORM_VERBOSE", value_parser = clap::builder::BoolishValueParser::new(), help_heading = "Reports")]
     verbose: bool,
@@ -28,10 +32,12 @@ pub(crate) struct Args {
 impl Args {
     pub fn run(self, libraries: &[Library]) -> Result<Exit, Failure> {
         let crew = Crew::muster();
-        let setup = self.resolve(libraries, Path::new(""))?;
+        let (setup, baseline) = self.resolve(libraries, Path::new(""))?;
         let mut run = run::run(crew, &setup, Depth::Full)?;
         run.require_tests(&setup);
-        let report = run.into_report(&setup);
+        let mut report = run.into_report(&setup);
+        check_filters(&mut report, &setup, &self.setup.selectors.filters, false);
+        baseline.hold(&mut report, false);
         let details =
             if self.verbose { terminal::everything(&report) } else { terminal::findings(&report) };
         self.publish(&report, details)?;
@@ -46,21 +52,27 @@ impl Args {
         &self,
         libraries: &'a [Library],
         root: &'a Path,
-    ) -> Result<Setup<'a>, Failure> {
-        self.outputs.check()?;
+    ) -> Result<(Setup<'a>, Baseline), Failure> {
+        let baseline = self.baseline.as_ref().map(|path| root.join(path));
+        let mut inputs = self.setup.inputs(root);
+        inputs.extend(
+            baseline.clone().into_iter().chain(github::summary_file()?.map(|(path, _)| path)),
+        );
+        self.outputs.check(&inputs)?;
         let mut setup = self.setup.resolve(libraries, root)?;
         setup.recorded.strict = self.strict;
-        Ok(setup)
+        setup.recorded.baseline = self.baseline.as_ref().map(|path| path.display().to_string());
+        Ok((setup, Baseline::open(baseline.as_deref())?))
     }
 
     /// Prints `details` and the summary, and writes the reports.
     pub fn publish(&self, report: &Report, details: String) -> Result<(), Failure> {
         let json =
             self.outputs.json.as_ref().filter(|json| !json.is_stdout()).map(ToString::to_string);
-        let mut text = (details + &terminal::summary(report, json.as_deref())).into_bytes();
-        let published = if github::is_here() { github::publish(report, &mut text) } else { Ok(()) };
-        let print = if self.outputs.uses_stdout() { console::eprint } else { console::print };
-        let printed = print(&String::from_utf8_lossy(&text));
+        let aside = self.outputs.uses_stdout();
+        let print = if aside { console::eprint } else { console::print };
+        let printed = print(&(details + &terminal::summary(report, json.as_deref())));
+        let published = github::publish(&Matrix::of(report), aside);
         let errors = console::eprint(&terminal::errors(report));
         self.outputs.write(report)?;
         published?;

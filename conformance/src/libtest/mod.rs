@@ -3,14 +3,16 @@
 mod nextest;
 mod workspace;
 
-use crate::commands;
+use crate::cli;
+use crate::commands::{self, review::check_filters};
 use crate::console;
 use crate::error::Failure;
 use crate::exit::Exit;
 use crate::library::Library;
-use crate::report::{Report, Test, Verdict, terminal};
+use crate::report::{Libtest, Report, Test, Verdict, terminal};
 use crate::run::{self, Depth};
-use crate::text::printable;
+use crate::setup::Setup;
+use crate::text::{inert, printable};
 use crate::vocabulary::STARTUP;
 use crate::worker::Crew;
 use clap::Parser;
@@ -47,45 +49,57 @@ pub(crate) fn main(libraries: &[Library]) -> Result<Exit, Failure> {
         return Ok(Exit::Success);
     }
     let root = workspace::root();
-    let Variables { run: mut args } = crate::cli::parse(["ur-conform".into()]);
+    let nextest = std::env::var_os("NEXTEST").is_some();
+    if !nextest && !arguments.list {
+        cli::stale::withdraw(&[], true, &root);
+    }
+    let Variables { run: mut args } =
+        cli::parse(&["ur-conform".into()], libraries).unwrap_or_else(|error| error.exit());
     args.outputs.rebase(&root);
-    if std::env::var_os("NEXTEST").is_some() {
+    if nextest {
         args.outputs = Default::default();
-        return nextest::main(args.resolve(libraries, &root)?, &arguments, &filters);
+        let (setup, baseline) = args.resolve(libraries, &root)?;
+        return nextest::main(setup, &baseline, &arguments, &filters);
     }
 
     let crew = Crew::muster();
-    let mut setup = args.resolve(libraries, &root)?;
-    setup.selection.narrow(&filters);
-    setup.recorded.filters.extend(arguments.skip.iter().map(|skipped| format!("--skip {skipped}")));
-    setup.selection.refine(
-        arguments.exact.then_some(&filters).filter(|filters| !filters.is_empty()).cloned(),
-        &std::mem::take(&mut arguments.skip),
-    );
-    setup.recorded.filters.extend(filters.iter().cloned());
+    let (mut setup, baseline) = args.resolve(libraries, &root)?;
+    let skip = std::mem::take(&mut arguments.skip);
+    narrow(&mut setup, Libtest { filters: filters.clone(), exact: arguments.exact, skip });
     let mut run = run::run(crew, &setup, if arguments.list { Depth::List } else { Depth::Full })?;
     // `cargo test some_unit_test` reaches this target too, and rightly selects nothing here.
-    let meant_for_us = filters.iter().any(|filter| filter.contains("::"))
-        || (filters.is_empty() && args.setup.selectors.any());
-    if meant_for_us {
+    let ours = filters.iter().any(|filter| is_ours(filter));
+    if ours || (filters.is_empty() && args.setup.selectors.any()) {
         run.require_tests(&setup);
     }
     let absent = run.absent.clone();
-    let report = run.into_report(&setup);
+    let mut report = run.into_report(&setup);
+    check_filters(&mut report, &setup, &args.setup.selectors.filters, false);
+    if ours {
+        check_filters(&mut report, &setup, &filters, arguments.exact);
+    }
+    if !arguments.list {
+        baseline.hold(&mut report, false);
+    }
 
     let mut trials: Vec<Trial> = report.tests.iter().map(|test| trial(&report, test)).collect();
     for (library, reason) in absent.into_iter().filter(|_| filters.is_empty()) {
         trials.push(Trial::ignorable_test(format!("{library}::{STARTUP}"), move || {
-            Ok(Completion::ignored_with(printable(&reason)))
+            Ok(Completion::ignored_with(plain(&reason)))
         }));
     }
     trials.extend(shortfall(&report));
+    if report.selection.baseline.is_some() && (!report.tests.is_empty() || report.fails()) {
+        let lost = report.lost.len();
+        let result = if lost == 0 { Ok(()) } else { Err(format!("{lost} lost; see below").into()) };
+        trials.push(Trial::test(BASELINE, move || result));
+    }
     if !args.outputs.uses_stdout() || arguments.list {
         show(&arguments, trials);
     }
     if arguments.list {
         console::eprint(&terminal::errors(&report))?;
-    } else if !report.tests.is_empty() || !report.errors.is_empty() {
+    } else if !report.tests.is_empty() || !report.errors.is_empty() || report.fails() {
         args.publish(
             &report,
             if args.outputs.uses_stdout() {
@@ -98,6 +112,25 @@ pub(crate) fn main(libraries: &[Library]) -> Result<Exit, Failure> {
     Ok(run::exit(&report))
 }
 
+/// Whether `filter` cannot have been meant for another target: Rust's tests have no capitals.
+fn is_ours(filter: &str) -> bool {
+    filter.contains("::")
+        || (filter.contains(char::is_uppercase) && !filter.contains(char::is_lowercase))
+}
+
+/// Narrows the run to what `libtest` selects, and records that.
+fn narrow(setup: &mut Setup<'_>, libtest: Libtest) {
+    setup.selection.refine(&libtest);
+    setup.recorded.filters.extend(libtest.skip.iter().map(|skipped| format!("--skip {skipped}")));
+    setup.recorded.filters.extend(libtest.filters.iter().cloned());
+    setup.recorded.libtest = Some(libtest);
+}
+
+/// `text` as one line that libtest may print as it is.
+fn plain(text: &str) -> String {
+    inert(&printable(text))
+}
+
 fn show(arguments: &Arguments, trials: Vec<Trial>) {
     // The exit code is the report's, which tells a missing device from a failed test.
     let _ = libtest_mimic::run(arguments, trials);
@@ -107,20 +140,20 @@ fn trial(report: &Report, test: &Test) -> Trial {
     let result = match test.verdict {
         Verdict::Pass => Ok(Completion::Completed),
         Verdict::Fail | Verdict::UnexpectedPass => {
-            Err(terminal::explanation(report, test, false).into())
+            Err(inert(&terminal::explanation(report, test, false)).into())
         }
         Verdict::KnownFailure => {
             let entry = test.findings.iter().find_map(|finding| finding.exemption.as_ref());
             Ok(Completion::ignored_with(format!(
                 "known failure: {}",
-                printable(entry.map_or("", |entry| &entry.reason))
+                plain(entry.map_or("", |entry| &entry.reason))
             )))
         }
         Verdict::Unsupported | Verdict::Blocked => {
             let word = if test.verdict == Verdict::Blocked { "blocked" } else { "unsupported" };
             Ok(Completion::ignored_with(format!(
                 "{word}: {}",
-                printable(test.reason.as_deref().unwrap_or_default())
+                plain(test.reason.as_deref().unwrap_or_default())
             )))
         }
     };
@@ -129,13 +162,15 @@ fn trial(report: &Report, test: &Test) -> Trial {
 
 /// The name of the test that fails where a run does, and no test of its own is to blame.
 const SELECTION: &str = "selection";
+/// The name of the test that fails where something of the baseline is lost.
+const BASELINE: &str = "baseline";
 
 fn shortfall(report: &Report) -> Option<Trial> {
     let unexplained = !report.complete && !report.tests.iter().any(|test| test.verdict.fails());
     let message = if report.errors.is_empty() {
         unexplained.then(|| "the run is incomplete".into())?
     } else {
-        printable(&report.errors.join("; ")).into_owned()
+        plain(&report.errors.join("; "))
     };
     Some(Trial::test(SELECTION, move || Err(message.into())))
 }

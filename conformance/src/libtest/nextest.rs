@@ -1,11 +1,12 @@
 //! Under nextest each test is a process, and so a start of the driver. There a test is one
 //! family of one device: `ur_opencl::0::memory`.
 
-use super::{SELECTION, shortfall, show};
+use super::{BASELINE, SELECTION, narrow, shortfall, show};
+use crate::commands::review::{Baseline, check_filters};
 use crate::console;
 use crate::error::Failure;
 use crate::exit::Exit;
-use crate::report::{Test, terminal};
+use crate::report::{Libtest, Test, terminal};
 use crate::run::{self, Depth};
 use crate::setup::Setup;
 use crate::worker::Crew;
@@ -13,6 +14,7 @@ use libtest_mimic::{Arguments, Trial};
 
 pub(super) fn main(
     mut setup: Setup<'_>,
+    baseline: &Baseline,
     arguments: &Arguments,
     filters: &[String],
 ) -> Result<Exit, Failure> {
@@ -21,11 +23,14 @@ pub(super) fn main(
     // `ur::startup`, stands for what went wrong in finding the devices.
     let family =
         name.and_then(|name| name.rsplit_once("::")).filter(|(device, _)| device.contains("::"));
+    let mut libtest = Libtest::default();
     if let Some((device, family)) = family {
-        setup.selection.focus(device, family);
-        setup.recorded.filters.push(format!("{device}::{family}::"));
+        setup.selection.focus(device);
+        setup.recorded.devices = vec![device.into()];
         setup.expect_devices = None;
+        libtest.filters.push(format!("{device}::{family}::"));
     }
+    narrow(&mut setup, libtest);
     let mut run =
         run::run(Crew::muster(), &setup, if family.is_some() { Depth::Full } else { Depth::List })?;
     if family.is_some() {
@@ -34,9 +39,17 @@ pub(super) fn main(
     }
     run.require_tests(&setup);
     let mut report = run.into_report(&setup);
+    if family.is_none() {
+        check_filters(&mut report, &setup, &setup.recorded.filters, false);
+    }
+    // A device or family that is gone has no test of its own to say so.
+    if family.is_some() || name == Some(BASELINE) {
+        baseline.hold(&mut report, family.is_none());
+    }
 
     let Some(name) = name else {
         let mut names: Vec<&str> = report.tests.iter().map(group).collect();
+        names.extend(setup.recorded.baseline.is_some().then_some(BASELINE));
         names.sort_unstable();
         names.dedup();
         let trials = names

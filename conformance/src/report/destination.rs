@@ -3,7 +3,8 @@
 use crate::file::{Buffer, Target};
 use crate::text::printable;
 use std::ffi::OsString;
-use std::io;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 /// A path, or `-` for standard output.
@@ -19,7 +20,7 @@ pub(crate) enum OutputError {
     Shared(&'static str, &'static str, Destination),
     #[error("--{0} needs a file's name, or `-` for standard output")]
     Unnamed(&'static str),
-    #[error("--{0} would replace {1}, which is one of the reports to be read")]
+    #[error("--{0} would replace {1}, which is one of the files to be read")]
     Input(&'static str, Destination),
 }
 
@@ -49,6 +50,34 @@ impl Destination {
         self.target()?.write(content).map_err(|cause| self.failed(cause))
     }
 
+    /// Whether it is a file that starts as one of our reports does.
+    pub fn holds_report(&self) -> bool {
+        let Ok(Target::File(path)) = self.target() else { return false };
+        let mut start = Vec::new();
+        let _ = File::open(path).and_then(|file| file.take(512).read_to_end(&mut start));
+        let start = String::from_utf8_lossy(&start);
+        let marks: &[&str] = if start.starts_with('{') {
+            &["\"format\"", "\"complete\""]
+        } else {
+            &["<testsuites name=\"ur-conform\"", "<title>ur-conform"]
+        };
+        marks.iter().any(|mark| start.contains(mark))
+    }
+
+    /// Asks for the permissions that [`write`](Self::write) will need, and changes nothing.
+    pub(super) fn try_out(&self) -> Result<(), OutputError> {
+        let tried = match self.target()? {
+            Target::Stdout => Ok(()),
+            // Opening a pipe would wait for its reader, and closing it would end the reader.
+            Target::Stream(path) => path.metadata().map(drop),
+            Target::File(path) if path.exists() => {
+                File::options().write(true).open(&path).and_then(|_| make_beside(&path))
+            }
+            Target::File(path) => make_beside(&path),
+        };
+        tried.map_err(|cause| self.failed(cause))
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.0.as_os_str().is_empty()
     }
@@ -63,6 +92,10 @@ impl Destination {
     fn failed(&self, cause: io::Error) -> OutputError {
         OutputError::Write { destination: self.clone(), cause }
     }
+}
+
+fn make_beside(path: &Path) -> io::Result<()> {
+    tempfile::tempfile_in(path.parent().unwrap_or(path)).map(drop)
 }
 
 impl From<OsString> for Destination {

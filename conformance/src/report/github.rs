@@ -1,10 +1,11 @@
 //! Annotations and a job summary for GitHub Actions.
 
 use super::describe::{self, Tally, VERDICTS, clipped};
-use super::{Matrix, Report, Verdict};
-use crate::text::printable;
-use std::fs::OpenOptions;
+use super::{Matrix, Verdict};
+use crate::text::{inert, printable};
+use std::fs::File;
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 /// GitHub shows no more error annotations than this from one step.
 const MOST_ANNOTATIONS: usize = 10;
@@ -12,28 +13,40 @@ const MOST_ANNOTATIONS: usize = 10;
 const MOST_ROWS: usize = 100;
 
 /// Whether this is a step of a job on GitHub Actions.
-pub(crate) fn is_here() -> bool {
+fn is_here() -> bool {
     std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| !value.is_empty() && value != "false")
 }
 
-/// Writes the workflow commands that annotate failures, and appends to the job summary if
-/// `GITHUB_STEP_SUMMARY` names one.
-pub(crate) fn publish(report: &Report, annotations: &mut dyn Write) -> io::Result<()> {
-    publish_matrix(&Matrix::of(report), annotations)
+/// The job summary, if there is one. It is opened so that a run does not learn too late that it
+/// cannot be.
+pub(crate) fn summary_file() -> io::Result<Option<(PathBuf, File)>> {
+    let path = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| is_here() && !path.is_empty());
+    let open = |path: PathBuf| match File::options().create(true).append(true).open(&path) {
+        Ok(file) => Ok((path, file)),
+        Err(error) => Err(unwritable(&path, &error)),
+    };
+    path.map(PathBuf::from).map(open).transpose()
 }
 
-/// The same for merged runs.
-pub(crate) fn publish_matrix(matrix: &Matrix, annotations: &mut dyn Write) -> io::Result<()> {
-    let annotated = annotate(matrix, annotations);
-    let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
-        return annotated;
+/// On GitHub Actions, prints the workflow commands that annotate failures, to standard error if
+/// `aside`, and appends to the job summary.
+pub(crate) fn publish(matrix: &Matrix, aside: bool) -> io::Result<()> {
+    if !is_here() {
+        return Ok(());
+    }
+    // A terminal that cannot be written has been an error already, for the text before these.
+    let _ = if aside {
+        annotate(matrix, &mut io::stderr())
+    } else {
+        annotate(matrix, &mut io::stdout())
     };
-    let file = OpenOptions::new().create(true).append(true).open(&path);
-    let appended = file.and_then(|mut file| file.write_all(summary(matrix).as_bytes()));
-    annotated.and(appended.map_err(|error| {
-        let path = path.to_string_lossy();
-        io::Error::other(format!("cannot write the job summary {}: {error}", printable(&path)))
-    }))
+    let Some((path, mut file)) = summary_file()? else { return Ok(()) };
+    file.write_all(summary(matrix).as_bytes()).map_err(|error| unwritable(&path, &error))
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> io::Error {
+    let path = path.to_string_lossy();
+    io::Error::other(format!("cannot write the job summary {}: {error}", printable(&path)))
 }
 
 pub(super) fn annotate(matrix: &Matrix, out: &mut dyn Write) -> io::Result<()> {
@@ -63,7 +76,7 @@ pub(super) fn annotate(matrix: &Matrix, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn data(text: &str) -> String {
-    printable(text).replace('%', "%25")
+    inert(&printable(text)).replace('%', "%25")
 }
 
 fn property(text: &str) -> String {

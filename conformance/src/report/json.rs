@@ -131,17 +131,17 @@ impl Formatter for Lines {
         self.close(out, b"}")
     }
 
-    /// JSON lets through some characters that steer a terminal, and `--json -` may reach one.
+    /// JSON lets through some characters that steer a terminal or a CI log, and `--json -` may reach one.
     fn write_string_fragment<W: Write + ?Sized>(
         &mut self,
         out: &mut W,
         text: &str,
     ) -> io::Result<()> {
-        if let Cow::Borrowed(text) = printable(text) {
+        if let (Cow::Borrowed(text), false) = (printable(text), text.contains("##")) {
             return out.write_all(text.as_bytes());
         }
         for part in text.split_inclusive(|_| true) {
-            if printable(part) == part {
+            if printable(part) == part && part != "#" {
                 out.write_all(part.as_bytes())?;
             } else {
                 part.encode_utf16().try_for_each(|unit| write!(out, "\\u{unit:04x}"))?;

@@ -35,8 +35,11 @@ impl Outputs {
         self.wanted().any(|(_, destination, _)| destination.is_stdout())
     }
 
-    /// Refuses, before any time is spent on a run, what could not be written after it.
-    pub fn check(&self) -> Result<(), OutputError> {
+    /// Refuses, before any time is spent on a run, what could not be written after it, and what
+    /// would replace one of the `inputs`.
+    pub fn check(&self, inputs: &[PathBuf]) -> Result<(), OutputError> {
+        let inputs: Vec<Target> =
+            inputs.iter().filter_map(|input| Target::of(input).ok()).collect();
         let mut taken: Vec<(&str, Target)> = Vec::new();
         for (flag, destination, _) in self.wanted() {
             if destination.is_empty() {
@@ -46,20 +49,12 @@ impl Outputs {
             if let Some((other, _)) = taken.iter().find(|(_, other)| *other == target) {
                 return Err(OutputError::Shared(other, flag, destination.clone()));
             }
+            if matches!(target, Target::File(_)) && inputs.contains(&target) {
+                return Err(OutputError::Input(flag, destination.clone()));
+            }
+            destination.try_out()?;
             if !matches!(target, Target::Stream(_)) {
                 taken.push((flag, target));
-            }
-        }
-        Ok(())
-    }
-
-    /// Refuses to write over one of the `inputs`, as a wide pattern in a shell would have it.
-    pub fn spare(&self, inputs: &[PathBuf]) -> Result<(), OutputError> {
-        for (flag, destination, _) in self.wanted() {
-            if let Target::File(path) = destination.target()?
-                && inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == path))
-            {
-                return Err(OutputError::Input(flag, destination.clone()));
             }
         }
         Ok(())
@@ -114,7 +109,7 @@ mod tests {
         #[case] html: &str,
         #[case] why: &str,
     ) {
-        assert_eq!(outputs(json, html).check().unwrap_err().to_string(), why);
+        assert_eq!(outputs(json, html).check(&[]).unwrap_err().to_string(), why);
     }
 
     #[test]

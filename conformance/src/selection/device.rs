@@ -17,13 +17,17 @@ pub(crate) struct DeviceSelector {
 impl DeviceSelector {
     /// The selectors in one flag's value. A name may hold a comma, and an id or a UUID cannot.
     pub(super) fn list(typed: &str) -> impl Iterator<Item = Self> {
-        let list =
-            typed.split(',').all(|part| as_id(part).is_some() || uuid_digits(part).is_some());
+        let list = typed.split(',').all(names_device);
         typed.split(move |c| list && c == ',').map(Self::new)
     }
 
     pub(super) fn new(typed: &str) -> Self {
         Self { typed: typed.trim().into(), id: as_id(typed), name: WildMatch::new(&alike(typed)) }
+    }
+
+    /// Whether it names a place in one run, and not a device.
+    pub(super) fn is_id(&self) -> bool {
+        self.id.is_some()
     }
 
     /// Whether it could match the root device `id` or a part of it, whatever their names are.
@@ -47,6 +51,11 @@ impl DeviceSelector {
             .is_some_and(|uuid| Some(uuid) == uuid_digits(&self.typed));
         by_uuid || device.name.as_deref().is_some_and(|name| self.name.matches(&alike(name)))
     }
+}
+
+/// Whether `typed` has the form of a device's id or UUID.
+pub(crate) fn names_device(typed: &str) -> bool {
+    as_id(typed).is_some() || uuid_digits(typed).is_some()
 }
 
 fn alike(name: &str) -> String {

@@ -5,9 +5,10 @@ mod device;
 mod tests;
 
 use crate::error::Error;
-use crate::report::{self, Device, Test};
+use crate::report::{self, Device, Libtest, Test};
 use crate::vocabulary::Vocabulary;
 use device::DeviceSelector;
+pub(crate) use device::names_device;
 use ur_conform_expectations::{family, names};
 
 /// The selectors, as they were typed.
@@ -38,7 +39,7 @@ pub(crate) struct Selectors {
 pub(crate) struct Selection {
     /// Folded.
     pub backends: Vec<String>,
-    families: Vec<&'static str>,
+    families: Vec<String>,
     pub devices: Vec<DeviceSelector>,
     /// A test must have one filter of each list.
     filters: Vec<Vec<String>>,
@@ -65,8 +66,8 @@ impl Selectors {
         for typed in filled(&self.families) {
             let folded = names::fold(typed);
             match family::all().find(|family| *family == folded) {
-                Some(family) => selection.families.push(family),
-                None if folded == "device" => selection.families.extend(family::DEVICE),
+                Some(family) => selection.families.push(family.into()),
+                None if folded == "device" => selection.families.extend(device_families()),
                 None => {
                     let known =
                         ["device"].into_iter().chain(family::all()).map(Into::into).collect();
@@ -102,6 +103,32 @@ impl Selectors {
 }
 
 impl Selection {
+    /// What a stored run selected. Its names are not checked: another build may have written them.
+    pub fn stored(recorded: &report::Selection) -> Self {
+        let mut selection = Self {
+            backends: filled(&recorded.backends).map(names::fold).collect(),
+            families: filled(&recorded.families).map(names::fold).collect(),
+            devices: filled(&recorded.devices).flat_map(DeviceSelector::list).collect(),
+            ..Self::default()
+        };
+        if selection.families.iter().any(|family| family == "device") {
+            selection.families.extend(device_families());
+        }
+        // `filters` ends with those of libtest, which early reports do not list apart.
+        let mut libtest = recorded.libtest.clone().unwrap_or_default();
+        let (mut own, count) =
+            (Vec::new(), recorded.filters.len().saturating_sub(libtest.filters.len()));
+        for filter in &recorded.filters[..count] {
+            match filter.strip_prefix("--skip ") {
+                Some(skipped) => libtest.skip.push(skipped.into()),
+                None => own.push(filter.clone()),
+            }
+        }
+        selection.narrow(&own);
+        selection.refine(&libtest);
+        selection
+    }
+
     /// Keeps only the tests that also have one of `filters`.
     pub fn narrow(&mut self, filters: &[String]) {
         let bare = |filter: &str| {
@@ -123,17 +150,18 @@ impl Selection {
         }
     }
 
-    /// Keeps only the `exact` ids, if there are any, and drops those that hold one of `skipped`.
-    pub fn refine(&mut self, exact: Option<Vec<String>>, skipped: &[String]) {
-        self.exact = exact;
-        self.skipped = filled(skipped).map(names::fold).collect();
+    /// Keeps only the tests that `libtest` selects too.
+    pub fn refine(&mut self, libtest: &Libtest) {
+        self.narrow(&libtest.filters);
+        self.exact =
+            (libtest.exact && !libtest.filters.is_empty()).then(|| libtest.filters.clone());
+        self.skipped = filled(&libtest.skip).map(names::fold).collect();
     }
 
-    /// Keeps only the tests of `family` on the device whose id is `device`.
-    pub fn focus(&mut self, device: &str, family: &str) {
+    /// Keeps only the device whose id is `device`.
+    pub fn focus(&mut self, device: &str) {
         self.backends = device.split("::").take(1).map(Into::into).collect();
         self.devices = vec![DeviceSelector::new(device)];
-        self.narrow(&[format!("{device}::{family}::")]);
     }
 
     /// Whether the backend in a device's id is selected. `ur` selects every `ur_…`.
@@ -142,7 +170,7 @@ impl Selection {
     }
 
     pub fn has_family(&self, family: &str) -> bool {
-        self.families.is_empty() || self.families.contains(&family)
+        self.families.is_empty() || self.families.iter().any(|named| named == family)
     }
 
     /// Whether `device` is selected, by itself or as a part of `parent`.
@@ -152,6 +180,13 @@ impl Selection {
         };
         self.has_backend(&device.backend)
             && (self.devices.is_empty() || self.devices.iter().any(named))
+    }
+
+    /// Whether `device` is selected wherever it comes in a run, and not only by its id.
+    pub fn has_device_anywhere(&self, device: &Device, parent: Option<&Device>) -> bool {
+        let mut named = self.devices.iter().filter(|selector| !selector.is_id());
+        self.devices.is_empty()
+            || named.any(|selector| parent.into_iter().chain([device]).any(|d| selector.matches(d)))
     }
 
     /// Whether the root device `id` has to be asked anything. One that ids alone rule out does not.
@@ -200,6 +235,10 @@ impl Selection {
         };
         device && self.has_family(&test.family) && self.has_id(&test.id)
     }
+}
+
+fn device_families() -> impl Iterator<Item = String> {
+    family::DEVICE.iter().map(ToString::to_string)
 }
 
 /// Whether the name `named` selects the devices of `backend`.

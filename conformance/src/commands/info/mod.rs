@@ -5,6 +5,7 @@ mod sheet;
 mod text;
 mod units;
 
+use super::review::check_filters;
 use crate::console;
 use crate::error::Failure;
 use crate::exit::Exit;
@@ -43,7 +44,8 @@ struct Document<'a> {
 
 impl Args {
     pub fn run(mut self, libraries: &[Library]) -> Result<Exit, Failure> {
-        Outputs { json: self.json.clone(), ..Outputs::default() }.check()?;
+        Outputs { json: self.json.clone(), ..Outputs::default() }
+            .check(&self.setup.inputs(Path::new("")))?;
         let asked = self.setup.selectors.recorded();
         // Looking at a device should make no queue or kernel on it, unless those are asked for.
         let names_object =
@@ -61,6 +63,7 @@ impl Args {
         let mut sheets = Vec::from_iter(run.devices.iter().map(|device| Sheet::of(device, whole)));
         sheets.retain(|sheet| !sheet.properties.is_empty());
         let mut report = run.into_report(&setup);
+        check_filters(&mut report, &setup, &asked.filters, false);
         // A query's faults are marked on its line, and are for `run` to fail.
         report.tests.retain(|test| test.query.is_none());
 

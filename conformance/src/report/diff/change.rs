@@ -1,5 +1,6 @@
 //! What became of one test.
 
+use super::{Side, loss};
 use crate::report::describe::{self, clipped};
 use crate::report::{Finding, Test, Verdict};
 
@@ -17,13 +18,30 @@ pub(super) enum Kind {
 pub(super) type Change = (Kind, String);
 
 /// How `new` differs from `old`. Exemptions make no difference: this is about the driver.
-pub(super) fn between(old: &Test, new: &Test) -> Vec<Change> {
+pub(super) fn between(before: Side<'_>, after: Side<'_>) -> Vec<Change> {
+    let (old, new) = (before.test, after.test);
     let live = old.is_live() || new.is_live();
     let same = |a: &Finding, b: &Finding| {
-        a.check == b.check && a.severity >= b.severity && (live || a.got == b.got)
+        a.check == b.check && a.severity == b.severity && (live || a.got == b.got)
     };
     let mut changes = Vec::new();
     for found in new.findings.iter().filter(|now| !old.findings.iter().any(|was| same(was, now))) {
+        // An error that is gone may leave a warning of its own check, or of one that it kept from running.
+        let eased = |was: &&Finding| {
+            was.severity > found.severity
+                && (was.check == found.check || !old.checked.contains(&found.check))
+                && !new.findings.iter().any(|now| now.check == was.check && now.fails(false))
+        };
+        if let Some(was) = old.findings.iter().find(eased) {
+            let text =
+                format!("{}: got {} before; now only a warning", was.check, clipped(&was.got));
+            if was.check == found.check {
+                changes.push((Kind::Fixed, text));
+            } else {
+                changes.push((Kind::Changed, describe::finding(found)));
+            }
+            continue;
+        }
         let earlier = old.findings.iter().find(|was| was.check == found.check);
         let earlier = earlier.map(|was| format!(" (was {})", clipped(&was.got)));
         let known = if found.exemption.is_some() { " (a known failure)" } else { "" };
@@ -42,6 +60,10 @@ pub(super) fn between(old: &Test, new: &Test) -> Vec<Change> {
         }
         (None, Some(now)) => changes.push((Kind::Gained, format!("now answers {}", shown(now)))),
         (Some(was), Some(now)) if !live && !was.same_value(now) => {
+            if let Some(lost) = loss::capability(before, after) {
+                changes.push((Kind::Lost, lost));
+                return changes;
+            }
             let (mut before, mut after) = (shown(was), shown(now));
             if before == after {
                 (before, after) = differing(&describe::answer(was), &describe::answer(now))

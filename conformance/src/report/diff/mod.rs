@@ -1,16 +1,19 @@
-//! What changed between two runs.
+//! What changed between two runs, for `diff` and for `--baseline`.
 
 mod change;
+mod loss;
 mod pairing;
 
 use super::describe::{self, counted};
 use super::matrix::Column;
-use super::{Device, Matrix, Report, Test};
+use super::{Device, Matrix, Report, Test, Verdict};
+use crate::selection::Selection;
 use crate::text::printable;
-use crate::vocabulary::key;
+use crate::vocabulary::{INCIDENTAL, key};
 use change::Kind;
 use std::collections::HashMap;
 use std::fmt;
+use ur_conform_expectations::Check;
 
 /// The differences between an old run and a new one.
 #[derive(Debug, Default)]
@@ -21,7 +24,30 @@ pub(crate) struct Diff {
     changes: Vec<(Kind, String, String)>,
     /// Tests that one run's selectors left out, or that the old run did not have.
     uncompared: usize,
+    /// Tests that both runs have.
+    compared: usize,
 }
+
+/// A test, and the release that it was judged by.
+#[derive(Clone, Copy)]
+struct Side<'a> {
+    test: &'a Test,
+    spec: &'a str,
+}
+
+/// What the new run can be held to.
+struct Terms {
+    selection: Selection,
+    /// One version made both reports. Another may have other tests, and other checks in them.
+    same_suite: bool,
+    /// Every device that was tested is tested again. One is the second opinion of another.
+    same_company: bool,
+    /// The new run only named its tests.
+    listed: bool,
+}
+
+/// Where a check may rightly have left some tests, it is lost once it has left all, and this many.
+const WHOLESALE: usize = 10;
 
 const SECTIONS: [(Kind, &str); 5] = [
     (Kind::Broke, "Broke"),
@@ -33,12 +59,32 @@ const SECTIONS: [(Kind, &str); 5] = [
 
 impl Diff {
     /// Compares each device of `new` with the same one in `old`, wherever it came.
+    /// `new` is held only to what it selected.
     pub fn between(old: &Report, new: &Report) -> Self {
+        Self::of(old, new, false)
+    }
+
+    /// The same where `new` only names its tests.
+    pub fn of_lists(old: &Report, new: &Report) -> Self {
+        Self::of(old, new, true)
+    }
+
+    fn of(old: &Report, new: &Report, listed: bool) -> Self {
         let partners = pairing::pair(old, new);
         let (before, after) = (Matrix::of(old), Matrix::of(new));
-        let (was, now) = (&old.selection, &new.selection);
-        let unfiltered = now.families.is_empty() && now.filters.is_empty();
-        let covers = unfiltered || (&was.families, &was.filters) == (&now.families, &now.filters);
+        let tested = |matrix: &Matrix, at: usize| !matrix.columns[at].cells.is_empty();
+        let again = partners
+            .iter()
+            .enumerate()
+            .filter(|(at, was)| was.is_some_and(|was| tested(&before, was)) && tested(&after, *at));
+        let terms = Terms {
+            selection: Selection::stored(&new.selection),
+            same_suite: (&old.version, old.left_out.is_some())
+                == (&new.version, new.left_out.is_some()),
+            same_company: again.count()
+                == (0..old.devices.len()).filter(|at| tested(&before, *at)).count(),
+            listed,
+        };
 
         let mut diff = Self::default();
         let mut left: Vec<Option<&Column>> = before.columns.iter().map(Some).collect();
@@ -51,19 +97,40 @@ impl Diff {
             if let Some(device) = after.device(column) {
                 diff.introduce(device, partner.and_then(|partner| before.device(partner)));
             }
-            let earlier = partner.into_iter().flat_map(|partner| before.tests(partner));
-            diff.compare(earlier.collect(), after.tests(column), covers);
+            let earlier = partner.map(|partner| sides(&before, partner)).unwrap_or_default();
+            diff.compare(column, &earlier, &sides(&after, column), &terms);
         }
-        for device in left.into_iter().flatten().filter_map(|column| before.device(column)) {
-            let text = format!("the device is gone: {}", describe::device(device));
-            diff.changes.push((Kind::Lost, device.id.clone(), text));
+        for column in left.into_iter().flatten() {
+            let Some(device) = before.device(column) else { continue };
+            let selects = |test: &Test| {
+                terms.selection.has_family(&test.family) && terms.selection.has_id(&test.id)
+            };
+            if before.tests(column).any(selects)
+                && is_due(device, old, new, &partners, &terms.selection)
+            {
+                let text = format!("the device is gone: {}", describe::device(device));
+                diff.changes.push((Kind::Lost, device.id.clone(), text));
+            } else {
+                diff.uncompared += column.cells.len();
+            }
         }
         diff
     }
 
-    /// Whether there is a new finding, or a lost answer or device.
+    /// Whether there is a new finding, or a loss.
     pub fn is_worse(&self) -> bool {
         self.changes.iter().any(|(kind, ..)| matches!(kind, Kind::Broke | Kind::Lost))
+    }
+
+    /// Each loss, in words.
+    pub fn losses(&self) -> impl Iterator<Item = String> {
+        let lost = self.changes.iter().filter(|(kind, ..)| *kind == Kind::Lost);
+        lost.map(|(_, id, text)| format!("{id}: {text}"))
+    }
+
+    /// How many tests both runs have.
+    pub fn compared(&self) -> usize {
+        self.compared
     }
 
     fn introduce(&mut self, now: &Device, was: Option<&Device>) {
@@ -88,30 +155,114 @@ impl Diff {
         self.devices.push(line);
     }
 
-    /// With `covers`, the new run's selectors let through every test that the old one's did.
-    fn compare<'a>(&mut self, old: Vec<&Test>, new: impl Iterator<Item = &'a Test>, covers: bool) {
-        let mut left: HashMap<_, _> = old.iter().map(|&test| (key(test.name()), test)).collect();
-        for test in new {
-            let changes = match left.remove(&key(test.name())) {
-                Some(earlier) => change::between(earlier, test),
+    /// Compares the tests of one device or library, which is `column` in the new run.
+    fn compare(&mut self, column: &Column, old: &[Side<'_>], new: &[Side<'_>], terms: &Terms) {
+        let mut left: HashMap<_, _> =
+            old.iter().map(|&side| (key(side.test.name()), side)).collect();
+        let mut unchecked = Vec::new();
+        for &side in new {
+            let changes = match left.remove(&key(side.test.name())) {
+                Some(_) if terms.listed => continue,
+                Some(earlier) => {
+                    self.compared += 1;
+                    let changes = change::between(earlier, side);
+                    if changes.iter().all(|(kind, _)| *kind != Kind::Lost) {
+                        unchecked.push((
+                            side.test,
+                            loss::checks(earlier.test, side.test, terms.same_suite),
+                        ));
+                    }
+                    changes
+                }
                 None => {
-                    let broke = change::appeared(test);
+                    let broke = change::appeared(side.test);
                     self.uncompared += usize::from(broke.is_none());
                     broke.into_iter().collect()
                 }
             };
             self.changes
-                .extend(changes.into_iter().map(|(kind, text)| (kind, test.id.clone(), text)));
+                .extend(changes.into_iter().map(|(kind, text)| (kind, side.test.id.clone(), text)));
         }
-        for test in old.into_iter().filter(|test| left.contains_key(&key(test.name()))) {
-            if covers && test.answer.is_some() {
-                let text = "was answered; the new run has no such test".to_owned();
+        self.note_unchecked(column, &unchecked, terms);
+
+        let same_spec = |side: &Side<'_>| new.first().is_none_or(|now| now.spec == side.spec);
+        for side @ Side { test, .. } in
+            old.iter().filter(|side| left.contains_key(&key(side.test.name())))
+        {
+            let selected = terms.selection.has_family(&test.family)
+                && terms.selection.has_id(&column.test_id(test));
+            let ran = terms.same_suite
+                && same_spec(side)
+                && test.verdict != Verdict::Unsupported
+                && !test.checked.is_empty()
+                && !INCIDENTAL.contains(&test.name());
+            if selected && (test.answer.is_some() || ran) {
+                let was = if test.answer.is_some() { "answered" } else { "checked" };
+                let text = format!("was {was}; the new run has no such test");
                 self.changes.push((Kind::Lost, test.id.clone(), text));
             } else {
                 self.uncompared += 1;
             }
         }
     }
+
+    /// `tests` are those of `column` in the new run, each with the checks that no longer ran.
+    fn note_unchecked(&mut self, column: &Column, tests: &[(&Test, Vec<Check>)], terms: &Terms) {
+        let wholesale = |check: &&Check| {
+            tests.iter().all(|(test, _)| !test.checked.contains(check))
+                && tests.iter().filter(|(_, lost)| lost.contains(check)).count() >= WHOLESALE
+        };
+        let counts = |check: &&Check| match **check {
+            // A shim has no native API beneath it, and is compared only with other devices.
+            Check::Native if !terms.same_company => {
+                column.id.starts_with("ur_") && wholesale(check)
+            }
+            _ => terms.same_suite || wholesale(check),
+        };
+        let counted: Vec<&Check> = Check::ALL.iter().filter(counts).collect();
+        for (test, lost) in tests {
+            let lost =
+                lost.iter().filter(|check| test.checked.is_empty() || counted.contains(check));
+            let names: Vec<&str> = lost.map(|check| check.name()).collect();
+            if !names.is_empty() {
+                let why = test
+                    .reason
+                    .as_ref()
+                    .map(|why| format!(" ({}: {why})", describe::verdict(test.verdict)));
+                let text =
+                    format!("no longer checked: {}{}", names.join(", "), why.unwrap_or_default());
+                self.changes.push((Kind::Lost, test.id.clone(), text));
+            }
+        }
+    }
+}
+
+fn sides<'a>(matrix: &'a Matrix<'_>, column: &'a Column) -> Vec<Side<'a>> {
+    let spec = matrix.device(column).map_or("", |device| &device.spec);
+    matrix.tests(column).map(|test| Side { test, spec }).collect()
+}
+
+/// Whether `selection` would have had `device` of `old`, were it still there.
+fn is_due(
+    device: &Device,
+    old: &Report,
+    new: &Report,
+    partners: &[Option<usize>],
+    selection: &Selection,
+) -> bool {
+    let position = old.devices.iter().position(|other| Some(&*other.id) == device.parent_id());
+    let parent = position.map(|at| &old.devices[at]);
+    // An id selects whatever comes at its place, which may now be another of the old devices.
+    let place = parent.unwrap_or(device);
+    let taken = new
+        .devices
+        .iter()
+        .zip(partners)
+        .any(|(now, was)| was.is_some() && (now.id == place.id || now.id == device.id));
+    selection.has_backend(&device.backend)
+        && (selection.has_device_anywhere(device, parent)
+            || position.is_some() && partners.contains(&position)
+            || selection.has_device(device, parent) && !taken)
 }
 
 impl fmt::Display for Diff {
@@ -129,8 +280,8 @@ impl fmt::Display for Diff {
                 writeln!(out, "  {}  {}", printable(id), printable(text))?;
             }
         }
-        let totals =
-            if totals.is_empty() { "No differences".to_owned() } else { totals.join(", ") };
+        let none = if self.compared == 0 { "Nothing was compared" } else { "No differences" };
+        let totals = if totals.is_empty() { none.to_owned() } else { totals.join(", ") };
         writeln!(out, "\n{totals}.")?;
         if self.uncompared > 0 {
             let tests = counted(self.uncompared, "test");

@@ -1,18 +1,22 @@
 //! The command line.
 
+mod slips;
+pub(crate) mod stale;
+
 use crate::commands;
 use crate::error::Failure;
 use crate::exit::Exit;
 use crate::library::Library;
 use clap::{CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
+use std::path::Path;
 
 const EXITS: &str = "\
 Exit codes:
   0  no test failed, and no listed failure is gone
-  1  a test failed, or a listed failure is gone
-  2  a bad flag or input file, or a report that could not be written
-  3  a named backend or device is missing, a release is unknown, or no test is selected";
+  1  a test failed, a listed failure is gone, or something of the baseline is lost
+  2  a bad flag, variable or input file, or a report that could not be written
+  3  a named backend or device is missing, a release is unknown, or a filter selects nothing";
 
 /// Checks that every info query of a device answers as Unified Runtime specifies
 #[derive(Debug, Parser)]
@@ -46,7 +50,14 @@ enum Command {
 }
 
 pub(crate) fn main(libraries: &[Library]) -> Result<Exit, Failure> {
-    let cli: Cli = parse(std::env::args_os());
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    let parsed = parse::<Cli>(&arguments, libraries);
+    if !parsed.as_ref().is_err_and(|error| !error.use_stderr()) {
+        let command =
+            arguments.get(1).filter(|word| Cli::command().find_subcommand(word).is_some());
+        stale::withdraw(&arguments, command.is_none_or(|command| command == "run"), Path::new(""));
+    }
+    let cli = parsed.unwrap_or_else(|error| error.exit());
     match cli.command.unwrap_or(Command::Run(cli.run)) {
         Command::Run(args) => args.run(libraries),
         Command::List(args) => args.run(libraries),
@@ -59,9 +70,12 @@ pub(crate) fn main(libraries: &[Library]) -> Result<Exit, Failure> {
     }
 }
 
-/// Parses `arguments` and the variables, or exits with clap's message. A variable that is set
+/// Parses `arguments` and the variables, and refuses what looks like a slip. A variable that is set
 /// and empty counts as unset, since that is how CI templates leave one out.
-pub(crate) fn parse<T: Parser>(arguments: impl IntoIterator<Item = OsString>) -> T {
+pub(crate) fn parse<T: Parser>(
+    arguments: &[OsString],
+    libraries: &[Library],
+) -> clap::error::Result<T> {
     fn without_empty(command: clap::Command) -> clap::Command {
         let empty = |arg: &clap::Arg| {
             arg.get_env().and_then(std::env::var_os).is_some_and(|value| value.is_empty())
@@ -70,8 +84,12 @@ pub(crate) fn parse<T: Parser>(arguments: impl IntoIterator<Item = OsString>) ->
             .mut_args(|arg| if empty(&arg) { arg.env(None) } else { arg })
             .mut_subcommands(without_empty)
     }
-    T::from_arg_matches(&without_empty(T::command()).get_matches_from(arguments))
-        .unwrap_or_else(|error| error.exit())
+    let mut command = without_empty(T::command());
+    let matches = command.try_get_matches_from_mut(arguments)?;
+    match slips::find(&command, &matches, arguments, libraries) {
+        Some(slip) => Err(clap::Error::raw(clap::error::ErrorKind::InvalidValue, slip + "\n")),
+        None => T::from_arg_matches(&matches),
+    }
 }
 
 #[test]
