@@ -2,6 +2,7 @@
 
 mod support;
 
+mod baseline;
 mod blocking;
 mod checks;
 mod claims;
@@ -19,6 +20,7 @@ mod limits;
 mod loading;
 mod objects;
 mod opencl;
+mod outputs;
 mod page;
 mod real_drivers;
 mod releases;

@@ -111,3 +111,83 @@ fn exit_3_wins_over_a_failure_and_sub_devices_are_not_counted() {
     let run = suite.run(&["ATOMIC_64", "--expect-devices", "2"]);
     assert_eq!(run.exits(3).test_on("ur_native_cpu::0", "ATOMIC_64").verdict(), "fail");
 }
+
+#[rstest]
+#[case(&["--backend", "ur", "run"], "`ur-conform run --backend ur`")]
+#[case(&["--family", "usm", "list"], "`ur-conform list --family usm`")]
+#[case(&["--backend", "level-zero", "ur"], "--backend level-zero --backend ur`")]
+#[case(&["list", "--backend=cpu", "UR-OpenCL"], "--backend=cpu --backend UR-OpenCL`")]
+#[case(&["info", "--family", "memory", "usm"], "--family memory --family usm`")]
+#[case(&["--device", "cpu::0", "ur_native_cpu::0"], "--device ur_native_cpu::0`")]
+#[case(&["--known-failures", "builtin", "own.toml"], "--known-failures own.toml`")]
+#[case(&["--strict", "1"], "`ur-conform --strict`")]
+#[case(&["run", "all"], "`ur-conform run`")]
+fn a_slip_of_the_hand_is_exit_2(#[case] arguments: &[&str], #[case] meant: &str) {
+    Suite::faulty("").command(arguments).exits(2).says(meant);
+}
+
+#[rstest]
+#[case(&["--family", "device", "memory"])]
+#[case(&["--family", "kernel,usm", "--", "usm"])]
+#[case(&["cpu"])]
+#[case(&["--backend", "ur,"])]
+fn what_only_resembles_a_slip_runs(#[case] arguments: &[&str]) {
+    Suite::faulty("").command(arguments).exits(0);
+}
+
+#[rstest]
+fn one_dead_filter_is_exit_3(#[values("run", "list", "info")] command: &str) {
+    let suite = Suite::faulty("");
+    let dead = |filter| suite.command(&[command, "::VENDOR_ID", filter]);
+    dead("ATOMIC64").exits(3).says("did you mean `ATOMIC_64`?");
+    dead("opencl::0::").exits(3);
+    // The families leave it out in every release.
+    dead("KERNEL_INFO_NUM_ARGS").exits(3);
+    // Without UR it would still match the names of some tests.
+    suite.command(&[command, "ur", "--backend", "cpu"]).exits(3);
+}
+
+#[test]
+fn a_filter_of_another_release_is_a_note() {
+    let suite = Suite::faulty("").env("FAULTY_UR_RELEASE", "2025.0");
+    suite
+        .run(&["::VENDOR_ID", "FAN_SPEED"])
+        .exits(0)
+        .says("note: the filter `FAN_SPEED` matches no");
+}
+
+#[rstest]
+fn an_empty_selector_is_exit_2(
+    #[values("run", "list", "info")] command: &str,
+    #[values(["--backend", ""], ["--family", " , "], ["--device", ""], ["NAME", ""], ["--spec", ""])]
+    arguments: [&str; 2],
+) {
+    Suite::faulty("").command(&[&[command], &arguments[..]].concat()).exits(2).says("is empty");
+}
+
+#[rstest]
+fn an_unknown_variable_is_exit_2_unless_it_is_empty(
+    #[values("run", "list", "info")] command: &str,
+) {
+    let with = |name, value| Suite::faulty("").env(name, value).command(&[command]);
+    with("UR_CONFORM_BACKENDS", "ur").exits(2).says("did you mean UR_CONFORM_BACKEND?");
+    with("ur_conform_device", "cpu::0").exits(2).says("did you mean UR_CONFORM_DEVICE?");
+    with("UR_CONFORM_BACKEND", ",").exits(2).says("UR_CONFORM_BACKEND is empty");
+    with("UR_CONFORM_BACKENDS", "").exits(0);
+    with("UR_CONFORM_DEVICE", "").exits(0);
+}
+
+#[test]
+fn every_summary_says_how_many_tests_were_left_out() {
+    let suite = (three_devices().env("UR_CONFORM_FAMILY", ""))
+        .env("GITHUB_ACTIONS", "true")
+        .env("GITHUB_STEP_SUMMARY", "summary.md");
+    let all = suite.run(&[]).says("left out no test").tests().count();
+    let run = suite.run(&["--family", "usm", "--device", "Acme*", "--html", "page.html"]);
+    let left_out = all - run.tests().count();
+    assert_eq!(run.report["left_out"], left_out);
+    let said = format!("left out {left_out} tests, and any backend but ur");
+    run.says(&said);
+    suite.command(&["report", "report.json"]).says(&said);
+    assert!(suite.read("summary.md").contains(&said) && suite.read("page.html").contains(&said));
+}

@@ -54,6 +54,11 @@ fn libtest_flags_select(#[case] arguments: &[&str], #[case] names: &[&str]) {
 #[rstest]
 #[case::another_targets_test(&["some_unit_test"], "", 0)]
 #[case::a_filter_meant_for_us(&["::memroy::"], "", 3)]
+#[case::a_name_of_ours(&["ATOMIC64"], "", 3)]
+#[case::one_filter_of_two(&["::VENDOR_ID", "atomic64"], "", 3)]
+#[case::half_an_exact_id(&["--exact", "cpu::0::identity::NAME", "cpu::0::identity::TYP"], "", 3)]
+#[case::one_filter_of_a_variable(&[], "::VENDOR_ID,ATOMIC64", 3)]
+#[case::a_variable_and_another_targets_test(&["some_unit_test"], "::VENDOR_ID", 0)]
 #[case::a_variable(&[], "no_such_test", 3)]
 fn an_empty_selection_fails_only_where_it_was_ours(
     #[case] arguments: &[&str],
@@ -132,4 +137,53 @@ fn under_nextest_a_driver_that_does_not_start_is_a_test(
         format!("{name}: test\n")
     );
     test(&suite, &["--exact", name, "--nocapture"]).exits(exit);
+}
+
+#[rstest]
+fn an_unknown_variable_is_exit_2(#[values(false, true)] nextest: bool) {
+    let suite = Suite::faulty("").env("UR_CONFORM_BACKENDS", "ur");
+    let suite = if nextest { suite.env("NEXTEST", "1") } else { suite };
+    test(&suite, &["--list"]).exits(2).says("did you mean UR_CONFORM_BACKEND?");
+}
+
+#[test]
+fn exit_2_leaves_no_earlier_green_report() {
+    let suite = Suite::faulty("").env("UR_CONFORM_JSON", "out.json");
+    test(&suite, &["::TYPE"]).exits(0).says("The selection left out");
+    let suite = suite.env("UR_CONFORM_FAMILY", "memroy");
+    assert_eq!(test(&suite, &[]).exits(2).stdout, "");
+    assert!(suite.read("out.json").contains("\"complete\": false"));
+}
+
+#[test]
+fn a_drivers_text_is_no_command_in_the_log() {
+    let run = test(&Suite::faulty("ATOMIC_64 set=4 print=##[error]"), &["ATOMIC_64"]);
+    assert!(!run.exits(1).says("[error]").stdout.contains("##["), "{run}");
+}
+
+#[test]
+fn a_baseline_holds_under_cargo_test_and_nextest() {
+    let suite = Suite::faulty("ATOMIC_64 set=1").env("FAULTY_UR_DEVICES", "2");
+    suite.run_into("before.json", &[]);
+    let suite = suite.faults("ATOMIC_64 set=0").env("UR_CONFORM_BASELINE", "before.json");
+    test(&suite, &["::ATOMIC_64"]).exits(1).says("was true; now false");
+    test(&suite, &["::atomic::", "--skip", "atomic_64"]).exits(0);
+    test(&suite, &["--exact", "ur_native_cpu::0::identity::VENDOR"]).exits(0);
+    test(&suite, &["some_unit_test"]).exits(0);
+
+    let suite = suite.env("NEXTEST", "1");
+    test(&suite, &["--list", "--format", "terse"]).says("baseline: test");
+    test(&suite, &["--exact", "ur_native_cpu::1::atomic"]).exits(1).says("now false");
+    test(&suite, &["--exact", "ur_native_cpu::1::memory"]).exits(0);
+    test(&suite, &["--exact", "baseline"]).exits(0);
+    let suite = suite.env("FAULTY_UR_DEVICES", "1");
+    test(&suite, &["--exact", "baseline"]).exits(1).says("the device is gone");
+}
+
+#[test]
+fn under_nextest_a_dead_filter_is_a_test() {
+    let suite = Suite::faulty("").env("NEXTEST", "1").env("UR_CONFORM_FILTER", "::TYPE,ATOMIC64");
+    test(&suite, &["--list", "--format", "terse"]).says("selection: test");
+    test(&suite, &["--exact", "selection"]).exits(3).says("ATOMIC64");
+    test(&suite, &["--exact", "ur_native_cpu::0::identity"]).exits(0);
 }

@@ -77,10 +77,9 @@ impl Args {
                 notes: &report.notes,
                 devices: &sheets,
             };
-            destination.write(|out| {
-                serde_json::to_writer_pretty(&mut *out, &document)?;
-                writeln!(out)
-            })?;
+            // It may reach a CI log, where `##[` starts a command.
+            let text = serde_json::to_string_pretty(&document)?.replace("##", "#\\u0023");
+            destination.write(|out| writeln!(out, "{text}"))?;
         } else {
             console::print(&Vec::from_iter(sheets.iter().map(text::page)).join("\n"))?;
         }

@@ -56,9 +56,17 @@ fn every_kind_of_change() {
 #[case::a_lost_answer(Test { answer: None, ..query(GPU, "NAME", "size=8") }, true)]
 #[case::a_fix(query(GPU, "NAME", ""), false)]
 #[case::a_milder_finding(query(GPU, "NAME", "size~8"), false)]
+#[case::a_milder_finding_of_another_value(query(GPU, "NAME", "size~4"), false)]
 #[case::another_value(answering(GPU, "NAME", "02"), false)]
 fn only_findings_and_losses_are_worse(#[case] now: Test, #[case] worse: bool) {
     assert_eq!(Diff::between(&run([query(GPU, "NAME", "size=8")]), &run([now])).is_worse(), worse);
+}
+
+#[test]
+fn an_error_that_became_a_warning_is_fixed() {
+    let [error, warning] = ["rule=8", "rule~4"].map(|found| run([query(GPU, "NAME", found)]));
+    assert!(Diff::between(&error, &warning).to_string().contains("1 fixed."));
+    assert!(Diff::between(&warning, &error).to_string().contains("1 broke."));
 }
 
 #[test]
@@ -99,7 +107,7 @@ fn what_a_filter_left_out_is_not_lost() {
     let old = run([query(GPU, "NAME", ""), query(GPU, "TYPE", "")]);
     let mut new = run([query(GPU, "NAME", "")]);
     assert!(Diff::between(&old, &new).is_worse());
-    new.selection.filters.push("NAME".into());
+    new.selection.filters.push("::NAME".into());
     let diff = Diff::between(&old, &new);
     assert!(!diff.is_worse() && diff.to_string().contains("Not compared: 1 test"));
 }

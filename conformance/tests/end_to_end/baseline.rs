@@ -1,0 +1,116 @@
+//! `--baseline` and `diff` fail for the same losses, and for nothing that a selection left out.
+
+use crate::support::Suite;
+use rstest::rstest;
+use serde_json::json;
+
+const CAPABLE: &str = "ATOMIC_64 set=1; SINGLE_FP_CONFIG set=255; EXTENSIONS text=one%20two";
+
+fn with_baseline(suite: Suite) -> Suite {
+    suite.run_into("before.json", &[]);
+    suite
+}
+
+/// Asserts what both commands make of a run with `arguments`.
+#[track_caller]
+fn both(suite: &Suite, arguments: &[&str], lost: Option<&str>) {
+    let run = suite.run(&[&["--baseline", "before.json"], arguments].concat());
+    for outcome in [&run, &suite.command(&["diff", "before.json", "report.json"])] {
+        outcome.exits(i32::from(lost.is_some())).says(lost.unwrap_or_default());
+    }
+    assert_eq!(run.report["lost"].is_array(), lost.is_some());
+}
+
+#[rstest]
+#[case::an_answer("DEVICE_ID code=UNSUPPORTED_ENUMERATION", "now no answer")]
+#[case::a_boolean("ATOMIC_64 set=0", "ATOMIC_64: was true; now false")]
+#[case::a_flag("SINGLE_FP_CONFIG set=253", "no longer has ROUND_TO_NEAREST")]
+#[case::an_extension("EXTENSIONS text=two%20three", "no longer has one")]
+fn a_capability_that_is_gone_fails(#[case] fault: &str, #[case] lost: &str) {
+    let suite = with_baseline(Suite::faulty(CAPABLE)).faults(&format!("{CAPABLE}; {fault}"));
+    let query = format!("::{}", fault.split(' ').next().unwrap());
+    suite.run(&[&query]).exits(0);
+    let run = suite.run(&[&query, "--baseline", "before.json", "--junit", "out.xml"]);
+    assert!(suite.read("out.xml").contains(lost), "{}", run.exits(1).says(lost));
+    suite.command(&["diff", "before.json", "report.json"]).exits(1).says("1 lost");
+    suite.command(&["report", "report.json"]).exits(1).says(lost);
+    both(&suite, &["--family", "usm"], None);
+}
+
+#[test]
+fn a_device_that_is_gone_fails_where_it_was_selected() {
+    let suite = Suite::faulty("NAME text=Acme").env("UR_CONFORM_BACKEND", "cpu,ur");
+    let suite = with_baseline(suite.env("FAULTY_UR_DEVICES", "2")).env("FAULTY_UR_DEVICES", "1");
+    for selectors in [&[][..], &["--device", "Acme"], &["--backend", "ur", "::TYPE"]] {
+        both(&suite, selectors, Some("the device is gone"));
+    }
+    for selectors in [&["--device", "ur_native_cpu::0"][..], &["--backend", "cpu"], &["cpu::0::"]] {
+        both(&suite, selectors, None);
+    }
+}
+
+#[test]
+fn a_check_that_no_longer_runs_fails() {
+    let suite = with_baseline(Suite::faulty(""));
+    suite.write(
+        "known_failures.toml",
+        "[[ur]]\nquery = 'VENDOR_ID'\ncheck = 'stable'\nflaky = true\nreason = 'Races'\n",
+    );
+    let suite = suite.faults("VENDOR_ID by-order");
+    let run = suite.run(&[]);
+    assert!(!run.exits(0).with_verdict("blocked").is_empty());
+    both(&suite, &[], Some("no longer checked: rule"));
+}
+
+#[test]
+fn gains_fixes_and_live_values_are_no_loss() {
+    let before =
+        "ATOMIC_64 set=0; SINGLE_FP_CONFIG flip=0x10000; CURRENT_CLOCK_THROTTLE_REASONS set=1";
+    let suite = with_baseline(Suite::faulty(before));
+    both(&suite.faults("CURRENT_CLOCK_THROTTLE_REASONS set=0"), &[], None);
+}
+
+/// Such a report has no `left_out`, rules that are gone, and a `pass` for rules that do not apply.
+#[test]
+fn a_baseline_of_the_first_release_is_held_to_the_driver_alone() {
+    let suite = Suite::faulty(CAPABLE);
+    let mut old = suite.run(&[]).report;
+    old.as_object_mut().unwrap().remove("left_out");
+    let tests = old["tests"].as_array_mut().unwrap();
+    for rule in
+        tests.iter_mut().filter(|test| test["query"].is_null() && test["verdict"] == "unsupported")
+    {
+        (rule["verdict"], rule["checked"]) = (json!("pass"), json!(["rule"]));
+    }
+    let mut dropped = tests.iter().find(|test| test["checked"] == json!(["rule"])).unwrap().clone();
+    dropped["id"] = json!("ur_native_cpu::0::memory::a_rule_that_was_dropped");
+    tests.push(dropped);
+    suite.write("before.json", old.to_string());
+    both(&suite, &[], None);
+    both(&suite.faults("ATOMIC_64 set=0"), &["ATOMIC_64"], Some("now false"));
+}
+
+#[test]
+fn an_empty_report_is_no_baseline_and_no_good_run() {
+    let suite = with_baseline(Suite::faulty(""));
+    let mut empty = suite.run(&["NO_SUCH_TEST"]).report;
+    suite.command(&["diff", "before.json", "report.json"]).exits(3);
+    empty.as_object_mut().unwrap().remove("errors");
+    suite.write("empty.json", empty.to_string());
+    suite.command(&["diff", "before.json", "empty.json"]).exits(3).says("no test in common");
+    suite.command(&["diff", "empty.json", "before.json"]).exits(3);
+    suite.command(&["report", "before.json", "empty.json"]).exits(3).says("has no tests");
+    suite.run(&["--baseline", "empty.json"]).exits(2).says("empty.json");
+    suite.run(&["--baseline", "absent.json"]).exits(2).says("absent.json");
+}
+
+#[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn on_real_ur_the_native_checks_must_stay() {
+    let suite = Suite::wrapping("").env("UR_CONFORM_KNOWN_FAILURES", "builtin");
+    let suite = with_baseline(suite.env("UR_CONFORM_FAMILY", "device"));
+    both(&suite, &[], None);
+    both(&suite, &["--backend", "ur_level_zero", "--family", "memory"], None);
+    let suite = suite.faults("urDeviceGetNativeHandle code=UNSUPPORTED_FEATURE");
+    both(&suite, &["--backend", "ur_level_zero"], Some("no longer checked: native"));
+}
