@@ -50,14 +50,20 @@ fn empty_value(command: &Command, matches: &ArgMatches) -> Option<String> {
         |value: &OsStr| value.to_string_lossy().chars().all(|c| c.is_whitespace() || c == ',');
     command.get_arguments().find_map(|arg| {
         let (id, variable) = (arg.get_id().as_str(), arg.get_env()?);
-        matches.get_raw_occurrences(id)?.any(|mut values| values.all(blank)).then(|| {
-            let what = match (matches.value_source(id), arg.get_long()) {
-                (Some(ValueSource::EnvVariable), _) => variable.display().to_string(),
-                (_, Some(flag)) => format!("--{flag}"),
-                (_, None) => "a filter".to_owned(),
-            };
-            format!("{what} is empty; give it a value, or leave it out")
-        })
+        // Filters that follow each other are one occurrence.
+        let apart =
+            arg.is_positional() && matches.value_source(id) == Some(ValueSource::CommandLine);
+        let mut given = matches.get_raw_occurrences(id)?;
+        given.any(|mut values| if apart { values.any(blank) } else { values.all(blank) }).then(
+            || {
+                let what = match (matches.value_source(id), arg.get_long()) {
+                    (Some(ValueSource::EnvVariable), _) => variable.display().to_string(),
+                    (_, Some(flag)) => format!("--{flag}"),
+                    (_, None) => "a filter".to_owned(),
+                };
+                format!("{what} is empty; give it a value, or leave it out")
+            },
+        )
     })
 }
 

@@ -55,6 +55,9 @@ impl fmt::Display for Overview<'_> {
         if shown.len() > MOST_COLUMNS {
             writeln!(out, "\nand {} more columns", shown.len() - MOST_COLUMNS)?;
         }
+        for lost in matrix.report.lost.iter().take(MOST_COLUMNS) {
+            writeln!(out, "LOST {}", printable(lost))?;
+        }
         outliers::write(matrix, outliers, out)
     }
 }
