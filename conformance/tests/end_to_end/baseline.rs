@@ -4,7 +4,8 @@ use crate::support::Suite;
 use rstest::rstest;
 use serde_json::json;
 
-const CAPABLE: &str = "ATOMIC_64 set=1; SINGLE_FP_CONFIG set=255; EXTENSIONS text=one%20two";
+const CAPABLE: &str =
+    "DEVICE_ID set=7; ATOMIC_64 set=1; SINGLE_FP_CONFIG set=255; EXTENSIONS text=one%20two";
 
 fn with_baseline(suite: Suite) -> Suite {
     suite.run_into("before.json", &[]);
