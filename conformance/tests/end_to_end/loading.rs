@@ -103,6 +103,25 @@ fn a_failed_link_gives_its_reason_and_the_build_option(#[case] compiler: &str, #
 }
 
 #[test]
+fn a_dependency_is_found_in_the_folder_that_cmake_built_it_in() {
+    let suite = static_build();
+    let apart = suite.path("build/hwloc_targ-prefix/lib");
+    fs::create_dir_all(&apart).unwrap();
+    fs::rename(suite.path("build/lib/libur_common.a"), apart.join("libhwloc.a")).unwrap();
+    suite.run(&["--ur-library", "build", ONE_TEST]).exits(0);
+}
+
+#[test]
+fn a_build_of_no_known_release_is_told_where_its_header_is() {
+    let suite = static_build();
+    archive(&suite, "libur_loader", &LOADER.replace("FORWARD(urPrintDeviceInfo)", ""));
+    fs::create_dir_all(suite.path("source/include")).unwrap();
+    let cache = format!("unified-runtime_SOURCE_DIR:STATIC={}\n", suite.path("source").display());
+    suite.write("source/include/ur_api.h", "").write("build/CMakeCache.txt", cache);
+    suite.run(&["--ur-library", "build"]).exits(3).says("--spec").says("source/include/ur_api.h");
+}
+
+#[test]
 fn a_folder_gives_its_newest_loader_or_says_that_it_has_none() {
     let suite = static_build();
     fs::copy(faulty_library(), suite.path("build/lib/libur_loader.so.0")).unwrap();

@@ -1,5 +1,6 @@
 //! Links a static loader into a shared object, which is kept in the user's cache.
 
+use super::folder;
 use crate::libraries::{self, Role};
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -57,10 +58,12 @@ fn run_linker(loader: &Path, others: &[PathBuf], folder: &Path, out: &Path) -> R
     command.args(["-Wl,--build-id,--no-undefined,-Bsymbolic", "-Wl,--whole-archive"]).arg(loader);
     command.arg("-Wl,--no-whole-archive,--start-group").args(others);
     command.arg("-Wl,--end-group,--as-needed");
+    let configured = folder.parent().map(folder::cmake_values).unwrap_or_default();
     for library in DEPENDENCIES {
         let file = format!("{library}.so");
-        let built = Some(folder.join(&file)).filter(|file| file.exists());
-        command.args(built.or_else(|| system_library(&file)));
+        let found = configured.iter().map(|(_, value)| PathBuf::from(value));
+        let mut known = [folder.join(&file)].into_iter().chain(found.filter(|f| name(f) == file));
+        command.args(known.find(|file| file.exists()).or_else(|| system_library(&file)));
     }
     // The old kind of search path comes before LD_LIBRARY_PATH, so the build's own adapters do.
     command.args(["-Wl,--disable-new-dtags", "-Xlinker", "-rpath", "-Xlinker"]).arg(folder);
@@ -89,10 +92,12 @@ fn system_library(file: &str) -> Option<PathBuf> {
     Some(PathBuf::from(String::from_utf8_lossy(&output.stdout).trim())).filter(|f| f.is_absolute())
 }
 
-/// UR's own archives beside `loader`, and those of its dependencies, some of which CMake builds
-/// under `_deps`.
+/// UR's own archives beside `loader`, and those of its dependencies, some of which are built
+/// in a folder of their own.
 fn other_archives(loader: &Path, folder: &Path) -> Vec<PathBuf> {
-    let fetched = entries(&folder.with_file_name("_deps")).map(|each| each.join("lib"));
+    let build = folder.parent().unwrap_or(folder);
+    let external = entries(build).filter(|each| name(each).ends_with("-prefix"));
+    let fetched = external.chain(entries(&build.join("_deps"))).map(|each| each.join("lib"));
     let wanted = |file: &PathBuf| {
         let name = name(file);
         name.ends_with(".a")

@@ -27,10 +27,19 @@ pub(super) fn loader(folder: &Path) -> Result<PathBuf, LoadError> {
 /// The `ur_api.h` that was installed with `named`, or that it was built from.
 pub(in crate::ur) fn header(named: &Path) -> Option<PathBuf> {
     named.canonicalize().ok()?.ancestors().take(3).find_map(|folder| {
-        let cache = std::fs::read_to_string(folder.join("CMakeCache.txt")).unwrap_or_default();
-        let source =
-            cache.lines().find_map(|line| line.strip_prefix("unified-runtime_SOURCE_DIR:STATIC="));
-        let root = source.map_or(folder, Path::new);
+        let values = cmake_values(folder);
+        let source = values.iter().find(|(name, _)| name == "unified-runtime_SOURCE_DIR");
+        let root = source.map_or(folder, |(_, path)| Path::new(path));
         HEADERS.iter().map(|header| root.join(header)).find(|header| header.is_file())
     })
+}
+
+/// The names and values with which `folder` was configured, if it is a build folder.
+pub(super) fn cmake_values(folder: &Path) -> Vec<(String, String)> {
+    let cache = std::fs::read_to_string(folder.join("CMakeCache.txt")).unwrap_or_default();
+    let entry = |line: &str| {
+        let (name, typed) = line.split_once(':')?;
+        Some((name.into(), typed.split_once('=')?.1.into()))
+    };
+    cache.lines().filter_map(entry).collect()
 }
