@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 /// What the loader and its static adapters use, and UR builds or else takes from the system.
-const DEPENDENCIES: [&str; 5] = ["libumf", "libze_loader", "libhwloc", "libxpti", "libbacktrace"];
+const DEPENDENCIES: [&str; 6] =
+    ["libumf", "libze_loader", "liblevel_zero_utils", "libhwloc", "libxpti", "libbacktrace"];
 /// How many lines of the linker's complaint are shown.
 const SHOWN: usize = 3;
 
