@@ -25,6 +25,12 @@ pub(crate) fn live(name: &str) -> bool {
         || name.ends_with("UTILIZATION")
 }
 
+/// Whether it belongs to an experimental feature.
+pub(crate) fn experimental(name: &str) -> bool {
+    // The specification defines the last among its experimental features, with no suffix.
+    name.ends_with("_EXP") || name.starts_with("EXP_") || name == "IS_INTEGRATED_GPU"
+}
+
 /// Whether its array may have no elements.
 pub(crate) fn may_be_empty(name: &str) -> bool {
     matches!(

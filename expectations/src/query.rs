@@ -79,7 +79,7 @@ impl Query {
             family,
             optional: false,
             deprecated: false,
-            experimental: name.ends_with("_EXP") || name.starts_with("EXP_"),
+            experimental: facts::experimental(&name),
             live: facts::live(&name),
             may_be_empty: facts::may_be_empty(&name),
             unit: facts::unit(&name),

@@ -18,6 +18,8 @@ pub(super) enum Demand {
     Equal(Term),
     /// From the first to the second, both included.
     Between(i128, i128),
+    /// From a specification's floor to a ceiling that only garbage passes.
+    Floor(Term, i128),
     PowerOfTwo,
     MultipleOf(Term),
     /// An array, or a list of names, with so many entries.
@@ -40,6 +42,8 @@ pub(super) enum Demand {
     Shaped(Format),
     /// Text that holds this, in any letter case.
     Mentions(&'static str),
+    /// A list of extensions that holds this one.
+    Lists(&'static str),
     /// Text that holds another query's text.
     Quotes(&'static str),
     /// The bus or the device of the PCI address that another query gives.
@@ -54,6 +58,7 @@ impl Demand {
         match *self {
             Self::AtLeast(term)
             | Self::AtMost(term)
+            | Self::Floor(term, _)
             | Self::Equal(term)
             | Self::MultipleOf(term)
             | Self::Length(term) => term.inputs(note),
@@ -73,6 +78,7 @@ impl Demand {
             | Self::Has(_)
             | Self::Implies(_)
             | Self::Shaped(_)
+            | Self::Lists(_)
             | Self::Mentions(_) => {}
         }
     }
@@ -109,6 +115,10 @@ impl Demand {
             Self::AtMost(term) => against(term, |number, bound| number <= bound),
             Self::Equal(term) => against(term, |number, bound| number == bound),
             Self::Between(least, most) => each(&|number| (least..=most).contains(&number)),
+            Self::Floor(term, most) => {
+                let least = term.number(value)?;
+                each(&|number| (least..=most).contains(&number))
+            }
             Self::PowerOfTwo => each(&|number| number > 0 && number.count_ones() == 1),
             Self::MultipleOf(term) => against(term, |n, step| n.checked_rem(step) == Some(0)),
             Self::Length(term) => {
@@ -127,7 +137,8 @@ impl Demand {
             Self::SameAs(input) => Some(answer == value(input)?),
             Self::Among(input) => Some(is_among(answer, value(input)?)),
             Self::Shaped(format) => Some(format.fits(text(answer)?)),
-            Self::Mentions(word) => Some(mentions(text(answer)?, word)),
+            Self::Mentions(word) => Some(text(answer)?.to_ascii_lowercase().contains(word)),
+            Self::Lists(name) => Some(text(answer)?.split([' ', ',']).any(|word| word == name)),
             Self::Quotes(query) => Some(text(answer)?.contains(text(value(Input::Own(query))?)?)),
             Self::FieldOf(query) => match pci_address(text(value(Input::Own(query))?)?) {
                 Some([_, bus, device, _]) => each(&|n| n == bus.into() || n == device.into()),
@@ -176,11 +187,6 @@ fn is_among(part: &Value, whole: &Value) -> bool {
     }
 }
 
-fn mentions(text: &str, word: &str) -> bool {
-    // Lists of extensions run to kilobytes, and their names are in lower case already.
-    text.contains(word) || (!word.contains('_') && text.to_ascii_lowercase().contains(word))
-}
-
 impl fmt::Display for Demand {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
@@ -190,6 +196,7 @@ impl fmt::Display for Demand {
             Self::AtMost(term) => write!(f, "at most {term}"),
             Self::Equal(term) => write!(f, "equal to {term}"),
             Self::Between(least, most) => write!(f, "from {least} to {most}"),
+            Self::Floor(least, most) => write!(f, "from {least} to {most}"),
             Self::PowerOfTwo => f.write_str("a power of two"),
             Self::MultipleOf(term) => write!(f, "a multiple of {term}"),
             Self::Length(term) => write!(f, "with {term} entries"),
@@ -204,9 +211,10 @@ impl fmt::Display for Demand {
             Self::SameAs(input) => write!(f, "the same as {input}"),
             Self::Among(input) => write!(f, "among {input}"),
             Self::Shaped(format) => f.write_str(format.describe()),
-            Self::Mentions(word) => write!(f, "with `{word}` in it"),
+            Self::Mentions(word) | Self::Lists(word) => write!(f, "with `{word}` in it"),
             Self::Quotes(query) => write!(f, "with {query} in it"),
             Self::FieldOf(query) => write!(f, "a field of {query}"),
+            Self::Not(Self::Mentions(word)) => write!(f, "without `{word}` in it"),
             Self::Not(demand) => write!(f, "not {demand}"),
             Self::All(demands) => f.write_str(&joined(demands, " and ")),
             Self::Any(demands) => f.write_str(&joined(demands, " or ")),

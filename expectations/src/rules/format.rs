@@ -15,6 +15,8 @@ pub(super) enum Format {
     Languages,
     /// Names with semicolons between them, or nothing.
     Names,
+    /// Names with spaces between them, and no other punctuation of a list.
+    Extensions,
     /// `0000:03:00.0`.
     PciAddress,
 }
@@ -34,6 +36,7 @@ impl Format {
             }),
             Self::Names => names(text)
                 .all(|name| !name.contains(|c: char| c == ',' || c == ' ' || c.is_control())),
+            Self::Extensions => !text.contains(|c: char| c == ',' || c == ';' || c.is_control()),
             Self::PciAddress => pci_address(text).is_some(),
         }
     }
@@ -46,6 +49,7 @@ impl Format {
             Self::Profile => "FULL_PROFILE or EMBEDDED_PROFILE",
             Self::Languages => "of the form `prefix_major.minor ...`",
             Self::Names => "of the form `name;name`",
+            Self::Extensions => "of the form `name name`",
             Self::PciAddress => "of the form `domain:bus:device.function`",
         }
     }

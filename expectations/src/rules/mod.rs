@@ -56,15 +56,17 @@ type Condition = (&'static str, Demand);
 pub struct Rule {
     /// The test's name, in lower case.
     pub name: &'static str,
-    /// What breaking it is.
+    /// What breaking it is, at the worst.
     pub severity: Severity,
     /// What must hold, for people.
     pub statement: &'static str,
-    /// The clause that it rests on, or `plausible`.
+    /// The clause that it rests on, or `Contradiction`, or `Plausibility`.
     pub source: &'static str,
     query: &'static str,
     demand: Demand,
     conditions: &'static [Condition],
+    /// Where an error is certain. Elsewhere breaking the rule is a warning.
+    certain: Option<Condition>,
     scope: Scope,
     /// The query's value changes from run to run, so a finding's `got` must not hold it.
     live: bool,
@@ -75,7 +77,7 @@ pub struct Rule {
 pub enum Outcome {
     /// The values agree with it.
     Holds,
-    /// A value that it cannot do without is unsupported, for the reason given.
+    /// It does not apply, or a value that it cannot do without is unsupported. The text says which.
     Unanswered(String),
     /// The values break it. The detail shows every one of them.
     Broken(Breach),
@@ -101,27 +103,48 @@ impl Rule {
                 inputs.push(input);
             }
         };
-        for (query, demand) in [(self.query, self.demand)].iter().chain(self.conditions) {
+        for (query, demand) in self.parts() {
             note(Input::Own(query));
             demand.inputs(&mut note);
         }
         inputs
     }
 
+    /// Its own demand, then its conditions.
+    fn parts(&self) -> impl Iterator<Item = Condition> {
+        let conditions = self.conditions.iter().copied().chain(self.certain);
+        std::iter::once((self.query, self.demand)).chain(conditions)
+    }
+
+    /// What breaking it is and where, for people.
+    pub fn describe_severity(&self) -> String {
+        match self.certain {
+            Some((query, demand)) => format!("error for {query} {demand}, else warning"),
+            None => self.severity.to_string(),
+        }
+    }
+
     /// Applies the rule. `value` gives none for a query that is unsupported or not in the table.
     pub fn evaluate<'a>(&self, value: &dyn Fn(Input) -> Option<&'a Value>) -> Outcome {
-        let met = |query, demand: &Demand| demand.met_by(value(Input::Own(query))?, value);
-        let mut applies = true;
-        for (query, demand) in self.conditions {
-            match met(query, demand) {
-                Some(true) => {}
-                Some(false) => return Outcome::Holds,
-                None => applies = false,
+        let met = |(query, demand): Condition| demand.met_by(value(Input::Own(query))?, value);
+        let mut known = true;
+        for &(query, demand) in self.conditions {
+            match (met((query, demand)), value(Input::Own(query))) {
+                (Some(true), _) => {}
+                (Some(false), Some(answer)) => {
+                    let needed = demand.asked_of(answer);
+                    return Outcome::Unanswered(format!("it applies only to {query} {needed}"));
+                }
+                _ => known = false,
             }
         }
-        match (met(self.query, &self.demand), value(Input::Own(self.query))) {
-            (Some(true), _) if applies => Outcome::Holds,
-            (Some(false), Some(answer)) if applies => Outcome::Broken(self.breach(answer, value)),
+        match (met((self.query, self.demand)), value(Input::Own(self.query))) {
+            (Some(true), _) if known => Outcome::Holds,
+            (Some(false), Some(answer)) if known => {
+                let certain = self.certain.is_none_or(|condition| met(condition) == Some(true));
+                let severity = if certain { self.severity } else { Severity::Warning };
+                Outcome::Broken(self.breach(answer, value).at(severity))
+            }
             _ => Outcome::Unanswered(match self.inputs().iter().find(|i| value(**i).is_none()) {
                 Some(input) => format!("{input} is unsupported"),
                 None => "an input is empty, or not of the type that the rule reads".to_owned(),
@@ -130,14 +153,20 @@ impl Rule {
     }
 
     fn breach(&self, answer: &Value, value: Values<'_, '_>) -> Breach {
-        let shown = |input: Input| Some(format!("{input} = {}", value(input)?));
+        let shown = |input: Input| Some(format!("{input} = {}", shortened(value(input)?)));
         let values: Vec<_> = self.inputs().into_iter().filter_map(shown).collect();
-        let detail = format!("{}. {} [{}]", values.join(", "), self.statement, self.source);
         let expected = format!("{} {}", self.query, self.demand.asked_of(answer));
         Breach::error(Check::Rule, "read", expected, got(answer, self.live))
-            .at(self.severity)
-            .because(detail)
+            .because(values.join(", "))
+            .citing(format!("{}: {}", self.source, self.statement))
     }
+}
+
+/// The start of a value. Lists of extensions or of sizes run to kilobytes.
+fn shortened(value: &Value) -> String {
+    const MOST: usize = 160;
+    let text = value.to_string();
+    if text.chars().count() > MOST { format!("{text:.MOST$}…") } else { text }
 }
 
 /// A wrong value as a finding's `got`, which has to be the same in every run.

@@ -9,6 +9,8 @@ use std::fmt;
 pub(super) enum Term {
     /// This number.
     N(i128),
+    /// The first number, or the second on a device with OpenCL's embedded profile.
+    ByProfile(i128, i128),
     /// A query's value.
     Of(&'static str),
     /// A query's value on the device's parent.
@@ -37,6 +39,7 @@ impl Term {
     pub(super) fn inputs(&self, note: &mut dyn FnMut(Input)) {
         match *self {
             Self::N(_) => {}
+            Self::ByProfile(..) => note(Input::Own("PROFILE")),
             Self::OfParent(query) => note(Input::Parent(query)),
             Self::Of(query)
             | Self::Largest(query)
@@ -58,6 +61,10 @@ impl Term {
         let each = |terms: &[Self], join| fold(terms.iter().map(|term| term.number(value)), join);
         match *self {
             Self::N(number) => Some(number),
+            Self::ByProfile(full, embedded) => Some(match own("PROFILE") {
+                Some(Value::Text(profile)) if profile.contains("EMBEDDED") => embedded,
+                _ => full,
+            }),
             Self::Of(query) => own(query)?.number(),
             Self::OfParent(query) => value(Input::Parent(query))?.number(),
             Self::Largest(query) => array(query, i128::max),
@@ -105,6 +112,8 @@ impl fmt::Display for Term {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::N(number) => number.fmt(f),
+            Self::ByProfile(full, embedded) if full == embedded => full.fmt(f),
+            Self::ByProfile(full, embedded) => write!(f, "{full} ({embedded} if embedded)"),
             Self::Of(query) => f.write_str(query),
             Self::OfParent(query) => Input::Parent(query).fmt(f),
             Self::Largest(query) => write!(f, "the largest of {query}"),

@@ -1,5 +1,6 @@
 use super::demand::Demand;
 use super::*;
+use crate::Severity::{Error, Warning};
 use crate::{Kind, Release, Table, Type, notation};
 use rstest::rstest;
 use std::collections::{HashMap, HashSet};
@@ -60,7 +61,23 @@ fn rows_are_named_once_and_explained() {
         assert!(names.insert(rule.name), "{} is there twice", rule.name);
         assert_eq!(rule.name, crate::names::fold(rule.name));
         assert!(!rule.statement.is_empty(), "{} says nothing", rule.name);
-        assert!(rule.severity == Severity::Warning || rule.source != "plausible", "{}", rule.name);
+    }
+}
+
+#[test]
+fn an_error_cites_a_clause_or_holds_two_answers_against_each_other() {
+    for rule in all().filter(|rule| rule.severity == Severity::Error) {
+        // The type only says whom a rule is for, unless the rule has no such excuse.
+        let counts = |input: &&Input| **input != Input::Own("TYPE") || rule.certain.is_none();
+        let sound = match rule.source.split_once(", ") {
+            Some((document, clause)) => {
+                ["UR", "SYCL 2020", "OpenCL 3.0"].contains(&document) && !clause.contains(' ')
+            }
+            None => {
+                rule.source == "Contradiction" && rule.inputs().iter().filter(counts).count() > 1
+            }
+        };
+        assert!(sound, "{} rests on {}", rule.name, rule.source);
     }
 }
 
@@ -111,13 +128,10 @@ fn every_constant_has_its_name_in_every_release() {
     for &release in Release::ALL {
         let table = Table::builtin(release);
         for rule in all() {
-            for (query, demand) in [(rule.query, rule.demand)].iter().chain(rule.conditions) {
+            for (query, demand) in rule.parts() {
                 let Some(query) = table.find(query) else { continue };
-                // The older releases have no type for a custom device.
-                let excused = |name: &str| name == "CUSTOM" && release < Release::LATEST;
-                for name in named(demand) {
-                    let known = defines(&query.ty, name) || excused(name);
-                    assert!(known, "{}: {release} has no {name}", rule.name);
+                for name in named(&demand) {
+                    assert!(defines(&query.ty, name), "{}: {release} has no {name}", rule.name);
                 }
             }
         }
@@ -126,30 +140,118 @@ fn every_constant_has_its_name_in_every_release() {
 
 #[test]
 fn a_finding_shows_every_value() {
-    let settings = "MAX_MEM_ALLOC_SIZE=9 GLOBAL_MEM_SIZE=8";
+    let settings = "MAX_MEM_ALLOC_SIZE=9 GLOBAL_MEM_SIZE=8 TYPE=GPU";
     let Outcome::Broken(breach) = outcome("alloc_fits_global_mem", settings) else { panic!() };
     assert_eq!((breach.check, breach.severity), (Check::Rule, Severity::Error));
     assert_eq!(breach.expected, "MAX_MEM_ALLOC_SIZE at most GLOBAL_MEM_SIZE");
     assert_eq!(breach.got, "9");
-    assert!(breach.detail.unwrap().starts_with("MAX_MEM_ALLOC_SIZE = 9, GLOBAL_MEM_SIZE = 8."));
+    assert_eq!(breach.detail.unwrap(), "MAX_MEM_ALLOC_SIZE = 9, GLOBAL_MEM_SIZE = 8, TYPE = GPU");
+    assert!(breach.clause.unwrap().starts_with("Contradiction: No allocation is larger"));
+}
+
+#[test]
+fn a_long_value_is_cut_short_in_the_detail() {
+    let settings = format!("TYPE=CPU SUB_GROUP_SIZES_INTEL=[{}]", "0,".repeat(4096));
+    let Outcome::Broken(breach) = outcome("sub_group_sizes_not_zero", &settings) else { panic!() };
+    assert!(breach.detail.unwrap().len() < 250);
+}
+
+#[rstest]
+#[case("fp64_extension_has_flags", r#"DOUBLE_FP_CONFIG=<> EXTENSIONS="a,~cl_khr_fp64,~b""#, Error)]
+#[case("work_group_size_not_zero", "MAX_WORK_GROUP_SIZE=0 TYPE=CPU", Error)]
+#[case("work_group_size_not_zero", "MAX_WORK_GROUP_SIZE=0 TYPE=FPGA", Warning)]
+#[case("alloc_fits_global_mem", "MAX_MEM_ALLOC_SIZE=9 GLOBAL_MEM_SIZE=0 TYPE=FPGA", Warning)]
+#[case("host_usm_access_is_whole", "USM_HOST_SUPPORT=<ATOMIC_ACCESS>", Error)]
+#[case(
+    "host_usm_access_is_whole",
+    "USM_HOST_SUPPORT=<ACCESS+CONCURRENT_ACCESS+ATOMIC_CONCURRENT_ACCESS>",
+    Warning
+)]
+#[case(
+    "sub_devices_need_a_partition",
+    "SUPPORTED_PARTITIONS=[] PARTITION_MAX_SUB_DEVICES=16",
+    Warning
+)]
+#[case(
+    "sub_groups_fit_work_group",
+    "MAX_NUM_SUB_GROUPS=0xffffffff MAX_WORK_GROUP_SIZE=1024",
+    Warning
+)]
+#[case(
+    "started_after_submitted",
+    "PROFILING_INFO_COMMAND_START=4 PROFILING_INFO_COMMAND_SUBMIT=5",
+    Warning
+)]
+#[case("ended_after_started", "PROFILING_INFO_COMMAND_END=4 PROFILING_INFO_COMMAND_START=5", Error)]
+fn only_what_is_certain_is_an_error(
+    #[case] name: &str,
+    #[case] settings: &str,
+    #[case] severity: Severity,
+) {
+    let Outcome::Broken(breach) = outcome(name, settings) else { panic!("{name} is not broken") };
+    assert_eq!(breach.severity, severity);
+}
+
+/// Such a device has no work-groups, memory or arithmetic of the kind that the queries ask about.
+#[rstest]
+fn a_device_with_fixed_functions_may_answer_zero(#[values("VPU", "MCA", "CUSTOM")] kind: &str) {
+    let table = Table::builtin(Release::LATEST);
+    let zero = |query: &crate::Query| {
+        let value = query.ty.decode(&vec![0; query.ty.size()?])?;
+        (query.getter == crate::Getter::Device && !query.optional)
+            .then(|| (query.name.clone(), value))
+    };
+    let own = format!(
+        "TYPE={kind} AVAILABLE=true ENDIAN_LITTLE=little REFERENCE_COUNT=1 MAX_COMPUTE_QUEUE_INDICES=1"
+    );
+    let answers = with(table.queries.iter().filter_map(zero).collect(), &own);
+    let broken = all().filter(|rule| {
+        rule.scope() != Scope::Sub && matches!(apply(rule, &answers), Outcome::Broken(_))
+    });
+    assert_eq!(Vec::from_iter(broken.map(|rule| rule.name)), [""; 0]);
 }
 
 #[rstest]
 #[case("free_fits_global_mem", "GLOBAL_MEM_FREE=9 GLOBAL_MEM_SIZE=8", "nonzero")]
-#[case("some_memory_is_free", "GLOBAL_MEM_FREE=0 GLOBAL_MEM_SIZE=8", "0")]
+#[case("some_memory_is_free", "GLOBAL_MEM_FREE=0 GLOBAL_MEM_SIZE=8 TYPE=GPU", "0")]
 #[case("name_is_readable", "NAME=\"\"", "empty")]
-#[case("work_groups_3d_not_zero", "MAX_WORK_GROUPS_3D=[4,0,4]", "4,0,4")]
+#[case("work_groups_3d_not_zero", "MAX_WORK_GROUPS_3D=[4,0,4] TYPE=GPU", "4,0,4")]
 fn got_is_a_stable_token(#[case] name: &str, #[case] settings: &str, #[case] got: &str) {
     let Outcome::Broken(breach) = outcome(name, settings) else { panic!() };
     assert_eq!(breach.got, got);
 }
 
 #[rstest]
-#[case("parameter_size_floor", "MAX_PARAMETER_SIZE=0 TYPE=CUSTOM PROFILE=\"FULL_PROFILE\"")]
-#[case("printf_buffer_floor", "PRINTF_BUFFER_SIZE=1024 TYPE=GPU PROFILE=\"EMBEDDED_PROFILE\"")]
-#[case("samplers_floor", "IMAGE_SUPPORT=false")]
-fn a_rule_that_does_not_apply_holds(#[case] name: &str, #[case] settings: &str) {
-    assert_eq!(outcome(name, settings), Outcome::Holds);
+#[case(
+    "parameter_size_floor",
+    "MAX_PARAMETER_SIZE=0 TYPE=CUSTOM",
+    "TYPE GPU or CPU or FPGA or DEFAULT"
+)]
+#[case(
+    "local_mem_floor",
+    r#"LOCAL_MEM_SIZE=16384 VERSION="OpenCL~1.0""#,
+    "VERSION without `opencl 1.0` in it"
+)]
+#[case("samplers_floor", "IMAGE_SUPPORT=false", "IMAGE_SUPPORT true")]
+#[case(
+    "fp64_extension_has_flags",
+    r#"EXTENSIONS="cl_khr_fp64_x""#,
+    "EXTENSIONS with `cl_khr_fp64` in it"
+)]
+#[case(
+    "preferred_int_fits_native",
+    "PREFERRED_VECTOR_WIDTH_INT=4 NATIVE_VECTOR_WIDTH_INT=1 TYPE=GPU",
+    "TYPE CPU"
+)]
+fn a_rule_that_does_not_apply_says_why(
+    #[case] name: &str,
+    #[case] settings: &str,
+    #[case] needed: &str,
+) {
+    assert_eq!(
+        outcome(name, settings),
+        Outcome::Unanswered(format!("it applies only to {needed}"))
+    );
 }
 
 #[rstest]

@@ -90,7 +90,7 @@ fn rule(rule: &Rule, table: &Table) -> Page {
         Scope::Sub => "sub-devices",
     };
     page.add("rule", [rule.statement]);
-    page.add("severity", [rule.severity.to_string()]);
+    page.add("severity", [rule.describe_severity()]);
     page.add("source", [rule.source]);
     page.add("family", table.find(rule.main()).map(|main| main.family));
     page.add("tests", [devices]);

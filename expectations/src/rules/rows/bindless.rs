@@ -36,8 +36,10 @@ pub(super) const ROWS: &[Rule] = &[
     special("level_references_need_mipmaps", "MIPMAP_LEVEL_REFERENCE_SUPPORT_EXP").when(NO_MIPMAPS),
     special("seamless_filtering_needs_cubemaps", "CUBEMAP_SEAMLESS_FILTERING_SUPPORT_EXP")
         .when(&[("CUBEMAP_SUPPORT_EXP", Clear)]),
-    special("shared_usm_images_need_shared_usm", "BINDLESS_IMAGES_SHARED_USM_SUPPORT_EXP")
-        .when(&[("USM_SINGLE_SHARED_SUPPORT", Clear)]),
+    // HIP has managed allocations even where the device says that it cannot migrate them.
+    warning("shared_usm_images_need_shared_usm", "BINDLESS_IMAGES_SHARED_USM_SUPPORT_EXP", Clear)
+        .when(&[("USM_SINGLE_SHARED_SUPPORT", Clear)])
+        .says("A device without shared USM has no images in it"),
     useless("mipmaps_need_bindless", "MIPMAP_SUPPORT_EXP").when(NO_BINDLESS),
     useless("cubemaps_need_bindless", "CUBEMAP_SUPPORT_EXP").when(NO_BINDLESS),
     useless("gather_needs_bindless", "BINDLESS_IMAGES_GATHER_SUPPORT_EXP").when(NO_BINDLESS),

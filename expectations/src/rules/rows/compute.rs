@@ -10,11 +10,11 @@ const HAS_SUB_GROUPS: Condition = ("MAX_NUM_SUB_GROUPS", Set);
 pub(super) const ROWS: &[Rule] = &[
     error("compute_units_not_zero", "MAX_COMPUTE_UNITS", AtLeast(N(1)))
         .says("A device has a compute unit")
-        .citing("SYCL 2020, info::device::max_compute_units"),
+        .citing("SYCL 2020, info::device::max_compute_units").when(&[PROGRAMMABLE]).certain_for(GPU_OR_CPU),
     warning("compute_units_in_range", "MAX_COMPUTE_UNITS", AtMost(N(1 << 20)))
         .says("No device has over a million compute units"),
     error("backend_units_not_zero", "NUM_COMPUTE_UNITS", AtLeast(N(1)))
-        .says("A device has a compute unit, however its backend counts them"),
+        .says("A device has a compute unit, however its backend counts them").when(&[PROGRAMMABLE]).certain_for(GPU_OR_CPU).citing("UR, UR_DEVICE_INFO_NUM_COMPUTE_UNITS"),
     warning(
         "backend_units_fit_compute_units",
         "NUM_COMPUTE_UNITS",
@@ -22,7 +22,7 @@ pub(super) const ROWS: &[Rule] = &[
     )
     .says("A backend's own compute units are the same ones, or groups of them"),
     warning("three_dimensions", "MAX_WORK_ITEM_DIMENSIONS", AtLeast(N(3)))
-        .when(&[NOT_CUSTOM])
+        .when(&[PROGRAMMABLE])
         .says("An index space may have three dimensions")
         .citing("SYCL 2020, info::device::max_work_item_dimensions"),
     error(
@@ -30,32 +30,31 @@ pub(super) const ROWS: &[Rule] = &[
         "MAX_WORK_ITEM_SIZES",
         Length(Of("MAX_WORK_ITEM_DIMENSIONS")),
     )
-    .says("There is one work-item size for each dimension"),
+    .says("There is one work-item size for each dimension").certain_for(GPU_OR_CPU),
     error("item_sizes_not_zero", "MAX_WORK_ITEM_SIZES", AtLeast(N(1)))
-        .when(&[NOT_CUSTOM, HAS_WORK_GROUPS])
+        .when(&[PROGRAMMABLE, HAS_WORK_GROUPS])
         .says("A work-group has a work-item in each dimension")
-        .citing("SYCL 2020, info::device::max_work_item_sizes"),
-    // AMD's OpenCL gives the hardware's limit for each dimension, and a default for the whole.
+        .citing("SYCL 2020, info::device::max_work_item_sizes").certain_for(GPU_OR_CPU),
     warning("item_sizes_fit_work_group", "MAX_WORK_ITEM_SIZES", AtMost(Of("MAX_WORK_GROUP_SIZE")))
-        .when(&[HAS_WORK_GROUPS, ("VENDOR_ID", Not(&Equal(N(0x1002))))])
+        .when(&[HAS_WORK_GROUPS])
         .says("No dimension of a work-group is larger than the whole"),
     warning("item_sizes_start_with_x", "MAX_WORK_ITEM_SIZES", Descending)
         .says("The first dimension is the largest, unless the order was reversed"),
     error("work_group_size_not_zero", "MAX_WORK_GROUP_SIZE", AtLeast(N(1)))
         .says("A work-group holds a work-item")
-        .citing("SYCL 2020, info::device::max_work_group_size"),
-    error(
+        .citing("SYCL 2020, info::device::max_work_group_size").when(&[PROGRAMMABLE]).certain_for(GPU_OR_CPU),
+    warning(
         "work_group_fits_item_sizes",
         "MAX_WORK_GROUP_SIZE",
         AtMost(Volume("MAX_WORK_ITEM_SIZES")),
     )
-    .when(&[NOT_CUSTOM])
+    .when(&[PROGRAMMABLE])
     .says("The largest work-group can be laid out within the limits of its dimensions"),
     warning("gpu_work_group_in_range", "MAX_WORK_GROUP_SIZE", Between(16, 16 * KIB))
         .when(&[GPU, HAS_WORK_GROUPS])
         .says("A GPU's work-groups hold some hundreds of work-items"),
     error("work_groups_3d_not_zero", "MAX_WORK_GROUPS_3D", AtLeast(N(1)))
-        .says("A launch has a work-group in each dimension"),
+        .says("A launch has a work-group in each dimension").when(&[PROGRAMMABLE]).certain_for(GPU_OR_CPU).citing("UR, UR_DEVICE_INFO_MAX_WORK_GROUPS_3D"),
     warning("work_groups_3d_start_with_x", "MAX_WORK_GROUPS_3D", Descending)
         .says("The first dimension is the largest, unless the order was reversed"),
     warning(
@@ -66,7 +65,7 @@ pub(super) const ROWS: &[Rule] = &[
     .when(&[GPU])
     .says("A GPU counts work-groups in at least 16 bits; less is likely a work-group's size"),
     error("work_groups_not_zero", "MAX_WORK_GROUPS", AtLeast(N(1)))
-        .says("A launch has a work-group"),
+        .says("A launch has a work-group").when(&[PROGRAMMABLE]).certain_for(GPU_OR_CPU).citing("UR, UR_DEVICE_INFO_MAX_WORK_GROUPS"),
     warning(
         "work_groups_cover_a_dimension",
         "MAX_WORK_GROUPS",
@@ -75,8 +74,8 @@ pub(super) const ROWS: &[Rule] = &[
     .says("The limit on all work-groups leaves room for those of one dimension"),
     warning("sub_groups_not_zero", "MAX_NUM_SUB_GROUPS", AtLeast(N(1)))
         .says("A work-group holds a sub-group")
-        .citing("SYCL 2020, info::device::max_num_sub_groups"),
-    error("sub_groups_fit_work_group", "MAX_NUM_SUB_GROUPS", AtMost(Of("MAX_WORK_GROUP_SIZE")))
+        .citing("SYCL 2020, info::device::max_num_sub_groups").when(&[PROGRAMMABLE]),
+    warning("sub_groups_fit_work_group", "MAX_NUM_SUB_GROUPS", AtMost(Of("MAX_WORK_GROUP_SIZE")))
         .when(&[HAS_WORK_GROUPS])
         .says("Each sub-group of a work-group holds a work-item"),
     warning(
@@ -96,8 +95,8 @@ pub(super) const ROWS: &[Rule] = &[
     .says("The most sub-groups, at their smallest, fit into a work-group"),
     error("sub_group_sizes_not_zero", SIZES, AtLeast(N(1))).says(
         "A sub-group holds a work-item; zeros between the sizes are the halves of 8-byte elements",
-    ),
-    error("sub_group_sizes_fit_work_group", SIZES, AtMost(Of("MAX_WORK_GROUP_SIZE")))
+    ).when(&[PROGRAMMABLE]).certain_for(GPU_OR_CPU).citing("UR, UR_DEVICE_INFO_SUB_GROUP_SIZES_INTEL"),
+    warning("sub_group_sizes_fit_work_group", SIZES, AtMost(Of("MAX_WORK_GROUP_SIZE")))
         .when(&[HAS_WORK_GROUPS])
         .says("A sub-group is a part of a work-group"),
     warning("sub_group_sizes_are_a_set", SIZES, All(&[PowerOfTwo, Distinct]))
@@ -110,16 +109,16 @@ pub(super) const ROWS: &[Rule] = &[
     )
     .says("Each work-item of a work-group has a register, and not many thousands"),
     warning("runs_kernels", "EXECUTION_CAPABILITIES", Has(&["KERNEL"]))
-        .when(&[NOT_CUSTOM])
+        .when(&[PROGRAMMABLE])
         .says("A device runs kernels")
         .citing("OpenCL 3.0, CL_DEVICE_EXECUTION_CAPABILITIES"),
-    warning("parameter_size_floor", "MAX_PARAMETER_SIZE", Between(KIB, GIB))
-        .when(&[NOT_CUSTOM])
-        .says("A kernel takes at least 1 KiB of arguments, and plausibly under 1 GiB")
+    warning("parameter_size_floor", "MAX_PARAMETER_SIZE", Floor(ByProfile(KIB, 256), GIB))
+        .when(&[PROGRAMMABLE, NOT_OPENCL_1_0])
+        .says("A kernel takes at least 1 KiB of arguments, or 256 bytes if embedded, and plausibly under 1 GiB")
         .citing("SYCL 2020, info::device::max_parameter_size"),
-    warning("printf_buffer_floor", "PRINTF_BUFFER_SIZE", Between(MIB, 64 * GIB))
-        .when(&[NOT_CUSTOM, NOT_EMBEDDED])
-        .says("The printf buffer holds at least 1 MiB, and plausibly under 64 GiB")
+    warning("printf_buffer_floor", "PRINTF_BUFFER_SIZE", Floor(ByProfile(MIB, KIB), 64 * GIB))
+        .when(&[PROGRAMMABLE])
+        .says("The printf buffer holds at least 1 MiB, or 1 KiB if embedded, and plausibly under 64 GiB")
         .citing("SYCL 2020, info::device::printf_buffer_size"),
     // A virtual machine may hide the host's clock rate, so 0 is honest of a CPU.
     warning("gpu_has_a_clock", "MAX_CLOCK_FREQUENCY", Set)
@@ -127,14 +126,14 @@ pub(super) const ROWS: &[Rule] = &[
         .live()
         .says("A GPU's clock runs"),
     warning("clock_is_in_megahertz", "MAX_CLOCK_FREQUENCY", Between(10, 10_000))
-        .when(&[("MAX_CLOCK_FREQUENCY", Set), NOT_CUSTOM])
+        .when(&[("MAX_CLOCK_FREQUENCY", Set), PROGRAMMABLE])
         .live()
         .says("A clock rate in MHz is from 10 to 10,000"),
     warning("timer_is_in_nanoseconds", "PROFILING_TIMER_RESOLUTION", Between(1, 10_000_000))
-        .when(&[NOT_CUSTOM])
+        .when(&[PROGRAMMABLE])
         .says("A timer's tick lasts from 1 ns to 10 ms; more is likely ticks a second"),
     warning("queues_can_profile", "QUEUE_PROPERTIES", Has(&["PROFILING_ENABLE"]))
-        .when(&[NOT_CUSTOM])
+        .when(&[PROGRAMMABLE])
         .says("Every device's queues can profile")
         .citing("OpenCL 3.0, CL_DEVICE_QUEUE_ON_HOST_PROPERTIES"),
     warning(
@@ -154,7 +153,7 @@ pub(super) const ROWS: &[Rule] = &[
     .citing("OpenCL 3.0, CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES"),
     error("queue_indices_not_zero", "MAX_COMPUTE_QUEUE_INDICES", AtLeast(N(1)))
         .says("A device with no notion of a queue index answers 1")
-        .citing("UR, UR_DEVICE_INFO_MAX_COMPUTE_QUEUE_INDICES"),
+        .citing("UR, UR_DEVICE_INFO_MAX_COMPUTE_QUEUE_INDICES").certain_for(GPU_OR_CPU),
     warning(
         "queue_indices_fit_compute_units",
         "MAX_COMPUTE_QUEUE_INDICES",

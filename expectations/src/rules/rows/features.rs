@@ -56,6 +56,6 @@ pub(super) const ROWS: &[Rule] = &[
     )
     .says("A device that stores 2D blocks loads them"),
     warning("bfloat16_extension_is_native", "BFLOAT16_CONVERSIONS_NATIVE", Set)
-        .when(&[("EXTENSIONS", Mentions("cl_intel_bfloat16_conversions"))])
+        .when(&[("EXTENSIONS", Lists("cl_intel_bfloat16_conversions"))])
         .says("A device that lists cl_intel_bfloat16_conversions has them"),
 ];

@@ -3,6 +3,9 @@
 use super::*;
 
 const SPEAKS_OPENCL: Condition = ("VERSION", Mentions("opencl"));
+/// Before OpenCL 3.0 a vendor's id is any number that is unique.
+const HAS_REGISTERED_ID: Condition =
+    ("VERSION", All(&[Not(&Mentions("opencl 1.")), Not(&Mentions("opencl 2."))]));
 
 pub(super) const ROWS: &[Rule] = &[
     error("type_is_not_all", "TYPE", Not(&Is("ALL")))
@@ -24,22 +27,27 @@ pub(super) const ROWS: &[Rule] = &[
     .citing("SYCL 2020, info::device::is_endian_little"),
     error("device_is_referenced", "REFERENCE_COUNT", AtLeast(N(1)))
         .live()
-        .says("A device whose handle is in use has a reference"),
+        .says("A device whose handle is in use has a reference")
+        .citing("UR, UR_DEVICE_INFO_REFERENCE_COUNT"),
     warning(
         "vendor_id_in_range",
         "VENDOR_ID",
         Any(&[Between(1, 0xfffe), Between(0x10000, 0x1ffff)]),
     )
-    .when(&[GPU])
+    .when(&[GPU, HAS_REGISTERED_ID])
     .says("A GPU's vendor id is a PCI one, or one that Khronos gave out"),
     warning("intel_has_its_vendor_id", "VENDOR_ID", Equal(N(0x8086)))
-        .when(&[GPU, ("VENDOR", Mentions("intel"))])
+        .when(&[GPU, HAS_REGISTERED_ID, ("VENDOR", Mentions("intel"))])
         .says("Intel's GPUs have the PCI vendor id 0x8086"),
     warning("nvidia_has_its_vendor_id", "VENDOR_ID", Equal(N(0x10de)))
-        .when(&[GPU, ("VENDOR", Mentions("nvidia"))])
+        .when(&[GPU, HAS_REGISTERED_ID, ("VENDOR", Mentions("nvidia"))])
         .says("NVIDIA's GPUs have the PCI vendor id 0x10de"),
     warning("amd_has_its_vendor_id", "VENDOR_ID", Equal(N(0x1002)))
-        .when(&[GPU, ("VENDOR", Any(&[Mentions("amd"), Mentions("advanced micro")]))])
+        .when(&[
+            GPU,
+            HAS_REGISTERED_ID,
+            ("VENDOR", Any(&[Mentions("amd"), Mentions("advanced micro")])),
+        ])
         .says("AMD's GPUs have the PCI vendor id 0x1002"),
     warning("intel_id_has_its_name", "VENDOR", Mentions("intel"))
         .when(&[GPU, ("VENDOR_ID", Equal(N(0x8086)))])
@@ -100,10 +108,15 @@ pub(super) const ROWS: &[Rule] = &[
         .says("Each intermediate language is a prefix and a version, with spaces between them")
         .citing("OpenCL 3.0, CL_DEVICE_IL_VERSION"),
     warning("il_extension_has_spirv", "IL_VERSION", Mentions("spir-v"))
-        .when(&[("EXTENSIONS", Mentions("cl_khr_il_program"))])
+        .when(&[("EXTENSIONS", Lists("cl_khr_il_program"))])
         .says("A device that lists cl_khr_il_program takes SPIR-V")
         .citing("OpenCL 3.0, CL_DEVICE_IL_VERSION"),
-    error("built_in_kernels_format", "BUILT_IN_KERNELS", Shaped(Format::Names))
+    // UR does not say what a name may hold, so a comma or a space proves no wrong separator.
+    warning("built_in_kernels_format", "BUILT_IN_KERNELS", Shaped(Format::Names))
         .says("Built-in kernels are separated by semicolons")
         .citing("UR, UR_DEVICE_INFO_BUILT_IN_KERNELS"),
+    // UR leaves the form to the adapter, but its callers split the text at spaces.
+    warning("extension_names_format", "EXTENSIONS", Shaped(Format::Extensions))
+        .says("Extensions are separated by spaces alone, so a comma becomes a part of a name")
+        .citing("OpenCL 3.0, CL_DEVICE_EXTENSIONS"),
 ];

@@ -1,7 +1,8 @@
 //! The table of rules, a file for each group of families.
 //!
 //! A row reads: severity, name, query, demand; when it applies; what it says; what it rests on.
-//! An error needs UR's own word, or two answers that cannot both be true of any device.
+//! An error cites a clause, or else is a contradiction: answers that cannot all be true of any
+//! device. A loose upper limit is no contradiction, since it can still be true.
 
 mod atomic;
 mod bindless;
@@ -40,11 +41,18 @@ const MIB: i128 = 1 << 20;
 const GIB: i128 = 1 << 30;
 
 /// No specification says so, but no sound device is known to answer otherwise.
-const PLAUSIBLE: &str = "plausible";
-/// What UR says that the queries mean leaves no other reading.
-const MEANING: &str = "UR, the descriptions of these queries";
+const PLAUSIBLE: &str = "Plausibility";
+/// The answers cannot all be true.
+const CONTRADICTION: &str = "Contradiction";
 
-const NOT_CUSTOM: Condition = ("TYPE", Not(&Is("CUSTOM")));
+/// A device that runs a program's own kernels. A custom device, a copy engine and an NPU have
+/// fixed functions, and none of the floors is meant for them.
+const PROGRAMMABLE: Condition = ("TYPE", Any(&[Is("GPU"), Is("CPU"), Is("FPGA"), Is("DEFAULT")]));
+/// What an FPGA has depends on the design that is loaded, and there may be none yet. Adapters
+/// also give that type to any accelerator that UR has no type for.
+const GPU_OR_CPU: Condition = ("TYPE", Any(&[Is("GPU"), Is("CPU")]));
+/// OpenCL 1.1 raised two floors.
+const NOT_OPENCL_1_0: Condition = ("VERSION", Not(&Mentions("opencl 1.0")));
 const NOT_EMBEDDED: Condition = ("PROFILE", Not(&Mentions("embedded")));
 const GPU: Condition = ("TYPE", Is("GPU"));
 
@@ -53,10 +61,11 @@ const fn error(name: &'static str, query: &'static str, demand: Demand) -> Rule 
         name,
         severity: Severity::Error,
         statement: "",
-        source: MEANING,
+        source: CONTRADICTION,
         query,
         demand,
         conditions: &[],
+        certain: None,
         scope: Scope::Any,
         live: false,
     }
@@ -69,6 +78,10 @@ const fn warning(name: &'static str, query: &'static str, demand: Demand) -> Rul
 impl Rule {
     const fn when(self, conditions: &'static [Condition]) -> Self {
         Self { conditions, ..self }
+    }
+
+    const fn certain_for(self, condition: Condition) -> Self {
+        Self { certain: Some(condition), ..self }
     }
 
     const fn says(self, statement: &'static str) -> Self {

@@ -7,14 +7,21 @@ const OPENCL: Condition = (BACKEND, Is("OPENCL"));
 const KERNEL_GROUP: &str = "KERNEL_GROUP_INFO_WORK_GROUP_SIZE";
 const KERNEL_SUB_GROUPS: &str = "KERNEL_SUB_GROUP_INFO_MAX_NUM_SUB_GROUPS";
 const REQUIRED_SUB_GROUP: &str = "KERNEL_SUB_GROUP_INFO_SUB_GROUP_SIZE_INTEL";
+const MULTIPLE: &str = "KERNEL_GROUP_INFO_PREFERRED_WORK_GROUP_SIZE_MULTIPLE";
 const GRANULARITY: &str = "VIRTUAL_MEM_GRANULARITY_INFO_MINIMUM";
 const PEER_ACCESS: &str = "EXP_PEER_INFO_UR_PEER_ACCESS_SUPPORT";
+
+/// UR states no order, and an adapter may take these times from different streams or clocks.
+const fn usually_after(name: &'static str, later: &'static str, earlier: &'static str) -> Rule {
+    warning(name, later, AtLeast(Of(earlier)))
+        .live()
+        .says("A command is queued, submitted and started, in that order")
+}
 
 const fn after(name: &'static str, later: &'static str, earlier: &'static str) -> Rule {
     error(name, later, AtLeast(Of(earlier)))
         .live()
-        .says("A command is queued, submitted, started, ended and completed, in that order")
-        .citing("UR, ur_profiling_info_t")
+        .says("A command cannot end before it starts, or be complete before it ends")
 }
 
 const fn pooled(name: &'static str, less: &'static str, more: &'static str) -> Rule {
@@ -33,7 +40,7 @@ pub(super) const ROWS: &[Rule] = &[
     error("adapter_version_starts_at_1", "ADAPTER_INFO_VERSION", AtLeast(N(1)))
         .says("An adapter's first version is 1")
         .citing("UR, UR_ADAPTER_INFO_VERSION"),
-    error("layers_format", "LOADER_CONFIG_INFO_AVAILABLE_LAYERS", Shaped(Format::Names))
+    warning("layers_format", "LOADER_CONFIG_INFO_AVAILABLE_LAYERS", Shaped(Format::Names))
         .says("Layers are separated by semicolons")
         .citing("UR, UR_LOADER_CONFIG_INFO_AVAILABLE_LAYERS"),
     warning("platform_name_is_readable", "PLATFORM_INFO_NAME", Shaped(Format::Name))
@@ -45,8 +52,15 @@ pub(super) const ROWS: &[Rule] = &[
     warning("platform_profile_is_defined", "PLATFORM_INFO_PROFILE", Shaped(Format::Profile))
         .when(&[OPENCL])
         .says("OpenCL has two profiles"),
+    warning(
+        "platform_extension_names_format",
+        "PLATFORM_INFO_EXTENSIONS",
+        Shaped(Format::Extensions),
+    )
+    .says("Extensions are separated by spaces alone, so a comma becomes a part of a name")
+    .citing("OpenCL 3.0, CL_PLATFORM_EXTENSIONS"),
     warning("full_platform_has_a_compiler", "PLATFORM_INFO_PROFILE", Mentions("embedded"))
-        .when(&[OPENCL, ("COMPILER_AVAILABLE", Clear), NOT_CUSTOM])
+        .when(&[OPENCL, ("COMPILER_AVAILABLE", Clear), PROGRAMMABLE])
         .says("Only a device of an embedded platform may lack a compiler")
         .citing("OpenCL 3.0, CL_DEVICE_COMPILER_AVAILABLE"),
     warning("opencl_device_is_on_opencl", BACKEND, Is("OPENCL"))
@@ -55,7 +69,7 @@ pub(super) const ROWS: &[Rule] = &[
     warning("cuda_platform_has_nvidia_devices", BACKEND, Not(&Is("CUDA")))
         .when(&[("VENDOR_ID", Not(&Equal(N(0x10de))))])
         .says("The devices of a CUDA platform are NVIDIA's"),
-    error("cpu_platform_has_cpus", BACKEND, Not(&Is("NATIVE_CPU")))
+    warning("cpu_platform_has_cpus", BACKEND, Not(&Is("NATIVE_CPU")))
         .when(&[("TYPE", Not(&Is("CPU")))])
         .says("The devices of the native CPU platform are CPUs"),
     for_each_device(
@@ -82,12 +96,12 @@ pub(super) const ROWS: &[Rule] = &[
     error("built_program_has_a_binary_type", "PROGRAM_BUILD_INFO_BINARY_TYPE", Not(&Is("NONE")))
         .when(&[("PROGRAM_BUILD_INFO_STATUS", Is("SUCCESS"))])
         .says("A build that succeeded left a binary"),
-    after(
+    usually_after(
         "submitted_after_queued",
         "PROFILING_INFO_COMMAND_SUBMIT",
         "PROFILING_INFO_COMMAND_QUEUED",
     ),
-    after(
+    usually_after(
         "started_after_submitted",
         "PROFILING_INFO_COMMAND_START",
         "PROFILING_INFO_COMMAND_SUBMIT",
@@ -143,7 +157,8 @@ pub(super) const ROWS: &[Rule] = &[
     )
     .says("A kernel can run at the work-group size that it requires"),
     error("kernel_global_size_not_zero", "KERNEL_GROUP_INFO_GLOBAL_WORK_SIZE", AtLeast(N(1)))
-        .says("A kernel can be launched on a work-item in each dimension"),
+        .says("A kernel can be launched on a work-item in each dimension")
+        .citing("UR, UR_KERNEL_GROUP_INFO_GLOBAL_WORK_SIZE"),
     warning("kernel_registers_in_range", "KERNEL_INFO_NUM_REGS", Between(1, 64 * KIB)).says(
         "A kernel that does anything uses a register; a number that is unknown is unsupported",
     ),
@@ -159,14 +174,18 @@ pub(super) const ROWS: &[Rule] = &[
         AtMost(N(16 * MIB)),
     )
     .says("A work-item of a small kernel needs little private memory"),
+    // The multiple is a hint, which a device with small work-groups may be unable to follow.
     error(
         "kernel_multiple_fits_device",
-        "KERNEL_GROUP_INFO_PREFERRED_WORK_GROUP_SIZE_MULTIPLE",
+        MULTIPLE,
         All(&[AtLeast(N(1)), AtMost(Of("MAX_WORK_GROUP_SIZE"))]),
     )
+    .certain_for((MULTIPLE, Clear))
     .says("Some work-group is a multiple of the preferred size"),
+    // Where OpenCL has no sub-groups the device counts 0, and an adapter makes up a kernel's one.
     error("kernel_sub_groups_fit_device", KERNEL_SUB_GROUPS, AtMost(Of("MAX_NUM_SUB_GROUPS")))
-        .says("A kernel has no more sub-groups in a work-group than the device allows"),
+        .says("A kernel has no more sub-groups in a work-group than the device allows")
+        .certain_for(("MAX_NUM_SUB_GROUPS", Set)),
     warning("kernel_has_sub_groups", KERNEL_SUB_GROUPS, AtLeast(N(1)))
         .says("A kernel's work-group holds a sub-group"),
     error(
@@ -190,6 +209,5 @@ pub(super) const ROWS: &[Rule] = &[
     .says("A kernel that was built requires a sub-group size that the device has"),
     error("peer_atomics_need_access", "EXP_PEER_INFO_UR_PEER_ATOMICS_SUPPORT", Not(&Equal(N(1))))
         .when(&[(PEER_ACCESS, Not(&Equal(N(1))))])
-        .says("Atomics over a link need the link")
-        .citing("UR, ur_exp_peer_info_t"),
+        .says("Atomics over a link need the link"),
 ];

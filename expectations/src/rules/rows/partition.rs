@@ -9,13 +9,13 @@ const DOMAINS: &str = "PARTITION_AFFINITY_DOMAIN";
 const fn inherited(name: &'static str, query: &'static str) -> Rule {
     error(name, query, SameAs(Parent(query)))
         .on(Scope::Sub)
-        .says("A sub-device is a part of the same device, under the same driver")
+        .says("A sub-device is a part of its parent, and so of the same kind and make")
 }
 
 const fn alike(name: &'static str, query: &'static str) -> Rule {
     warning(name, query, SameAs(Parent(query)))
         .on(Scope::Sub)
-        .says("A sub-device can do what its parent can")
+        .says("A sub-device is like its parent in all but size")
 }
 
 const fn within(name: &'static str, query: &'static str) -> Rule {
@@ -32,13 +32,15 @@ pub(super) const ROWS: &[Rule] = &[
         .when(&[(WAYS, Set)])
         .says("A way to partition is listed only if it gives two sub-devices")
         .citing("SYCL 2020, info::device::partition_properties"),
-    error("sub_devices_need_a_partition", WAYS, Set)
+    // OpenCL allows a count of sub-devices with no kind of partition.
+    warning("sub_devices_need_a_partition", WAYS, Set)
         .when(&[(MOST, AtLeast(N(2)))])
         .says("A device that can have sub-devices has a way to make them"),
     warning("partitions_are_a_set", WAYS, Distinct).says("Each way to partition is listed once"),
     error("affinity_partition_has_domains", DOMAINS, Set)
         .when(&[(WAYS, Is("BY_AFFINITY_DOMAIN"))])
-        .says("A device that can be split by affinity domain has a domain"),
+        .says("A device that can be split by affinity domain has a domain")
+        .certain_for(GPU_OR_CPU),
     warning("affinity_domains_need_sub_devices", DOMAINS, Clear)
         .when(&[(MOST, AtMost(N(1)))])
         .says("An affinity domain is listed only if it gives two sub-devices")
@@ -79,8 +81,8 @@ pub(super) const ROWS: &[Rule] = &[
     within("sub_device_eus_fit_parent", "GPU_EU_COUNT"),
     inherited("sub_device_keeps_type", "TYPE"),
     inherited("sub_device_keeps_vendor_id", "VENDOR_ID"),
-    inherited("sub_device_keeps_driver", "DRIVER_VERSION"),
-    inherited("sub_device_keeps_address_bits", "ADDRESS_BITS"),
+    alike("sub_device_keeps_driver", "DRIVER_VERSION"),
+    alike("sub_device_keeps_address_bits", "ADDRESS_BITS"),
     alike("sub_device_keeps_device_id", "DEVICE_ID"),
     alike("sub_device_keeps_pci_address", "PCI_ADDRESS"),
     alike("sub_device_keeps_work_group_size", "MAX_WORK_GROUP_SIZE"),

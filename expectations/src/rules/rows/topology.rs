@@ -8,6 +8,7 @@ const HAS_XE_LAYOUT: &[Condition] = &[("XE_STACK_COUNT", Set)];
 
 const fn count(name: &'static str, query: &'static str, most: i128) -> Rule {
     warning(name, query, Between(1, most))
+        .when(&[PROGRAMMABLE])
         .says("A count of a GPU's parts is small and not 0; one that is unknown is unsupported")
 }
 
@@ -19,7 +20,8 @@ pub(super) const ROWS: &[Rule] = &[
     count("threads_per_eu_in_range", "GPU_HW_THREADS_PER_EU", 64),
     count("xe_stacks_in_range", "XE_STACK_COUNT", 64),
     warning("simd_width_in_range", "GPU_EU_SIMD_WIDTH", All(&[PowerOfTwo, Between(4, 128)]))
-        .says("An execution unit's SIMD width is a power of two from 4 to 128"),
+        .says("An execution unit's SIMD width is a power of two from 4 to 128")
+        .when(&[PROGRAMMABLE]),
     // Parts may be fused off, so the layout is only a bound.
     warning("eus_fit_layout", "GPU_EU_COUNT", AtMost(Product(LAYOUT)))
         .says("Each execution unit is in a subslice of a slice"),

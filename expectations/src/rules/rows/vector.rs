@@ -5,7 +5,7 @@ use super::*;
 const PREFERRED: &str = "SYCL 2020, info::device::preferred_vector_width";
 const NATIVE: &str = "SYCL 2020, info::device::native_vector_width";
 /// The embedded profile leaves 64-bit integers optional.
-const INT64: &[Condition] = &[NOT_CUSTOM, NOT_EMBEDDED];
+const INT64: &[Condition] = &[PROGRAMMABLE, NOT_EMBEDDED];
 const FP64: &[Condition] = &[("DOUBLE_FP_CONFIG", Set)];
 const NO_FP64: &[Condition] = &[("DOUBLE_FP_CONFIG", Clear)];
 const FP16: &[Condition] = &[("HALF_FP_CONFIG", Set)];
@@ -13,7 +13,7 @@ const NO_FP16: &[Condition] = &[("HALF_FP_CONFIG", Clear)];
 
 const fn width(name: &'static str, query: &'static str) -> Rule {
     warning(name, query, All(&[PowerOfTwo, AtMost(N(KIB))]))
-        .when(&[NOT_CUSTOM])
+        .when(&[PROGRAMMABLE])
         .says("A type that the device has fits 1, 2, 4 or more times into a vector")
 }
 
@@ -27,9 +27,11 @@ const fn no_wider(name: &'static str, query: &'static str, smaller: &'static str
     )
 }
 
+/// A GPU may prefer the width of a load to that of its arithmetic.
 const fn fits_native(name: &'static str, preferred: &'static str, native: &'static str) -> Rule {
     warning(name, preferred, AtMost(Of(native)))
-        .says("A device prefers no wider a vector than its instructions have")
+        .when(&[("TYPE", Is("CPU"))])
+        .says("A CPU prefers no wider a vector than its registers hold")
 }
 
 pub(super) const ROWS: &[Rule] = &[
@@ -92,7 +94,7 @@ pub(super) const ROWS: &[Rule] = &[
     )
     .says("On a device, long and long long both have 64 bits"),
     warning("single_fp_floor", "SINGLE_FP_CONFIG", Has(&["ROUND_TO_NEAREST", "INF_NAN"]))
-        .when(&[NOT_CUSTOM])
+        .when(&[PROGRAMMABLE, NOT_EMBEDDED])
         .says("Single precision rounds to nearest, and has infinities and NaNs")
         .citing("SYCL 2020, info::device::single_fp_config"),
     // SYCL asks for the directed rounding modes too, which OpenCL has left optional since 2.0.
@@ -101,7 +103,7 @@ pub(super) const ROWS: &[Rule] = &[
         "DOUBLE_FP_CONFIG",
         Has(&["FMA", "ROUND_TO_NEAREST", "INF_NAN", "DENORM"]),
     )
-    .when(&[("DOUBLE_FP_CONFIG", Set), NOT_CUSTOM])
+    .when(&[("DOUBLE_FP_CONFIG", Set), PROGRAMMABLE])
     .says("Double precision, where there is any, is that of IEEE 754")
     .citing("OpenCL 3.0, CL_DEVICE_DOUBLE_FP_CONFIG"),
     warning(
@@ -111,10 +113,11 @@ pub(super) const ROWS: &[Rule] = &[
     )
     .when(FP16)
     .says("Half precision, where there is any, has a way to round"),
-    warning("fp64_extension_has_flags", "DOUBLE_FP_CONFIG", Set)
-        .when(&[("EXTENSIONS", Mentions("cl_khr_fp64"))])
-        .says("A device that lists cl_khr_fp64 has double precision"),
+    error("fp64_extension_has_flags", "DOUBLE_FP_CONFIG", Set)
+        .when(&[("EXTENSIONS", Lists("cl_khr_fp64"))])
+        .says("The device lists cl_khr_fp64, and no flags mean that it has no double precision"),
+    // The extension alone says whether there is half precision. No flags are not defined as a "no".
     warning("fp16_extension_has_flags", "HALF_FP_CONFIG", Set)
-        .when(&[("EXTENSIONS", Mentions("cl_khr_fp16"))])
+        .when(&[("EXTENSIONS", Lists("cl_khr_fp16"))])
         .says("A device that lists cl_khr_fp16 has half precision"),
 ];
