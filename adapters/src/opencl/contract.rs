@@ -9,7 +9,7 @@ use super::params::*;
 use super::sys::*;
 use super::trial::{Trial, UNWRITTEN};
 use crate::guard::Guarded;
-use crate::{Experiment, Outcome};
+use crate::{CallError, Experiment, Outcome};
 use std::ptr::null_mut;
 use ur_conform_expectations::{Breach, Check, Severity};
 
@@ -81,12 +81,30 @@ pub(super) fn run(device: &Device, experiment: &Experiment) -> Outcome {
     };
     let mut trial = Trial { device, buffer: Guarded::default(), breaches: Vec::new() };
     (test.run)(&mut trial);
-    Outcome::Ran(test.checks.to_vec(), trial.breaches)
+    match unreadable(device) {
+        // Some parameters went unasked, so finding nothing proves nothing.
+        Some((query, error)) if trial.breaches.is_empty() => {
+            Outcome::Blocked { query: query.into(), error }
+        }
+        _ => Outcome::Ran(test.checks.to_vec(), trial.breaches),
+    }
+}
+
+/// The query, if any, without which nobody knows what the device must answer.
+fn unreadable(device: &Device) -> Option<(&'static str, CallError)> {
+    let failed = |query, param: Param, code| (query, CallError::new(param.source, code));
+    let version = device.version().err().map(|code| failed("VERSION", CL_DEVICE_VERSION, code));
+    version.or_else(|| {
+        device.has("").err().map(|code| failed("EXTENSIONS", CL_DEVICE_EXTENSIONS, code))
+    })
 }
 
 fn sizes(trial: &mut Trial<'_>) {
     for param in trial.params() {
         match trial.ask(param) {
+            Err(CL_INVALID_VALUE) if trial.device.may_refuse(param) => {
+                trial.warn(Check::Supported, param, CL_SUCCESS, CL_INVALID_VALUE);
+            }
             Err(status) => trial.fail(Check::Supported, param, CL_SUCCESS, status),
             Ok(UNWRITTEN) => trial.fail(Check::Size, param, "a size", "unwritten"),
             Ok(size) if size > MAX_SIZE => {
@@ -157,8 +175,14 @@ fn contents(trial: &mut Trial<'_>, param: Param, copies: &[(u8, Vec<u8>)]) {
     }
     let untouched = |at: &usize| copies.iter().all(|(fill, bytes)| bytes[*at] == *fill);
     let unwritten = (0..answer.len()).filter(untouched).count();
+    let ends_before_a_gap =
+        (0..answer.len()).take_while(|at| !untouched(at)).any(|at| answer[at] == 0);
     let flag = <[u8; 4]>::try_from(&answer[..]).map(u32::from_ne_bytes);
     match (param.shape, flag) {
+        // No caller reads past the NUL.
+        (Shape::Text, _) if unwritten > 0 && ends_before_a_gap => {
+            trial.warn(Check::Written, param, "no unwritten byte", unwritten);
+        }
         _ if unwritten > 0 => trial.fail(Check::Written, param, "no unwritten byte", unwritten),
         (Shape::Text, _) if answer.last().is_some_and(|last| *last != 0) => {
             trial.fail(Check::String, param, "a NUL at the end", "unterminated");
@@ -193,7 +217,15 @@ fn arguments(trial: &mut Trial<'_>) {
         let status = unsafe { get(id, number, size, null_mut(), size_ret) };
         if status != expected {
             let got = format!("{case}:{status}");
-            trial.note(Breach::error(Check::Arguments, "clGetDeviceInfo", expected, got));
+            let statement = match expected {
+                CL_INVALID_DEVICE => "it returns CL_INVALID_DEVICE when the device is not valid",
+                CL_INVALID_VALUE => {
+                    "it returns CL_INVALID_VALUE for a parameter that it does not have"
+                }
+                _ => "a null param_value or param_value_size_ret is ignored",
+            };
+            let breach = Breach::error(Check::Arguments, "clGetDeviceInfo", expected, got);
+            trial.note(breach.citing(format!("OpenCL, clGetDeviceInfo: {statement}")));
         }
     };
     let known = CL_DEVICE_VENDOR_ID.number;
@@ -220,10 +252,14 @@ fn handles(trial: &mut Trial<'_>) {
         (CL_DEVICE_PARENT_DEVICE, Ok(parent.0), if parent.0 == 0 { "null" } else { "its parent" }),
     ];
     for (param, right, expected) in cases {
-        if let (Ok(true), Ok(right), Ok(got)) = (device.offers(param), right, device.size(param))
-            && got != right
-        {
-            trial.fail(Check::Handle, param, expected, if got == 0 { "null" } else { "other" });
+        if device.offers(param) != Ok(true) {
+            continue;
+        }
+        match (right, device.size(param)) {
+            (Err(code), _) | (_, Err(code)) => trial.fail(Check::Handle, param, expected, code),
+            (Ok(right), Ok(got)) if got == right => {}
+            (_, Ok(0)) => trial.fail(Check::Handle, param, expected, "null"),
+            _ => trial.fail(Check::Handle, param, expected, "other"),
         }
     }
 }

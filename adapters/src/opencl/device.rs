@@ -117,6 +117,18 @@ impl Device {
         })
     }
 
+    /// Whether it has a reason to refuse a parameter that it `offers`: its version has deprecated
+    /// the parameter, or the extension defines it for GPUs alone.
+    pub(super) fn may_refuse(&self, param: Param) -> bool {
+        let since = |first| self.version().is_ok_and(|version| version >= first);
+        match param {
+            CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE => since((1, 2)),
+            CL_DEVICE_HOST_UNIFIED_MEMORY => since((2, 0)),
+            CL_DEVICE_OPENCL_C_VERSION => since((3, 0)),
+            _ => param.needs == CL_DEVICE_ID_INTEL.needs && self.is_gpu() == Ok(false),
+        }
+    }
+
     /// Whether its LUID and node mask mean anything.
     pub(super) fn has_luid(&self) -> Result<bool, ResultCode> {
         Ok(self.offers(CL_DEVICE_LUID_VALID_KHR)? && self.uint(CL_DEVICE_LUID_VALID_KHR)? != 0)

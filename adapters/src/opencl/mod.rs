@@ -32,14 +32,20 @@ fn open(api: OpenCl, dialect: &Dialect) -> Result<Vec<Platform>, LoadError> {
     let mut found = Vec::new();
     for platform in platforms {
         let of_type = |kind| {
-            // SAFETY: the loader listed the platform, and `list` lends room for `count` handles.
-            list("clGetDeviceIDs", CL_DEVICE_NOT_FOUND, |count, ids, total| unsafe {
-                (api.clGetDeviceIDs)(platform, kind, count, ids, total)
+            list("clGetDeviceIDs", CL_DEVICE_NOT_FOUND, |count, ids, total| {
+                // SAFETY: the loader listed the platform, and `list` lends room for `count` handles.
+                match unsafe { (api.clGetDeviceIDs)(platform, kind, count, ids, total) } {
+                    // Drivers from before OpenCL 1.2 do not know this type.
+                    CL_INVALID_DEVICE_TYPE | CL_INVALID_VALUE if kind == CL_DEVICE_TYPE_CUSTOM => {
+                        CL_DEVICE_NOT_FOUND
+                    }
+                    status => status,
+                }
             })
         };
         let mut ids = of_type(CL_DEVICE_TYPE_ALL)?;
-        // "All" may leave out custom devices, a type that drivers before OpenCL 1.2 refuse.
-        let mut custom = of_type(CL_DEVICE_TYPE_CUSTOM).unwrap_or_default();
+        // "All" may leave out custom devices.
+        let mut custom = of_type(CL_DEVICE_TYPE_CUSTOM)?;
         custom.retain(|id| !ids.contains(id));
         ids.append(&mut custom);
         let device = |id| -> Box<dyn ShimDevice> {

@@ -11,12 +11,19 @@ const MAX_TILES: u32 = 8;
 
 /// The device's tiles, else two equal halves, else nothing.
 pub(super) fn split(device: &Device, compute_units: u32) -> Result<Vec<Device>, CallError> {
-    // A device that cannot say how it splits fails the tests of those queries, and is left whole.
-    let Ok(schemes) = device.sizes(CL_DEVICE_PARTITION_PROPERTIES) else {
+    let (ways, domains, most) = (
+        CL_DEVICE_PARTITION_PROPERTIES,
+        CL_DEVICE_PARTITION_AFFINITY_DOMAIN,
+        CL_DEVICE_PARTITION_MAX_SUB_DEVICES,
+    );
+    let failed = |param: Param| move |code| CallError::new(param.source, code);
+    // A driver from before OpenCL 1.2 may answer the parameters, and still lack the function.
+    if !device.offers(ways).map_err(failed(CL_DEVICE_VERSION))? {
         return Ok(Vec::new());
-    };
+    }
+    let schemes = device.sizes(ways).map_err(failed(ways))?;
     if schemes.contains(&CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN) {
-        let domains = device.ulong(CL_DEVICE_PARTITION_AFFINITY_DOMAIN).unwrap_or(0);
+        let domains = device.ulong(domains).map_err(failed(domains))?;
         for domain in [CL_DEVICE_AFFINITY_DOMAIN_NUMA, CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE]
         {
             let tiles = [CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, domain as usize, 0];
@@ -26,7 +33,7 @@ pub(super) fn split(device: &Device, compute_units: u32) -> Result<Vec<Device>, 
         }
     }
     let half = compute_units as usize / 2;
-    if half == 0 || device.uint(CL_DEVICE_PARTITION_MAX_SUB_DEVICES).unwrap_or(0) < 2 {
+    if half == 0 || device.uint(most).map_err(failed(most))? < 2 {
         Ok(Vec::new())
     } else if schemes.contains(&CL_DEVICE_PARTITION_EQUALLY) {
         let mut halves = create(device, &[CL_DEVICE_PARTITION_EQUALLY, half, 0])?;

@@ -1,12 +1,12 @@
 //! Guarded calls of `clGetDeviceInfo`, for the `driver` family.
 
 use super::device::{Device, MAX_SIZE};
-use super::params::{PARAMS, Param};
+use super::params::{Needs, PARAMS, Param};
 use super::sys::Status;
 use crate::guard::Guarded;
 use std::fmt::Display;
 use std::ptr::null_mut;
-use ur_conform_expectations::{Breach, Check};
+use ur_conform_expectations::{Breach, Check, Severity};
 
 /// What the size pointer holds before a call.
 pub(super) const UNWRITTEN: usize = usize::MAX - 0x5a;
@@ -71,6 +71,19 @@ impl Trial<'_> {
         self.note(breach(check, param, expected, got));
     }
 
+    /// The same for a fault that no clause makes certain.
+    pub(super) fn warn(
+        &mut self,
+        check: Check,
+        param: Param,
+        expected: impl Display,
+        got: impl Display,
+    ) {
+        self.note(
+            Breach { clause: None, ..breach(check, param, expected, got) }.at(Severity::Warning),
+        );
+    }
+
     /// Keeps the first breach of each kind, since one fault shows in several calls.
     pub(super) fn note(&mut self, breach: Breach) {
         if !self.breaches.iter().any(|old| (old.check, &old.got) == (breach.check, &breach.got)) {
@@ -81,4 +94,33 @@ impl Trial<'_> {
 
 fn breach(check: Check, param: Param, expected: impl Display, got: impl Display) -> Breach {
     Breach::error(check, param.source, expected, format!("{}:{got}", param.name))
+        .citing(clause(check, param))
+}
+
+/// What the specification says of `param`, for each check.
+fn clause(check: Check, param: Param) -> String {
+    let name = param.name;
+    let statement = match (check, param.needs) {
+        (Check::Supported, Needs::Version(major, minor)) => {
+            format!("a device of version {major}.{minor} or later answers {name}")
+        }
+        (Check::Supported, Needs::Extension(extension)) => {
+            format!("a device that lists {extension} answers {name}")
+        }
+        (Check::Supported, Needs::Either(major, minor, extension)) => {
+            format!(
+                "a device of version {major}.{minor} or later, or with {extension}, answers {name}"
+            )
+        }
+        (Check::ShortBuffer, _) => {
+            "it returns CL_INVALID_VALUE when param_value_size is less than the answer".into()
+        }
+        (Check::Bounds, _) => "param_value has only param_value_size bytes".into(),
+        (Check::Read | Check::Written, _) => {
+            "it writes the answer to param_value, and its size to param_value_size_ret".into()
+        }
+        (Check::Handle, _) => format!("{name} is the object that the device came from"),
+        _ => format!("{name} has the type and form that the table of device queries gives it"),
+    };
+    format!("OpenCL, clGetDeviceInfo: {statement}")
 }

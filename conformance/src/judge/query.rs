@@ -6,7 +6,7 @@ use crate::probe::{Call, Observation};
 use crate::report::{Device, Verdict};
 use crate::worker::{Record, Reply};
 use ur_conform_adapters::Known;
-use ur_conform_expectations::{Breach, Check, Getter, Kind, Query, Value};
+use ur_conform_expectations::{Breach, Check, Getter, Kind, Query, ResultCode, Value};
 
 /// Everything that was seen of one query on one device.
 #[derive(Debug)]
@@ -112,7 +112,17 @@ impl<'a> Case<'a> {
     }
 
     fn refused(&mut self, asked: &Observation, reads: &[&Observation]) -> Reading {
-        self.judgement.check(Check::Supported, protocol::supported(self.query, asked.result));
+        let refusal = protocol::supported(self.query, asked.result);
+        // No status of OpenCL's becomes this result, so it is our shim's word and not the driver's.
+        if refusal.is_some()
+            && self.device.backend == "opencl"
+            && asked.result == ResultCode::UNSUPPORTED_ENUMERATION
+        {
+            let reason = "the device's version and extensions of OpenCL do not tell this";
+            self.judgement.excuse.get_or_insert((Verdict::Unsupported, reason.into()));
+            return Reading::Unsupported;
+        }
+        self.judgement.check(Check::Supported, refusal);
         self.judgement.check(Check::Read, protocol::read(self.query, asked, reads));
         if self.judgement.failed(Check::Supported) || self.judgement.failed(Check::Read) {
             return Reading::Failed;

@@ -103,3 +103,50 @@ fn a_disagreement_between_two_apis_can_be_rerun_and_its_exemption_suits_a_narrow
     assert_eq!(suite.run(&layered).exits(0).with_verdict("known_failure").len(), 1);
     suite.run(&[&layered[..], &["--device", LEVEL_ZERO]].concat()).exits(0);
 }
+
+#[test]
+fn a_rule_that_does_not_apply_is_unsupported_and_says_why() {
+    let run = Suite::faulty("IMAGE_SUPPORT zero").run(&["samplers_floor"]);
+    let test = run.test("samplers_floor");
+    assert_eq!(test.verdict(), "unsupported");
+    assert_eq!(test["reason"], "it applies only to IMAGE_SUPPORT true");
+}
+
+#[test]
+fn an_adapter_need_not_say_whether_a_gpu_is_integrated() {
+    let run = Suite::faulty("IS_INTEGRATED_GPU code=UNSUPPORTED_ENUMERATION").run(&[]);
+    let found = run.exits(0).test("IS_INTEGRATED_GPU").found();
+    assert_eq!(found, ["warning supported UNSUPPORTED_ENUMERATION"]);
+}
+
+#[test]
+fn a_list_of_extensions_is_held_to_its_form_and_to_the_flags() {
+    let faults = "EXTENSIONS text=cl_khr_fp16,%20cl_khr_fp64; DOUBLE_FP_CONFIG zero";
+    let run = Suite::faulty(faults).run(&[]);
+    run.exits(1).says("Contradiction: The device lists cl_khr_fp64");
+    assert_eq!(run.test("fp64_extension_has_flags").found(), ["rule 0"]);
+    assert_eq!(run.test("extension_names_format").checks(), ["rule"]);
+}
+
+/// The device is PoCL, behind a layer.
+#[rstest]
+#[case("OpenCL 1.0", "CL_DEVICE_DOUBLE_FP_CONFIG", "NATIVE_VECTOR_WIDTH_INT")]
+#[case("OpenCL 1.1", "CL_DEVICE_OPENCL_C_VERSION", "PRINTF_BUFFER_SIZE")]
+#[ignore = "needs the real drivers and a C compiler: run under scripts/with-drivers"]
+fn an_old_device_is_not_faulted_for_what_its_version_lacks(
+    #[case] version: &str,
+    #[case] last: &str,
+    #[case] lacking: &str,
+) {
+    let suite = Suite::real(&[]);
+    let layer = suite.write("layer.c", include_str!("old_opencl.c")).path("layer.so");
+    let mut cc = std::process::Command::new("cc");
+    cc.args([format!("-DVERSION={version:?}"), format!("-DLAST={last}")]);
+    cc.args(["-shared", "-fPIC", "-o"]).args([&layer, &suite.path("layer.c")]);
+    assert!(cc.status().unwrap().success());
+
+    let arguments = ["--backend", "opencl", "--device", "pthread*", "--strict"];
+    let run = suite.env("OPENCL_LAYERS", layer).run(&arguments);
+    assert_eq!(run.exits(0).test(lacking).verdict(), "unsupported");
+    assert_eq!(run.with_verdict("blocked"), [""; 0]);
+}

@@ -5,7 +5,7 @@ use crate::opencl::device::Device;
 use crate::opencl::params::*;
 use crate::opencl::sys::*;
 use crate::shim::ur_values::{exec, fp, queue};
-use crate::shim::{Reply, fixed, said};
+use crate::shim::{Reply, UNSUPPORTED, derived, fixed, said};
 use ur_conform_expectations::ResultCode;
 
 const FP: &[(u64, u32)] = &[
@@ -38,6 +38,9 @@ pub(super) fn answer(device: &Device, query: &str) -> Reply {
         "MAX_WORK_GROUPS_3D" => fixed([max_work_groups(device)?; 3]),
         "MAX_REGISTERS_PER_WORK_GROUP" => device.relay(CL_DEVICE_REGISTERS_PER_BLOCK_NV),
         "MAX_NUM_SUB_GROUPS" => max_sub_groups(device),
+        "SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS" if has_sub_groups(device)? => {
+            device.relay(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS)
+        }
         "SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS" => {
             device.relay_or(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, false)
         }
@@ -72,11 +75,11 @@ pub(super) fn answer(device: &Device, query: &str) -> Reply {
         "MAX_PARAMETER_SIZE" => device.relay(CL_DEVICE_MAX_PARAMETER_SIZE),
         "COMPILER_AVAILABLE" => device.relay(CL_DEVICE_COMPILER_AVAILABLE),
         "IL_VERSION" => device.relay_or(CL_DEVICE_IL_VERSION, ""),
-        "LINKER_AVAILABLE" => device.relay_or(CL_DEVICE_LINKER_AVAILABLE, false),
+        "LINKER_AVAILABLE" => device.relay(CL_DEVICE_LINKER_AVAILABLE),
         "BUILT_IN_KERNELS" => device.relay_or(CL_DEVICE_BUILT_IN_KERNELS, ""),
-        "PRINTF_BUFFER_SIZE" => device.relay_or(CL_DEVICE_PRINTF_BUFFER_SIZE, 0_usize),
+        "PRINTF_BUFFER_SIZE" => device.relay(CL_DEVICE_PRINTF_BUFFER_SIZE),
         // `clSetProgramSpecializationConstant` came with 2.2, and is for programs made from an IL.
-        "PROGRAM_SET_SPECIALIZATION_CONSTANTS" => said(
+        "PROGRAM_SET_SPECIALIZATION_CONSTANTS" => derived(
             device.version()? >= (2, 2) && !device.text(CL_DEVICE_IL_VERSION)?.is_empty(),
             CL_DEVICE_IL_VERSION.source,
         ),
@@ -89,9 +92,7 @@ pub(super) fn answer(device: &Device, query: &str) -> Reply {
         }
         "MAX_COMPUTE_QUEUE_INDICES" => fixed(1_u32),
         "PROFILING_TIMER_RESOLUTION" => device.relay(CL_DEVICE_PROFILING_TIMER_RESOLUTION),
-        "PREFERRED_INTEROP_USER_SYNC" => {
-            device.relay_or(CL_DEVICE_PREFERRED_INTEROP_USER_SYNC, true)
-        }
+        "PREFERRED_INTEROP_USER_SYNC" => device.relay(CL_DEVICE_PREFERRED_INTEROP_USER_SYNC),
 
         _ => super::memory::answer(device, query),
     }
@@ -99,8 +100,11 @@ pub(super) fn answer(device: &Device, query: &str) -> Reply {
 
 /// OpenCL limits a launch only by the range of the device's `size_t`.
 fn max_work_groups(device: &Device) -> Result<usize, ResultCode> {
-    let spare_bits = usize::BITS.saturating_sub(device.uint(CL_DEVICE_ADDRESS_BITS)?);
-    Ok(usize::MAX.checked_shr(spare_bits).unwrap_or(0))
+    match device.uint(CL_DEVICE_ADDRESS_BITS)? {
+        32 => Ok(u32::MAX as usize),
+        64 => Ok(usize::MAX),
+        _ => Err(ResultCode::UNSUPPORTED_ENUMERATION),
+    }
 }
 
 /// Whether the driver counts sub-groups. Since 3.0 one that has none may say 0.
@@ -109,29 +113,37 @@ fn counts_sub_groups(device: &Device) -> Result<bool, ResultCode> {
         && (device.uint(CL_DEVICE_MAX_NUM_SUB_GROUPS)? > 0 || device.has("cl_khr_subgroups")?))
 }
 
+fn has_sub_groups(device: &Device) -> Result<bool, ResultCode> {
+    Ok(counts_sub_groups(device)?
+        || device.has("cl_khr_subgroups")?
+        || device.has("cl_intel_subgroups")?
+        || !listed_sizes(device)?.is_empty())
+}
+
+fn listed_sizes(device: &Device) -> Result<Vec<usize>, ResultCode> {
+    let param = CL_DEVICE_SUB_GROUP_SIZES_INTEL;
+    if device.offers(param)? { device.sizes(param) } else { Ok(Vec::new()) }
+}
+
 /// UR has no device without sub-groups, so there each work-item is a sub-group of its own.
 fn max_sub_groups(device: &Device) -> Reply {
     if counts_sub_groups(device)? {
-        return device.relay(CL_DEVICE_MAX_NUM_SUB_GROUPS);
+        device.relay(CL_DEVICE_MAX_NUM_SUB_GROUPS)
+    } else if has_sub_groups(device)? {
+        UNSUPPORTED
+    } else {
+        fixed(narrow(device.size(CL_DEVICE_MAX_WORK_GROUP_SIZE)?))
     }
-    let mut smallest = None;
-    if device.offers(CL_DEVICE_SUB_GROUP_SIZES_INTEL)? {
-        smallest = device.sizes(CL_DEVICE_SUB_GROUP_SIZES_INTEL)?.into_iter().min();
-    }
-    fixed(work_group_over(device, smallest.unwrap_or(1))?)
 }
 
+/// Without Intel's extension, only a kernel knows the size of its sub-groups.
 fn sub_group_sizes(device: &Device) -> Reply {
-    let param = CL_DEVICE_SUB_GROUP_SIZES_INTEL;
-    if device.offers(param)? {
-        said(device.sizes(param)?.into_iter().map(narrow).collect::<Vec<_>>(), param.source)
-    } else if counts_sub_groups(device)? {
-        fixed([work_group_over(device, device.uint(CL_DEVICE_MAX_NUM_SUB_GROUPS)? as usize)?])
+    let sizes = Vec::from_iter(listed_sizes(device)?.into_iter().map(narrow));
+    if !sizes.is_empty() {
+        said(sizes, CL_DEVICE_SUB_GROUP_SIZES_INTEL.source)
+    } else if has_sub_groups(device)? {
+        UNSUPPORTED
     } else {
         fixed([1_u32])
     }
-}
-
-fn work_group_over(device: &Device, divisor: usize) -> Result<u32, ResultCode> {
-    Ok(narrow(device.size(CL_DEVICE_MAX_WORK_GROUP_SIZE)?.div_ceil(divisor.max(1))))
 }

@@ -5,7 +5,7 @@ use crate::opencl::device::Device;
 use crate::opencl::params::*;
 use crate::opencl::sys::*;
 use crate::shim::ur_values::{affinity, backend, device_type, partition};
-use crate::shim::{Reply, UNSUPPORTED, fixed, said};
+use crate::shim::{Reply, UNSUPPORTED, derived, fixed, said};
 use ur_conform_expectations::{Release, ResultCode};
 
 const DOMAINS: &[(u64, u32)] = &[
@@ -53,9 +53,10 @@ pub(in crate::opencl) fn answer(device: &Device, query: &str) -> Reply {
         "LUID" if device.has_luid()? => device.relay(CL_DEVICE_LUID_KHR),
         "NODE_MASK" if device.has_luid()? => device.relay(CL_DEVICE_NODE_MASK_KHR),
         "PCI_ADDRESS" => pci_address(device),
-        "IS_INTEGRATED_GPU" => said(
-            device.is_gpu()? && device.uint(CL_DEVICE_HOST_UNIFIED_MEMORY)? != 0,
-            "clGetDeviceInfo(CL_DEVICE_TYPE, CL_DEVICE_HOST_UNIFIED_MEMORY)",
+        "IS_INTEGRATED_GPU" if !device.is_gpu()? => said(false, CL_DEVICE_TYPE.source),
+        "IS_INTEGRATED_GPU" => derived(
+            device.relay(CL_DEVICE_HOST_UNIFIED_MEMORY)?.bytes,
+            CL_DEVICE_HOST_UNIFIED_MEMORY.source,
         ),
 
         "ESIMD_SUPPORT" => fixed(is_intel_gpu(device)?),
@@ -67,12 +68,7 @@ pub(in crate::opencl) fn answer(device: &Device, query: &str) -> Reply {
             of_intel_gpu(device, CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL)
         }
         "GPU_HW_THREADS_PER_EU" => of_intel_gpu(device, CL_DEVICE_NUM_THREADS_PER_EU_INTEL),
-        // This count is of Xe cores, which OpenCL calls sub-slices.
-        "NUM_COMPUTE_UNITS" if is_intel_gpu(device)? => said(
-            (device.uint(CL_DEVICE_NUM_SLICES_INTEL)?)
-                .saturating_mul(device.uint(CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL)?),
-            "clGetDeviceInfo(CL_DEVICE_NUM_SLICES_INTEL, CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL)",
-        ),
+        "NUM_COMPUTE_UNITS" if is_intel_gpu(device)? => xe_cores(device),
         "NUM_COMPUTE_UNITS" => device.relay(CL_DEVICE_MAX_COMPUTE_UNITS),
 
         "SUPPORTED_PARTITIONS" => partitions(device, CL_DEVICE_PARTITION_PROPERTIES, schemes),
@@ -101,7 +97,7 @@ fn kind(device: &Device) -> Reply {
         // UR has no type for an accelerator as such, and this is the nearest.
         fixed(device_type::FPGA)
     } else {
-        said(device_type::DEFAULT, CL_DEVICE_TYPE.source)
+        derived(device_type::DEFAULT, CL_DEVICE_TYPE.source)
     }
 }
 
@@ -112,6 +108,18 @@ fn is_intel_gpu(device: &Device) -> Result<bool, ResultCode> {
 /// Intel's CPU driver has these parameters too, and means sockets and cores by them.
 fn of_intel_gpu(device: &Device, param: Param) -> Reply {
     if is_intel_gpu(device)? { device.relay(param) } else { UNSUPPORTED }
+}
+
+/// Intel's own compute unit is the Xe core, which OpenCL calls a sub-slice.
+fn xe_cores(device: &Device) -> Reply {
+    let slices = device.uint(CL_DEVICE_NUM_SLICES_INTEL)?;
+    match slices.saturating_mul(device.uint(CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL)?) {
+        0 => UNSUPPORTED,
+        cores => said(
+            cores,
+            "clGetDeviceInfo(CL_DEVICE_NUM_SLICES_INTEL * CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL)",
+        ),
+    }
 }
 
 fn pci_address(device: &Device) -> Reply {

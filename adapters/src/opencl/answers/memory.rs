@@ -5,7 +5,7 @@ use crate::opencl::device::Device;
 use crate::opencl::params::*;
 use crate::opencl::sys::*;
 use crate::shim::ur_values::{order, scope, usm};
-use crate::shim::{Reply, fixed, said};
+use crate::shim::{Reply, UNSUPPORTED, derived, fixed, said};
 
 const USM: &[(u64, u32)] = &[
     (CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL, usm::ACCESS),
@@ -55,10 +55,12 @@ pub(super) fn answer(device: &Device, query: &str) -> Reply {
         "IMAGE3D_MAX_WIDTH" => device.relay(CL_DEVICE_IMAGE3D_MAX_WIDTH),
         "IMAGE3D_MAX_HEIGHT" => device.relay(CL_DEVICE_IMAGE3D_MAX_HEIGHT),
         "IMAGE3D_MAX_DEPTH" => device.relay(CL_DEVICE_IMAGE3D_MAX_DEPTH),
-        "IMAGE_MAX_BUFFER_SIZE" => device.relay_or(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE, 0_usize),
-        "IMAGE_MAX_ARRAY_SIZE" => device.relay_or(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE, 0_usize),
-        // A device may read sRGB without this extension, but only a context lists its formats.
-        "IMAGE_SRGB" => fixed(device.has("cl_khr_srgb_image_writes")?),
+        "IMAGE_MAX_BUFFER_SIZE" => device.relay(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE),
+        "IMAGE_MAX_ARRAY_SIZE" => device.relay(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE),
+        "IMAGE_SRGB" if device.uint(CL_DEVICE_IMAGE_SUPPORT)? == 0 => fixed(false),
+        "IMAGE_SRGB" if device.has("cl_khr_srgb_image_writes")? => fixed(true),
+        // A device may read sRGB without that extension, but only a context lists its formats.
+        "IMAGE_SRGB" => UNSUPPORTED,
 
         "USM_HOST_SUPPORT" => device.translate(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, USM),
         "USM_DEVICE_SUPPORT" => device.translate(CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL, USM),
@@ -98,8 +100,10 @@ pub(super) fn answer(device: &Device, query: &str) -> Reply {
 fn atomics(device: &Device, param: Param, bits: &[(u64, u32)]) -> Reply {
     const LEAST: u64 = CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP;
     match device.version()? {
+        // Only some of the scopes have a bit of their own.
+        (3.., _) if bits == SCOPES => derived(translated(device.ulong(param)?, bits), param.source),
         (3.., _) => device.translate(param, bits),
-        (2, _) => said(translated(u64::MAX, bits), CL_DEVICE_VERSION.source),
+        (2, _) => derived(translated(u64::MAX, bits), CL_DEVICE_VERSION.source),
         _ if param == CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => {
             fixed(translated(LEAST | CL_DEVICE_ATOMIC_ORDER_ACQ_REL, bits))
         }

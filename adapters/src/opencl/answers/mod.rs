@@ -7,9 +7,10 @@ mod identity;
 mod memory;
 
 use super::device::Device;
-use super::params::{CL_DEVICE_EXTENSIONS, Param, Shape};
-use crate::shim::bindings::flags;
-use crate::shim::{Encode, Reply, UNSUPPORTED, fixed, said};
+use super::params::{CL_DEVICE_EXTENSIONS, CL_DEVICE_VERSION, Needs, Param, Shape};
+use crate::shim::bindings::{flags, text};
+use crate::shim::{Encode, Reply, UNSUPPORTED, derived, fixed, said};
+use ur_conform_expectations::ResultCode;
 
 pub(super) use identity::answer;
 
@@ -21,14 +22,19 @@ impl Device {
         if !self.offers(param)? {
             return UNSUPPORTED;
         }
+        let bytes = match self.bytes(param) {
+            Err(ResultCode::INVALID_VALUE) if self.may_refuse(param) => return UNSUPPORTED,
+            bytes => bytes?,
+        };
         match param.shape {
-            Shape::Bool => said(self.uint(param)? != 0, param.source),
-            Shape::Text => said(self.text(param)?, param.source),
-            _ => said(self.bytes(param)?, param.source),
+            Shape::Bool => said(bytes.iter().any(|byte| *byte != 0), param.source),
+            Shape::Text => said(text(&bytes), param.source),
+            _ => said(bytes, param.source),
         }
     }
 
-    /// The parameter, or `otherwise` on a device from before it was brought in.
+    /// The parameter, or `otherwise` on a device from before it was brought in. Only for a "none"
+    /// that is true of every such device: a limit that OpenCL does not tell is unsupported.
     fn relay_or(&self, param: Param, otherwise: impl Encode) -> Reply {
         if self.offers(param)? { self.relay(param) } else { fixed(otherwise) }
     }
@@ -36,10 +42,10 @@ impl Device {
     /// A bit-field with each OpenCL bit turned into UR's. A device that need not have the
     /// parameter lacks the feature.
     fn translate(&self, param: Param, bits: &[(u64, u32)]) -> Reply {
-        if self.offers(param)? {
-            said(translated(self.ulong(param)?, bits), param.source)
-        } else {
-            said(0_u32, CL_DEVICE_EXTENSIONS.source)
+        match (self.offers(param)?, param.needs) {
+            (true, _) => said(translated(self.ulong(param)?, bits), param.source),
+            (false, Needs::Version(..)) => derived(0_u32, CL_DEVICE_VERSION.source),
+            (false, _) => derived(0_u32, CL_DEVICE_EXTENSIONS.source),
         }
     }
 

@@ -3,19 +3,21 @@
 use super::stand_in::{Driver, LIVE};
 use crate::opencl::params::*;
 use crate::opencl::sys::*;
-use crate::shim::Encode;
 use crate::shim::ur_values::{device_type, fp, order, partition};
+use crate::shim::{Encode, Reply, UNSUPPORTED, fixed, said};
 use crate::{CallError, LoadError};
 use rstest::rstest;
 use ur_conform_expectations::{Getter, Release, ResultCode, Table};
 
 #[rstest]
 fn every_mandatory_query_of_every_release_is_answered(
-    #[values("OpenCL 1.1", "OpenCL 1.2", "OpenCL 2.0", "OpenCL 3.0")] version: &str,
+    #[values("OpenCL 1.2", "OpenCL 2.0", "OpenCL 3.0")] version: &str,
 ) {
     let for_every_shim = ["PLATFORM", "PARENT_DEVICE", "REFERENCE_COUNT", "PLATFORM_INFO_ADAPTER"];
     for release in Release::ALL {
-        let platforms = Driver::new().with(CL_DEVICE_VERSION, version).open(*release).unwrap();
+        let driver =
+            Driver::new().with(CL_DEVICE_VERSION, version).with(CL_DEVICE_ADDRESS_BITS, 64_u32);
+        let platforms = driver.open(*release).unwrap();
         let table = Table::builtin(*release);
         let unanswered: Vec<_> = (table.queries.iter())
             .filter(|query| matches!(query.getter, Getter::Device | Getter::Platform))
@@ -58,22 +60,59 @@ fn a_parameter_becomes_urs_answer(
 }
 
 #[rstest]
-#[case::none("", 0, (256, false), 1)]
-#[case::counted("", 4, (4, true), 64)]
-#[case::listed_and_not_counted("cl_khr_subgroups", 0, (0, true), 256)]
-fn sub_groups_fill_the_work_group(
+#[case::none("OpenCL 3.0", "", 0, fixed(256_u32), fixed([1_u32]))]
+#[case::counted("OpenCL 3.0", "", 4, said(4_u32, CL_DEVICE_MAX_NUM_SUB_GROUPS.source), UNSUPPORTED)]
+#[case::listed_and_not_counted("OpenCL 3.0", "cl_khr_subgroups", 0,
+    said(0_u32, CL_DEVICE_MAX_NUM_SUB_GROUPS.source), UNSUPPORTED)]
+#[case::before_the_count("OpenCL 2.0", "cl_khr_subgroups", 0, UNSUPPORTED, UNSUPPORTED)]
+fn no_sub_group_is_made_up_for_a_device_that_has_some(
+    #[case] version: &str,
     #[case] extensions: &str,
     #[case] counted: u32,
-    #[case] (count, from_the_driver): (u32, bool),
-    #[case] size: u32,
+    #[case] count: Reply,
+    #[case] sizes: Reply,
 ) {
-    let device = (Driver::new().with(CL_DEVICE_EXTENSIONS, extensions))
+    let device = (Driver::new().with(CL_DEVICE_VERSION, version))
+        .with(CL_DEVICE_EXTENSIONS, extensions)
         .with(CL_DEVICE_MAX_WORK_GROUP_SIZE, 256_usize)
         .with(CL_DEVICE_MAX_NUM_SUB_GROUPS, counted)
         .device();
-    let answer = device.answer("MAX_NUM_SUB_GROUPS").unwrap();
-    assert_eq!((answer.bytes, answer.source.is_some()), (count.encoded(), from_the_driver));
-    assert_eq!(device.answer("SUB_GROUP_SIZES_INTEL"), crate::shim::fixed([size]));
+    assert_eq!(device.answer("MAX_NUM_SUB_GROUPS"), count);
+    assert_eq!(device.answer("SUB_GROUP_SIZES_INTEL"), sizes);
+}
+
+#[rstest]
+#[case("OpenCL 1.0", "NATIVE_VECTOR_WIDTH_INT")]
+#[case("OpenCL 1.0", "IS_INTEGRATED_GPU")]
+#[case("OpenCL 1.1", "LINKER_AVAILABLE")]
+#[case("OpenCL 1.1", "PRINTF_BUFFER_SIZE")]
+#[case("OpenCL 1.1", "IMAGE_MAX_ARRAY_SIZE")]
+fn what_an_old_version_does_not_tell_is_unsupported(#[case] version: &str, #[case] query: &str) {
+    assert_eq!(Driver::new().with(CL_DEVICE_VERSION, version).device().answer(query), UNSUPPORTED);
+}
+
+#[rstest]
+#[case("OpenCL 1.2", Err(ResultCode::INVALID_VALUE))]
+#[case("OpenCL 2.0", UNSUPPORTED)]
+fn a_refusal_is_a_no_only_once_the_parameter_is_deprecated(
+    #[case] version: &str,
+    #[case] reply: Reply,
+) {
+    let driver = (Driver::new().with(CL_DEVICE_VERSION, version))
+        .faulty(CL_DEVICE_HOST_UNIFIED_MEMORY.number, |call| call.status = CL_INVALID_VALUE);
+    assert_eq!(driver.device().answer("HOST_UNIFIED_MEMORY"), reply);
+}
+
+#[rstest]
+#[case("OpenCL 1.1", true)]
+#[case("OpenCL 1.2", false)]
+fn a_failure_to_say_how_it_splits_is_not_taken_for_a_no(
+    #[case] version: &str,
+    #[case] whole: bool,
+) {
+    let driver = (Driver::new().with(CL_DEVICE_VERSION, version))
+        .faulty(CL_DEVICE_PARTITION_PROPERTIES.number, |call| call.status = CL_OUT_OF_RESOURCES);
+    assert_eq!(driver.device().partition(8).is_ok(), whole);
 }
 
 #[test]

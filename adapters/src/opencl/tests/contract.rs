@@ -13,12 +13,18 @@ use ur_conform_expectations::Severity;
 fn findings(device: &dyn ShimDevice) -> Vec<String> {
     let mut found = Vec::new();
     for experiment in experiments() {
-        let Outcome::Ran(checks, breaches) = device.run(experiment) else {
-            panic!("{} did not run", experiment.name);
+        let test = experiment.name.trim_start_matches("cl_device_info_");
+        let (checks, breaches) = match device.run(experiment) {
+            Outcome::Ran(checks, breaches) => (checks, breaches),
+            Outcome::Blocked { query, .. } => {
+                found.push(format!("{test} blocked by {query}"));
+                continue;
+            }
+            other => panic!("{test}: {other:?}"),
         };
         for breach in breaches {
             assert!(checks.contains(&breach.check), "{breach:?} is not of {checks:?}");
-            let test = experiment.name.trim_start_matches("cl_device_info_");
+            assert!(breach.clause.is_some() || breach.severity == Severity::Warning, "{breach:?}");
             let mark = if breach.severity == Severity::Warning { " (warning)" } else { "" };
             found.push(format!("{test} {} {}{mark}", breach.check, breach.got));
         }
@@ -34,6 +40,12 @@ fn a_conforming_driver_has_no_finding() {
 #[rstest]
 #[case::missing(CL_DEVICE_PIPE_SUPPORT, |call: &mut Call| call.status = CL_INVALID_VALUE,
     &["sizes supported CL_DEVICE_PIPE_SUPPORT:CL_INVALID_VALUE"])]
+#[case::deprecated(CL_DEVICE_HOST_UNIFIED_MEMORY, |call: &mut Call| call.status = CL_INVALID_VALUE,
+    &["sizes supported CL_DEVICE_HOST_UNIFIED_MEMORY:CL_INVALID_VALUE (warning)"])]
+#[case::no_platform(CL_DEVICE_PLATFORM, |call: &mut Call| call.status = CL_OUT_OF_RESOURCES,
+    &["sizes supported CL_DEVICE_PLATFORM:CL_OUT_OF_RESOURCES", "handles handle CL_DEVICE_PLATFORM:OUT_OF_RESOURCES"])]
+#[case::text_with_no_end(CL_DEVICE_NAME, |call: &mut Call| call.written.truncate(8),
+    &["reads written CL_DEVICE_NAME:1"])]
 #[case::absurd_size(CL_DEVICE_NAME, |call: &mut Call| call.told = Some(1 << 40),
     &["sizes size CL_DEVICE_NAME:1099511627776"])]
 #[case::no_size(CL_DEVICE_NAME, |call: &mut Call| call.told = None,
@@ -72,7 +84,6 @@ fn a_faulty_call_is_found(#[case] param: Param, #[case] fault: Fault, #[case] ex
 #[case(CL_DEVICE_AVAILABLE, &4_u32.to_ne_bytes(), "reads domain CL_DEVICE_AVAILABLE:4")]
 #[case(CL_DEVICE_PLATFORM, &[0; 8], "handles handle CL_DEVICE_PLATFORM:null")]
 #[case(CL_DEVICE_PARENT_DEVICE, &[1; 8], "handles handle CL_DEVICE_PARENT_DEVICE:other")]
-#[case(CL_DEVICE_VERSION, b"3.0\0", "reads string CL_DEVICE_VERSION:malformed")]
 fn a_faulty_value_is_found(#[case] param: Param, #[case] value: &[u8], #[case] expected: &str) {
     assert_eq!(findings(&*Driver::new().with(param, value).device()), [expected]);
 }
@@ -117,4 +128,36 @@ fn a_sub_device_must_name_its_parent() {
         .device();
     let parts = root.partition(2).unwrap();
     assert_eq!(findings(&*parts[0]), ["handles handle CL_DEVICE_PARENT_DEVICE:null"]);
+}
+
+#[test]
+fn unwritten_bytes_after_a_nul_are_a_warning() {
+    let driver = (Driver::new().with(CL_DEVICE_NAME, "a\0\0\0"))
+        .faulty(CL_DEVICE_NAME.number, |call| call.written.truncate(2));
+    assert_eq!(findings(&*driver.device()), ["reads written CL_DEVICE_NAME:3 (warning)"]);
+}
+
+#[rstest]
+#[case(CL_DEVICE_TYPE_GPU, "")]
+#[case(CL_DEVICE_TYPE_CPU, " (warning)")]
+fn only_a_gpu_must_tell_intels_attributes(#[case] kind: u64, #[case] mark: &str) {
+    let driver = (Driver::new().with(CL_DEVICE_EXTENSIONS, "cl_intel_device_attribute_query"))
+        .with(CL_DEVICE_TYPE, kind)
+        .faulty(CL_DEVICE_ID_INTEL.number, |call| call.status = CL_INVALID_VALUE);
+    let expected = format!("sizes supported CL_DEVICE_ID_INTEL:CL_INVALID_VALUE{mark}");
+    assert_eq!(findings(&*driver.device()), [expected]);
+}
+
+#[rstest]
+#[case(Driver::new().with(CL_DEVICE_VERSION, "3.0"), "reads string CL_DEVICE_VERSION:malformed", "VERSION")]
+#[case(Driver::new().faulty(CL_DEVICE_EXTENSIONS.number, |call| call.status = CL_OUT_OF_RESOURCES),
+    "sizes supported CL_DEVICE_EXTENSIONS:CL_OUT_OF_RESOURCES", "EXTENSIONS")]
+fn no_test_passes_while_the_parameters_to_ask_are_unknown(
+    #[case] driver: Driver,
+    #[case] finding: &str,
+    #[case] query: &str,
+) {
+    let (blocked, found): (Vec<_>, Vec<_>) = (findings(&*driver.device()).into_iter())
+        .partition(|line| line.ends_with(&format!("blocked by {query}")));
+    assert_eq!((blocked.len(), found), (experiments().len() - 1, vec![finding.to_owned()]));
 }
