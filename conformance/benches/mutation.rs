@@ -1,50 +1,80 @@
-//! Changes each answer of the simulated GPU in turn, and counts the changes that the suite finds.
+//! Changes each answer of a real device in turn, and counts the changes that the suite finds.
 //! `docs/rules.md` has the method and the figures.
 //!
-//! `cargo bench --profile dev --bench mutation [-- QUERY...]`
+//! `cargo bench --profile dev --bench mutation [-- OPTION... QUERY...]`
 
 #[path = "../tests/end_to_end/support/mod.rs"]
 mod support;
 
+use clap::Parser;
 use std::collections::{BTreeMap, BTreeSet};
 use support::{Outcome, Suite, Test};
-use ur_conform_expectations::{Getter, Kind, Query, Release, Table, family};
+use ur_conform_expectations::{Getter, Kind, Query, Release, Severity, Table, family};
 
-/// What became of the changes to one query of one device.
-#[derive(Default)]
-struct Tally {
-    tried: usize,
-    missed: Vec<&'static str>,
+#[derive(Parser)]
+struct Options {
+    /// The queries to change [default: every device query that is not experimental]
+    queries: Vec<String>,
+    /// Count no finding of the `native` check, as when the driver itself is wrong
+    #[arg(long)]
+    without_native: bool,
+    /// A backend of UR, such as ur_opencl
+    #[arg(long, default_value = "ur")]
+    backend: String,
+    /// The devices, as ur-conform takes them [default: the simulated GPU, or with other drivers, all]
+    #[arg(long)]
+    device: Option<String>,
+    /// The families whose tests run
+    #[arg(long, default_value = "device,claims")]
+    family: String,
+    /// Options for scripts/with-drivers, such as '--gpu pvc' or '--intel-cpu'
+    #[arg(long, allow_hyphen_values = true)]
+    drivers: Option<String>,
+    /// A shared UR loader, on this machine's own drivers unless --drivers is given
+    #[arg(long)]
+    ur_library: Option<String>,
+    /// Cargo passes this.
+    #[arg(long, hide = true)]
+    bench: bool,
 }
 
-/// By device, then by position in the table.
-type Tallies = BTreeMap<String, BTreeMap<usize, Tally>>;
+/// Each change to one query of one device, and the worst finding that it brought.
+type Tally = Vec<(&'static str, Option<Severity>)>;
 
 fn main() {
-    let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let options = Options::parse();
     let table = Table::builtin(Release::LATEST);
-    let baseline = run("", &["Intel*Graphics*"]);
-    assert!(!baseline.devices().is_empty(), "no simulated GPU: {baseline}");
-    let mut tallies = Tallies::new();
+    for name in &options.queries {
+        assert!(table.find(name).is_some(), "no query is named {name}");
+    }
+    let simulated = options.drivers.is_none() && options.ur_library.is_none();
+    let chosen = options.device.as_deref().or(simulated.then_some("Intel*Graphics*"));
+    let baseline = options.run("", chosen.as_slice());
+    assert!(!baseline.devices().is_empty(), "no device: {baseline}");
+    let mut tallies: BTreeMap<&str, BTreeMap<usize, Tally>> = BTreeMap::new();
     for (position, query) in table.queries.iter().enumerate() {
-        let chosen = wanted.is_empty() || wanted.contains(&query.name);
-        if query.getter != Getter::Device || query.experimental || !chosen {
+        let wanted = options.queries.is_empty() || options.queries.contains(&query.name);
+        if query.getter != Getter::Device || query.experimental || !wanted {
             continue;
         }
         for &change in changes(query) {
-            let altered = |device: &&str| alters(change, baseline.test_on(device, query.label()));
-            let devices: Vec<_> = baseline.devices().into_iter().filter(altered).collect();
+            let altered = |test: &Test| test.name() == query.label() && alters(change, *test);
+            let devices = baseline.tests().filter(altered);
+            let devices = Vec::from_iter(devices.filter_map(|test| test.0["device"].as_str()));
             if devices.is_empty() {
                 continue;
             }
-            let mutant = run(&format!("{} {change}", query.name), &baseline.devices());
-            assert_eq!(mutant.devices(), baseline.devices(), "{} {change}: {mutant}", query.name);
+            let mutant = options.run(&format!("{} {change}", query.name), &baseline.devices());
+            assert!(!mutant.report.is_null(), "{} {change}: {mutant}", query.name);
             for device in devices {
-                let tally = tallies.entry(device.into()).or_default().entry(position).or_default();
-                tally.tried += 1;
-                if findings(&mutant, device).is_subset(&findings(&baseline, device)) {
-                    tally.missed.push(change);
-                }
+                let new = &options.findings(&mutant, device) - &options.findings(&baseline, device);
+                let worst = new.into_iter().map(|(severity, _)| severity).max();
+                tallies
+                    .entry(device)
+                    .or_default()
+                    .entry(position)
+                    .or_default()
+                    .push((change, worst));
             }
         }
     }
@@ -54,9 +84,37 @@ fn main() {
     }
 }
 
-fn run(fault: &str, devices: &[&str]) -> Outcome {
-    let devices = devices.iter().flat_map(|device| ["--device", device]);
-    Suite::wrapping(fault).run(&Vec::from_iter(devices.chain(["--family", "device,claims"])))
+impl Options {
+    fn run(&self, fault: &str, devices: &[&str]) -> Outcome {
+        let mut suite = match &self.ur_library {
+            Some(path) => (Suite::faulty(fault).env("FAULTY_UR_WRAP", path))
+                .env("LD_LIBRARY_PATH", std::env::var_os("LD_LIBRARY_PATH").unwrap_or_default()),
+            None => Suite::wrapping(fault),
+        };
+        if let Some(drivers) = &self.drivers {
+            suite = suite.drivers(&Vec::from_iter(drivers.split_whitespace()));
+        }
+        let mut arguments = vec!["--backend", &self.backend, "--family", &self.family];
+        arguments.extend(devices.iter().flat_map(|device| ["--device", device]));
+        suite.run(&arguments)
+    }
+
+    /// A finding is known as an exemption knows it: by its test, its check and what it got.
+    fn findings(&self, run: &Outcome, device: &str) -> BTreeSet<(Severity, String)> {
+        let mut all = BTreeSet::new();
+        for test in run.tests().filter(|test| test["device"] == device) {
+            for found in
+                test.findings().filter(|it| !self.without_native || it["check"] != "native")
+            {
+                let severity = serde_json::from_value(found["severity"].clone()).unwrap();
+                all.insert((
+                    severity,
+                    format!("{} {} {}", test.id(), found["check"], found["got"]),
+                ));
+            }
+        }
+        all
+    }
 }
 
 fn changes(query: &Query) -> &'static [&'static str] {
@@ -74,30 +132,37 @@ fn alters(change: &str, test: Test) -> bool {
     !hex.is_empty() && (change == "flip" || !is_zero)
 }
 
-/// A finding is known as an exemption knows it: by its test, its check and what it got.
-fn findings(run: &Outcome, device: &str) -> BTreeSet<String> {
-    let tests = run.tests().filter(|test| test["device"] == device);
-    tests
-        .flat_map(|test| test.found().into_iter().map(move |it| format!("{} {it}", test.id())))
-        .collect()
-}
-
 fn print(device: &str, rows: &[(&Query, &Tally)]) {
-    println!("\n{device}\n{:<10} {:>16} {:>16}", "family", "queries", "changes");
+    println!(
+        "\n{device}\n{:<10} {:>33} {:>33}",
+        "", "caught by an error", "by an error or a warning"
+    );
+    println!("{:<10}{}", "family", format!(" {:>16} {:>16}", "queries", "changes").repeat(2));
     let share = |part: usize, whole: usize| {
         format!("{part}/{whole} {:>3.0}%", 100.0 * part as f64 / whole as f64)
     };
     for name in family::DEVICE.iter().copied().chain(["all"]) {
-        let tallies = || rows.iter().filter(|(query, _)| name == "all" || query.family == name);
-        let tried: usize = tallies().map(|(_, tally)| tally.tried).sum();
-        let missed: usize = tallies().map(|(_, tally)| tally.missed.len()).sum();
-        let guarded = tallies().filter(|(_, tally)| tally.missed.is_empty()).count();
-        if tried > 0 {
-            let queries = share(guarded, tallies().count());
-            println!("{name:<10} {queries:>16} {:>16}", share(tried - missed, tried));
+        let chosen = rows.iter().filter(|(query, _)| name == "all" || query.family == name);
+        let tallies = Vec::from_iter(chosen.map(|(_, tally)| *tally));
+        if tallies.is_empty() {
+            continue;
         }
+        let columns = [Severity::Error, Severity::Warning].map(|least| {
+            let caught = |(_, worst): &(&str, Option<Severity>)| *worst >= Some(least);
+            let guarded = tallies.iter().filter(|tally| tally.iter().all(caught)).count();
+            let changes = || tallies.iter().copied().flatten();
+            let singly = share(changes().filter(|it| caught(it)).count(), changes().count());
+            format!(" {:>16} {singly:>16}", share(guarded, tallies.len()))
+        });
+        println!("{name:<10}{}", columns.concat());
     }
-    for (query, tally) in rows.iter().filter(|(_, tally)| !tally.missed.is_empty()) {
-        println!("  missed: {} {}", query.name, tally.missed.join(", "));
+    for (label, outcome) in [("only a warning", Some(Severity::Warning)), ("missed", None)] {
+        for (query, tally) in rows {
+            let changes = tally.iter().filter(|(_, worst)| *worst == outcome);
+            let changes = Vec::from_iter(changes.map(|(change, _)| *change));
+            if !changes.is_empty() {
+                println!("  {label}: {} {}", query.name, changes.join(", "));
+            }
+        }
     }
 }
