@@ -56,7 +56,7 @@ fn a_parameter_becomes_urs_answer(
     let extension = if let Needs::Extension(name) = param.needs { name } else { "" };
     let device = Driver::new().with(CL_DEVICE_EXTENSIONS, extension).with(param, value).device();
     let answer = device.answer(query).unwrap();
-    assert_eq!((answer.bytes, answer.source), (expected.encoded(), Some(param.source)));
+    assert_eq!((answer.bytes, answer.source), (expected.encoded(), Some(param.source.into())));
 }
 
 #[rstest]

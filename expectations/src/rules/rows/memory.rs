@@ -20,7 +20,9 @@ pub(super) const ROWS: &[Rule] = &[
     error("alloc_not_zero", "MAX_MEM_ALLOC_SIZE", AtLeast(N(1)))
         .when(&[PROGRAMMABLE])
         .says("Some memory can be allocated").certain_for(GPU_OR_CPU).citing("UR, UR_DEVICE_INFO_MAX_MEM_ALLOC_SIZE"),
+    // An NPU may have no memory of its own, and allocate in the host's.
     error("alloc_fits_global_mem", "MAX_MEM_ALLOC_SIZE", AtMost(Of(GLOBAL)))
+        .when(&[PROGRAMMABLE])
         .says("No allocation is larger than the memory that it is made in").certain_for(GPU_OR_CPU),
     warning(
         "alloc_floor",
