@@ -76,6 +76,7 @@ pub unsafe fn adopt(
             Api::LevelZero => level_zero::adopt(device, dialect),
             Api::OpenCl => opencl::adopt(device, dialect),
             Api::Cuda => cuda::adopt(device, dialect),
+            Api::Host => Ok(cpu::host()),
         }
     }
 }

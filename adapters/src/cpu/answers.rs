@@ -8,7 +8,7 @@ use super::device::Device;
 use crate::shim::ur_values::{
     backend, cache_type, device_type, exec, fp, local_mem_type, order, queue, scope, usm,
 };
-use crate::shim::{Reply, UNSUPPORTED, fixed, said};
+use crate::shim::{Reply, UNSUPPORTED, derived, fixed, said};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// The full profile requires a compiler.
@@ -24,11 +24,11 @@ const CACHES: &str = "/sys/devices/system/cpu/cpu*/cache";
 pub(super) fn answer(device: &Device, query: &str) -> Reply {
     let Device { processor, memory, cache, .. } = device;
     if let Some(element) = query.strip_prefix("NATIVE_VECTOR_WIDTH_") {
-        return lanes(device, element).map_or(UNSUPPORTED, |lanes| said(lanes, CPUINFO));
+        return lanes(device, element).map_or(UNSUPPORTED, |lanes| derived(lanes, CPUINFO));
     }
     if let Some(element) = query.strip_prefix("PREFERRED_VECTOR_WIDTH_") {
         return lanes(device, element)
-            .map_or(UNSUPPORTED, |lanes| said(lanes.min(LONGEST_VECTOR), CPUINFO));
+            .map_or(UNSUPPORTED, |lanes| derived(lanes.min(LONGEST_VECTOR), CPUINFO));
     }
     match query {
         "PLATFORM_INFO_NAME" => fixed("Host"),
@@ -41,7 +41,7 @@ pub(super) fn answer(device: &Device, query: &str) -> Reply {
         "TYPE" => fixed(device_type::CPU),
         "NAME" => said(&processor.name, CPUINFO),
         "VENDOR" => said(&processor.vendor, CPUINFO),
-        "VENDOR_ID" => said(processor.vendor_id, CPUINFO),
+        "VENDOR_ID" => derived(processor.vendor_id, CPUINFO),
         "BACKEND_RUNTIME_VERSION" => said(&device.kernel, "uname"),
         "AVAILABLE" | "HOST_UNIFIED_MEMORY" => fixed(true),
         "ADDRESS_BITS" => fixed(usize::BITS),

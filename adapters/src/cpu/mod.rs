@@ -16,5 +16,9 @@ pub(crate) const BACKEND: Backend =
     Backend { name: "cpu", parts: &[], load, experiments: Vec::new };
 
 fn load(options: &Options) -> Result<Loaded, LoadError> {
-    shim::load(&BACKEND, options, |_| Ok(vec![vec![Box::new(Device::of_this_host())]]))
+    shim::load(&BACKEND, options, |_| Ok(vec![vec![host()]]))
+}
+
+pub(crate) fn host() -> Box<dyn shim::ShimDevice> {
+    Box::new(Device::of_this_host())
 }

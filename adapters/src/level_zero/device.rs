@@ -1,7 +1,7 @@
 //! What is read from one device. Each structure is fetched once, when a query first needs it.
 
-use super::driver::{Driver, Once};
-use super::live::{Live, behind, filled};
+use super::driver::{Driver, Once, is_refusal};
+use super::live::{Live, behind};
 use super::sysman::Sysman;
 use super::{answers, contract};
 use crate::shim::{Reply, ShimDevice};
@@ -17,6 +17,8 @@ pub struct Device {
     pub handle: Live<ze_device_handle_t>,
     cache: Cache,
     sysman: OnceLock<Option<Sysman>>,
+    with_ones: OnceLock<Box<Device>>,
+    physical_size: Once<u64>,
     page_size: Once<usize>,
     pitch: Once<ze_pitched_alloc_2dimage_linear_pitch_exp_info_t>,
 }
@@ -26,6 +28,7 @@ macro_rules! readers {
     ($($name:ident: $ty:ty = $how:ident($call:ident) $(if $extension:ident)?;)*) => {
         #[derive(Default)]
         struct Cache {
+            properties: Once<ze_device_properties_t>,
             $($name: Once<$ty>,)*
         }
 
@@ -33,13 +36,18 @@ macro_rules! readers {
             $(readers!(@one $name $ty, $how $call $($extension)?);)*
         }
     };
+    (@nothing get) => { CType::empty() };
+    (@nothing $list:ident) => { Vec::new() };
     (@one $name:ident $ty:ty, $how:ident $call:ident) => {
         pub fn $name(&self) -> Result<&$ty, ResultCode> {
-            self.cache.$name.read(|| self.handle.$how(self.driver.api.$call))
+            self.cache.$name.read(|| match self.handle.$how(self.driver.api.$call) {
+                Err(code) if self.lacks(code) => Ok(readers!(@nothing $how)),
+                read => read,
+            })
         }
     };
     (@one $name:ident $ty:ty, $how:ident $call:ident $extension:ident) => {
-        pub fn $name(&self) -> Option<&$ty> {
+        pub fn $name(&self) -> Result<Option<&$ty>, ResultCode> {
             let call = || self.handle.$how(self.driver.api.$call);
             self.driver.extended(extension::$extension, &self.cache.$name, call)
         }
@@ -47,7 +55,6 @@ macro_rules! readers {
 }
 
 readers! {
-    properties: ze_device_properties_t = get(zeDeviceGetProperties);
     compute: ze_device_compute_properties_t = get(zeDeviceGetComputeProperties);
     module: ze_device_module_properties_t = get(zeDeviceGetModuleProperties);
     access: ze_device_memory_access_properties_t = get(zeDeviceGetMemoryAccessProperties);
@@ -77,8 +84,43 @@ impl Device {
         root: Live<ze_device_handle_t>,
         handle: Live<ze_device_handle_t>,
     ) -> Self {
-        let (cache, sysman, page_size, pitch) = Default::default();
-        Self { driver, root, handle, cache, sysman, page_size, pitch }
+        let (cache, sysman, with_ones, physical_size, page_size, pitch) = Default::default();
+        Self { driver, root, handle, cache, sysman, with_ones, physical_size, page_size, pitch }
+    }
+
+    /// The same device, read into structures that start out with every bit set.
+    pub fn filled_with_ones(&self) -> &Self {
+        self.with_ones.get_or_init(|| {
+            let Driver { api, handle, sysman, ref dialect, .. } = *self.driver;
+            let driver = Arc::new(Driver::new(api, handle.filled_with_ones(), sysman, dialect));
+            Box::new(Self::new(
+                driver,
+                self.root.filled_with_ones(),
+                self.handle.filled_with_ones(),
+            ))
+        })
+    }
+
+    pub fn properties(&self) -> Result<&ze_device_properties_t, ResultCode> {
+        self.cache.properties.read(|| self.handle.get(self.driver.api.zeDeviceGetProperties))
+    }
+
+    /// Whether `code` says that the device has no such thing. A GPU or a CPU has all that the
+    /// core calls describe, but an NPU has no modules, say.
+    pub fn lacks(&self, code: ze_result_t) -> bool {
+        let general = [ze_device_type_t::GPU, ze_device_type_t::CPU];
+        is_refusal(code) && self.properties().is_ok_and(|it| !general.contains(&it.r#type))
+    }
+
+    /// The size of all the memories, with what the driver keeps back, if it tells. A driver may
+    /// fill this extension's structure without listing the extension.
+    pub fn physical_size(&self) -> Option<u64> {
+        let read = || {
+            let all: Vec<(_, ze_device_memory_ext_properties_t)> =
+                self.handle.list_extended(self.driver.api.zeDeviceGetMemoryProperties)?;
+            Ok(all.iter().map(|(_, more)| more.physicalSize).fold(0, u64::saturating_add))
+        };
+        self.physical_size.read(read).ok().copied().filter(|size| *size != 0)
     }
 
     pub fn is(&self, flag: ze_device_property_flags_t) -> Result<bool, ResultCode> {
@@ -100,11 +142,11 @@ impl Device {
     }
 
     /// The bytes that could be allocated now.
-    pub fn usable_memory(&self) -> Option<u64> {
-        let read = || self.handle.extension(self.driver.api.zeDeviceGetProperties).ok();
-        let usable: ze_device_usablemem_size_ext_properties_t =
-            self.driver.has(extension::USABLE_MEMORY).ok()?.then(read)??;
-        Some(usable.currUsableMemSize)
+    pub fn usable_memory(&self) -> Result<Option<u64>, ResultCode> {
+        let read = || self.handle.extension(self.driver.api.zeDeviceGetProperties);
+        let fresh = Once::<ze_device_usablemem_size_ext_properties_t>::default();
+        let usable = self.driver.extended(extension::USABLE_MEMORY, &fresh, read)?;
+        Ok(usable.map(|it| it.currUsableMemSize))
     }
 
     /// The page size of virtual memory. Only a context can be asked, so one is made for the call.
@@ -113,28 +155,32 @@ impl Device {
         let read = || {
             let description = ze_context_desc_t::empty();
             // SAFETY: the driver is live, and both pointers are valid.
-            let context =
-                filled(|out| unsafe { (api.zeContextCreate)(driver, &description, out) })?;
+            let context = self
+                .handle
+                .filled(|out| unsafe { (api.zeContextCreate)(driver, &description, out) })?;
             // SAFETY: the context and the device are live, and `out` is valid.
-            let size =
-                filled(|out| unsafe { (api.zeVirtualMemQueryPageSize)(context, device, 1, out) });
+            let size = self
+                .handle
+                .filled(|out| unsafe { (api.zeVirtualMemQueryPageSize)(context, device, 1, out) });
             // SAFETY: the context is ours, and holds nothing.
             unsafe { (api.zeContextDestroy)(context) };
-            size
+            size.or_else(|code| if self.lacks(code) { Ok(0) } else { Err(code) })
         };
         self.page_size.read(read).copied()
     }
 
     /// The limits of an image's pitch. Drivers from before this structure leave it empty.
-    pub fn pitch(&self) -> Option<&ze_pitched_alloc_2dimage_linear_pitch_exp_info_t> {
+    pub fn pitch(
+        &self,
+    ) -> Result<Option<&ze_pitched_alloc_2dimage_linear_pitch_exp_info_t>, ResultCode> {
         let (call, device) = (self.driver.api.zeDeviceGetImageProperties, self.handle.raw());
         let pitched = |pitched: *mut ze_device_pitched_alloc_exp_properties_t| {
             // SAFETY: the handle is live, and the three structures outlive the call.
             behind(pitched, |image| unsafe { call(device, image) })
         };
-        let read = || filled(|pitch| behind(pitch, pitched));
-        let pitch = self.driver.extended(extension::BINDLESS_IMAGE, &self.pitch, read);
-        pitch.filter(|pitch| pitch.pitchAlign != 0)
+        let read = || self.handle.filled(|pitch| behind(pitch, pitched));
+        let pitch = self.driver.extended(extension::BINDLESS_IMAGE, &self.pitch, read)?;
+        Ok(pitch.filter(|pitch| pitch.pitchAlign != 0))
     }
 }
 
@@ -145,6 +191,7 @@ impl ShimDevice for Device {
 
     fn partition(&self, _compute_units: u32) -> Result<Vec<Box<dyn ShimDevice>>, CallError> {
         let tiles = self.handle.children(self.driver.api.zeDeviceGetSubDevices);
+        let tiles = tiles.or_else(|code| if self.lacks(code) { Ok(Vec::new()) } else { Err(code) });
         let tiles = tiles.map_err(|code| CallError::new("zeDeviceGetSubDevices", code))?;
         let device = |tile| Box::new(Self::new(self.driver.clone(), self.root, tile)) as _;
         Ok(tiles.into_iter().map(device).collect())

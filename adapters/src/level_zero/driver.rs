@@ -2,10 +2,11 @@
 
 use super::live::{LONGEST, Live};
 use super::sysman::Start;
+use crate::shim::Dialect;
 use level_zero_sys::*;
 use std::ptr::null_mut;
 use std::sync::OnceLock;
-use ur_conform_expectations::{Release, ResultCode};
+use ur_conform_expectations::ResultCode;
 
 /// The answer of a call that is made once, when a query first needs it.
 pub struct Once<T>(OnceLock<Result<T, ze_result_t>>);
@@ -20,6 +21,31 @@ impl<T> Once<T> {
     pub fn read(&self, call: impl FnOnce() -> Result<T, ze_result_t>) -> Result<&T, ResultCode> {
         self.0.get_or_init(call).as_ref().map_err(|code| translate(*code))
     }
+
+    /// The same for a call that the driver may lack.
+    fn read_if_there(
+        &self,
+        call: impl FnOnce() -> Result<T, ze_result_t>,
+    ) -> Result<Option<&T>, ResultCode> {
+        match self.0.get_or_init(call) {
+            Err(code) if is_refusal(*code) => Ok(None),
+            read => read.as_ref().map(Some).map_err(|code| translate(*code)),
+        }
+    }
+}
+
+/// Whether `code` says that there is no such thing, or not for this user. The loader gives
+/// `UNINITIALIZED` for a function that a driver leaves out.
+pub fn is_refusal(code: ze_result_t) -> bool {
+    [
+        ze_result_t::ERROR_UNSUPPORTED_FEATURE,
+        ze_result_t::ERROR_UNSUPPORTED_ENUMERATION,
+        ze_result_t::ERROR_UNINITIALIZED,
+        ze_result_t::ERROR_INSUFFICIENT_PERMISSIONS,
+        ze_result_t::ERROR_NOT_AVAILABLE,
+        ze_result_t::ERROR_DEPENDENCY_UNAVAILABLE,
+    ]
+    .contains(&code)
 }
 
 /// The code with which a query fails when the call beneath it did. The caller's arguments were
@@ -41,8 +67,9 @@ pub struct Driver {
     pub api: &'static Api,
     pub handle: Live<ze_driver_handle_t>,
     pub sysman: Start,
-    /// The release of UR whose types the shim answers in.
-    pub release: Release,
+    pub dialect: Dialect,
+    /// The user has told UR to allocate past the driver's limit, up to all of the memory.
+    pub relaxed_limits: bool,
     api_version: Once<ze_api_version_t>,
     properties: Once<ze_driver_properties_t>,
     ipc: Once<ze_driver_ipc_properties_t>,
@@ -55,14 +82,16 @@ impl Driver {
         api: &'static Api,
         handle: Live<ze_driver_handle_t>,
         sysman: Start,
-        release: Release,
+        dialect: &Dialect,
     ) -> Self {
+        let relaxed = std::env::var("UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS");
         let (api_version, properties, ipc, extensions, version_text) = Default::default();
         Self {
             api,
             handle,
             sysman,
-            release,
+            dialect: dialect.clone(),
+            relaxed_limits: relaxed.is_ok_and(|value| value.trim() != "0"),
             api_version,
             properties,
             ipc,
@@ -80,7 +109,8 @@ impl Driver {
     }
 
     pub fn ipc(&self) -> Result<ze_ipc_property_flags_t, ResultCode> {
-        Ok(self.ipc.read(|| self.handle.get(self.api.zeDriverGetIpcProperties))?.flags)
+        let ipc = self.ipc.read_if_there(|| self.handle.get(self.api.zeDriverGetIpcProperties))?;
+        Ok(ipc.map_or(ze_ipc_property_flags_t(0), |ipc| ipc.flags))
     }
 
     pub fn extensions(&self) -> Result<&Vec<String>, ResultCode> {
@@ -94,19 +124,18 @@ impl Driver {
         Ok(self.extensions()?.iter().any(|name| name == extension))
     }
 
-    /// What `call` gives, if the driver lists `extension`. The structure of an extension that it
-    /// does not list is never handed to it.
+    /// What `call` gives, if the driver lists `extension`.
     pub fn extended<'a, T>(
         &self,
         extension: &str,
         once: &'a Once<T>,
         call: impl FnOnce() -> Result<T, ze_result_t>,
-    ) -> Option<&'a T> {
-        self.has(extension).ok()?.then(|| once.read(call).ok())?
+    ) -> Result<Option<&'a T>, ResultCode> {
+        if self.has(extension)? { once.read_if_there(call) } else { Ok(None) }
     }
 
     /// The version as Intel's recent drivers spell it: `1.6.33276+16`.
-    pub fn version_text(&self) -> Option<&String> {
+    pub fn version_text(&self) -> Result<Option<&String>, ResultCode> {
         let read = || {
             let (driver, name) = (self.handle.raw(), c"zeIntelGetDriverVersionString");
             let mut address = null_mut();

@@ -1,6 +1,6 @@
 //! Level Zero's three shapes of call, made safe: one structure, a list, and a list of handles.
 
-use level_zero_sys::{CType, Properties, ze_result_t};
+use level_zero_sys::{CType, Kind, Properties, ze_result_t};
 use std::ptr::null_mut;
 
 /// A call that fills one structure.
@@ -17,23 +17,46 @@ const SPARE: usize = 1024;
 
 /// A handle that the driver gave out. Those that the shim uses are never destroyed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Live<H>(H);
+pub struct Live<H> {
+    raw: H,
+    /// What the members of a structure hold before the driver fills it.
+    fill: u8,
+}
 
 impl<H: Copy> Live<H> {
     /// # Safety
     ///
     /// The driver gave `handle` out, and it stays valid.
     pub unsafe fn new(handle: H) -> Self {
-        Self(handle)
+        Self { raw: handle, fill: 0 }
+    }
+
+    /// The same handle, for calls into structures that start out with every bit set.
+    pub fn filled_with_ones(self) -> Self {
+        Self { fill: u8::MAX, ..self }
+    }
+
+    /// Another handle, whose structures start out as this one's do.
+    pub fn alike<O>(self, other: Live<O>) -> Live<O> {
+        Live { fill: self.fill, ..other }
+    }
+
+    /// What `call` makes of a `T` that starts out as this handle's structures do.
+    pub fn filled<T: CType>(
+        self,
+        call: impl FnOnce(*mut T) -> ze_result_t,
+    ) -> Result<T, ze_result_t> {
+        let mut out = roomy(1, self.fill);
+        call(out.as_mut_ptr()).ok().map(|()| out[0])
     }
 
     pub fn raw(self) -> H {
-        self.0
+        self.raw
     }
 
     pub fn get<T: CType>(self, call: Get<H, T>) -> Result<T, ze_result_t> {
-        // SAFETY: the handle is live, and `out` is an empty `T`.
-        filled(|out| unsafe { call(self.0, out) })
+        // SAFETY: the handle is live, and `out` is a `T`.
+        self.filled(|out| unsafe { call(self.raw, out) })
     }
 
     /// The structure `E`, as `call` fills it when it is chained to the call's own.
@@ -42,12 +65,12 @@ impl<H: Copy> Live<H> {
         call: Get<H, T>,
     ) -> Result<E, ze_result_t> {
         // SAFETY: the handle is live, and both structures outlive the call.
-        filled(|next| behind(next, |out| unsafe { call(self.0, out) }))
+        self.filled(|next| behind(next, |out| unsafe { call(self.raw, out) }))
     }
 
     pub fn list<T: CType>(self, call: List<H, T>) -> Result<Vec<T>, ze_result_t> {
         // SAFETY: the handle is live, and `out` is null or holds `count` elements.
-        listed(|count, out| unsafe { call(self.0, count, out) }, |_| ())
+        listed(self.fill, |count, out| unsafe { call(self.raw, count, out) }, |_| ())
     }
 
     /// As [`list`](Self::list), with an `E` chained to each element.
@@ -57,17 +80,17 @@ impl<H: Copy> Live<H> {
     ) -> Result<Vec<(T, E)>, ze_result_t> {
         let mut next = Vec::new();
         let chain = |all: &mut [T]| {
-            next = roomy::<E>(all.len());
+            next = roomy::<E>(all.len(), self.fill);
             all.iter_mut().zip(&mut next).for_each(|(each, next)| each.chain(next));
         };
         // SAFETY: as in `list`, and `next` stays in place during the call.
-        let all = listed(|count, out| unsafe { call(self.0, count, out) }, chain)?;
+        let all = listed(self.fill, |count, out| unsafe { call(self.raw, count, out) }, chain)?;
         Ok(all.into_iter().zip(next).collect())
     }
 
     /// The handles that `call` lists.
     pub fn children<C: CType>(self, call: List<H, C>) -> Result<Vec<Live<C>>, ze_result_t> {
-        Ok(self.list(call)?.into_iter().map(Live).collect())
+        Ok(self.list(call)?.into_iter().map(|raw| Live { raw, fill: self.fill }).collect())
     }
 }
 
@@ -76,14 +99,8 @@ pub fn drivers<H: CType>(
     call: unsafe extern "C" fn(*mut u32, *mut H) -> ze_result_t,
 ) -> Result<Vec<Live<H>>, ze_result_t> {
     // SAFETY: `out` is null or holds `count` elements.
-    let all = listed(|count, out| unsafe { call(count, out) }, |_| ())?;
-    Ok(all.into_iter().map(Live).collect())
-}
-
-/// What `call` makes of an empty `T`.
-pub fn filled<T: CType>(call: impl FnOnce(*mut T) -> ze_result_t) -> Result<T, ze_result_t> {
-    let mut out = roomy(1);
-    call(out.as_mut_ptr()).ok().map(|()| out[0])
+    let all = listed(0, |count, out| unsafe { call(count, out) }, |_| ())?;
+    Ok(all.into_iter().map(|raw| Live { raw, fill: 0 }).collect())
 }
 
 /// Gives `call` an empty `T` to which `next` is chained.
@@ -91,12 +108,13 @@ pub fn behind<T: Properties, E: Properties>(
     next: *mut E,
     call: impl FnOnce(*mut T) -> ze_result_t,
 ) -> ze_result_t {
-    let mut out = roomy::<T>(1);
+    let mut out = roomy::<T>(1, 0);
     out[0].chain(next);
     call(out.as_mut_ptr())
 }
 
 fn listed<T: CType>(
+    fill: u8,
     call: impl Fn(*mut u32, *mut T) -> ze_result_t,
     prepare: impl FnOnce(&mut [T]),
 ) -> Result<Vec<T>, ze_result_t> {
@@ -105,7 +123,7 @@ fn listed<T: CType>(
     if total > LONGEST {
         return Err(ze_result_t::ERROR_UNSUPPORTED_SIZE);
     }
-    let mut all = roomy(total as usize);
+    let mut all = roomy(total as usize, fill);
     let mut count = total;
     if total > 0 {
         prepare(&mut all[..total as usize]);
@@ -115,6 +133,34 @@ fn listed<T: CType>(
     Ok(all)
 }
 
-fn roomy<T: CType>(count: usize) -> Vec<T> {
-    vec![T::empty(); count + SPARE.div_ceil(size_of::<T>())]
+fn roomy<T: CType>(count: usize, fill: u8) -> Vec<T> {
+    let bytes = blank::<T>(fill, 0);
+    // SAFETY: `blank` gives the bytes of one `T`, and any bytes make a valid one.
+    let element = unsafe { bytes.as_ptr().cast::<T>().read_unaligned() };
+    vec![element; count + SPARE.div_ceil(size_of::<T>())]
+}
+
+/// A `T` as a caller may hand it over: `stype` and `pNext` set, and all else `fill`.
+pub fn blank<T: CType>(fill: u8, next: usize) -> Vec<u8> {
+    let mut bytes = vec![fill; size_of::<T>()];
+    let Kind::Record(fields) = T::KIND else { return bytes };
+    for field in fields {
+        let member = &mut bytes[field.offset..][..field.size];
+        match (field.name, field.kind) {
+            ("stype", _) => {
+                // SAFETY: this member is a `u32` at the start of `T`.
+                let stype: u32 = unsafe { std::mem::transmute_copy(&T::empty()) };
+                member.copy_from_slice(&stype.to_ne_bytes());
+            }
+            ("pNext", _) => member.copy_from_slice(&next.to_ne_bytes()),
+            // A driver may follow the `pNext` of a structure inside this one.
+            (_, Kind::Record(inner)) => {
+                for input in inner.iter().filter(|it| matches!(it.kind, Kind::Input)) {
+                    member[input.offset..][..input.size].fill(0);
+                }
+            }
+            _ => {}
+        }
+    }
+    bytes
 }

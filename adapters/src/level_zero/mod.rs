@@ -43,7 +43,7 @@ fn open(api: &'static Api, sysman: Start, dialect: &Dialect) -> Result<Vec<Platf
         code => return Err(CallError::new("zeInit", code).into()),
     }
     let platform = |handle| {
-        let driver = Arc::new(Driver::new(api, handle, sysman, dialect.release));
+        let driver = Arc::new(Driver::new(api, handle, sysman, dialect));
         let root = |root| Box::new(Device::new(driver.clone(), root, root)) as Box<dyn ShimDevice>;
         Ok(roots(api, handle)?.into_iter().map(root).collect())
     };
@@ -69,7 +69,7 @@ fn locate(
     dialect: &Dialect,
 ) -> Result<Device, LoadError> {
     let found = |driver, root| {
-        Device::new(Arc::new(Driver::new(api, driver, sysman, dialect.release)), root, device)
+        Device::new(Arc::new(Driver::new(api, driver, sysman, dialect)), root, device)
     };
     let drivers = drivers(api)?;
     for &driver in &drivers {

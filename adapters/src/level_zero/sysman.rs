@@ -1,7 +1,7 @@
 //! A device as Sysman sees it: free memory, throttling, fans and power.
 
 use super::device::Device;
-use super::live::{self, Get, List, Live, filled};
+use super::live::{self, Get, List, Live};
 use level_zero_sys::*;
 use std::sync::OnceLock;
 
@@ -73,7 +73,16 @@ impl Sysman {
             })?
         };
         let (pci, memories, clocks, fans, powers) = Default::default();
-        Some(Self { api, card, tile, pci, memories, clocks, fans, powers })
+        Some(Self {
+            api,
+            card: device.handle.alike(card),
+            tile,
+            pci,
+            memories,
+            clocks,
+            fans,
+            powers,
+        })
     }
 
     pub fn pci(&self) -> Option<zes_pci_address_t> {
@@ -107,7 +116,9 @@ impl Sysman {
         let speed = |fan: Live<_>| {
             let percent = zes_fan_speed_units_t::PERCENT;
             // SAFETY: the handle is live, and `out` is valid.
-            filled(|out| unsafe { (self.api.zesFanGetState)(fan.raw(), percent, out) }).ok()
+            self.card
+                .filled(|out| unsafe { (self.api.zesFanGetState)(fan.raw(), percent, out) })
+                .ok()
         };
         (self.components(&self.fans, self.api.zesDeviceEnumFans, self.api.zesFanGetProperties))
             .filter(|(_, fan)| self.affects(fan.onSubdevice, fan.subdeviceId))
@@ -160,7 +171,7 @@ fn ask_for(
 ) -> Option<(Live<zes_device_handle_t>, Option<u32>)> {
     let (uuid, mut on_tile, mut tile) = (zes_uuid_t { id }, ze_bool_t(0), 0);
     // SAFETY: the handle is live, and the three pointers are valid.
-    let card = filled(|out| unsafe {
+    let card = driver.filled(|out| unsafe {
         (api.zesDriverGetDeviceByUuidExp)(driver.raw(), uuid, out, &mut on_tile, &mut tile)
     });
     // SAFETY: the driver has just given the handle out.

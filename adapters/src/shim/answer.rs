@@ -1,5 +1,7 @@
 //! What a shim says to one query, and where it has that from.
 
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 use ur_conform_expectations::ResultCode;
 
 /// A shim's answer, or the code with which it has none.
@@ -9,17 +11,17 @@ pub type Reply = Result<Answer, ResultCode>;
 pub const UNSUPPORTED: Reply = Err(ResultCode::UNSUPPORTED_ENUMERATION);
 
 /// An answer's bytes. Their number comes from a Rust type, never from the size table.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Answer {
     /// As C would see them.
     pub bytes: Vec<u8>,
     /// The native call and field that the value came from. A constant of the shim's own has
     /// none, and is no second opinion.
-    pub source: Option<&'static str>,
+    pub source: Option<Cow<'static, str>>,
     /// The shim inferred the value from `source`, so a disagreement with it is no error.
     pub derived: bool,
     /// Other values of the driver's that an adapter may rightly give, each with its source.
-    pub alternatives: Vec<(Vec<u8>, &'static str)>,
+    pub alternatives: Vec<(Vec<u8>, Cow<'static, str>)>,
 }
 
 impl Answer {
@@ -30,14 +32,14 @@ impl Answer {
         values: impl IntoIterator<Item = impl Encode>,
         source: &'static str,
     ) -> Self {
-        self.alternatives.extend(values.into_iter().map(|value| (value.encoded(), source)));
+        self.alternatives.extend(values.into_iter().map(|value| (value.encoded(), source.into())));
         self
     }
 }
 
 /// A value that the driver gave in `source`, or plain arithmetic on such that `source` shows.
 pub fn said(value: impl Encode, source: &'static str) -> Reply {
-    Ok(Answer { source: Some(source), ..fixed(value)? })
+    Ok(Answer { source: Some(source.into()), ..fixed(value)? })
 }
 
 /// A value that the shim infers from what the driver gave in `source`.

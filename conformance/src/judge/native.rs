@@ -2,73 +2,95 @@
 //! the same device.
 
 use super::Reading;
+use crate::probe::{Opinion, Statement};
 use crate::run::Examined;
-use ur_conform_expectations::native::{self, Api, Comparison, Witness};
-use ur_conform_expectations::{Check, Value};
+use ur_conform_adapters::shim::Answer;
+use ur_conform_expectations::native::{self, Agreement, Api, NativeAnswer, Origin};
+use ur_conform_expectations::{Breach, Check, Query, Severity, Value};
 
 /// Adds the findings of the `native` check to every query's test.
 pub(crate) fn second_opinions(devices: &mut [Examined]) {
-    let witnesses: Vec<(usize, Identity)> = devices
+    let identities: Vec<(usize, Identity)> = devices
         .iter()
         .enumerate()
         .filter_map(|(index, device)| Some((index, Identity::of(device)?)))
         .collect();
     for index in 0..devices.len() {
-        if devices[index].opinion.is_some() {
-            let mut tests = std::mem::take(&mut devices[index].tests);
-            let (device, twins) = (&devices[index], twins(devices, &witnesses, index));
-            for tested in &mut tests {
-                let (Some(query), Reading::Sound(value)) = (tested.query, &tested.reading) else {
-                    continue;
-                };
-                let query = &device.table.queries[query];
-                // A shim is no witness to itself, and a constant of its own is not worth comparing.
-                let shim_source = match device.layered {
-                    true => None,
-                    false => match statement(device, &query.name) {
-                        Some((.., source)) => Some(source),
-                        None => continue,
-                    },
-                };
-                let compare = |witness: &Examined| {
-                    let (api, said, source) = statement(witness, &query.name)?;
-                    let witness = Witness {
-                        api,
-                        beneath: device.opinion.as_ref()?.api,
-                        shim_source,
-                        value: &said,
-                        source,
-                    };
-                    Some(native::compare(query, value, &witness))
-                        .filter(|comparison| *comparison != Comparison::LeftOut)
-                };
-                let own = device.layered.then_some(device);
-                for comparison in own
-                    .into_iter()
-                    .chain(twins.iter().map(|twin| &devices[*twin]))
-                    .filter_map(compare)
-                {
-                    if let Err(place) = tested.test.checked.binary_search(&Check::Native) {
-                        tested.test.checked.insert(place, Check::Native);
-                    }
-                    if let Comparison::Disagrees(breach) = comparison {
-                        tested.test.findings.push(breach.into());
-                        break;
-                    }
+        let mut tests = std::mem::take(&mut devices[index].tests);
+        let device = &devices[index];
+        let twins = twins(devices, &identities, index);
+        let twins: Vec<&Examined> = twins.into_iter().map(|twin| &devices[twin]).collect();
+        for tested in &mut tests {
+            let (Some(query), Reading::Sound(value)) = (tested.query, &tested.reading) else {
+                continue;
+            };
+            if let Some(breach) = compare(device, &twins, &device.table.queries[query], value) {
+                if let Err(place) = tested.test.checked.binary_search(&Check::Native) {
+                    tested.test.checked.insert(place, Check::Native);
                 }
+                tested.test.findings.extend(breach.map(Into::into));
             }
-            devices[index].tests = tests;
         }
+        devices[index].tests = tests;
     }
 }
 
-/// What the API beneath `device` said to the query `name`, and in which call.
-fn statement<'a>(device: &'a Examined, name: &str) -> Option<(Api, Value, &'a str)> {
-    let (opinion, query) = (device.opinion.as_ref()?, device.table.position(name)?);
-    let found =
-        opinion.statements.binary_search_by_key(&query, |statement| statement.query).ok()?;
-    let statement = &opinion.statements[found];
-    Some((opinion.api, device.table.queries[query].ty.decode(&statement.bytes)?, &statement.source))
+/// The warning for a device that lost all its comparisons, through no fault of the driver's.
+pub(super) fn unavailable(opinion: &Opinion) -> Option<Breach> {
+    let expected = format!("{} to compare the answers with", opinion.api.name());
+    let breach = Breach::error(Check::Native, "read", expected, "unavailable");
+    Some(breach.at(Severity::Warning).because(opinion.obstacle.as_ref()?))
+}
+
+/// The first disagreement with `value`, or nothing if there was nothing to compare it with.
+fn compare(
+    device: &Examined,
+    twins: &[&Examined],
+    query: &Query,
+    value: &Value,
+) -> Option<Option<Breach>> {
+    let (api, own) = (device.opinion.as_ref()?.api, answer(device, &query.name));
+    // A shim is no second opinion on itself, and a constant of its own is not worth comparing.
+    let (origin, beneath) = match device.layered {
+        true => (Origin::Ur(api), own.as_ref()),
+        false => (Origin::Shim(own.as_ref()?), None),
+    };
+    if let Some(Err(code)) = statement(device, &query.name).map(|it| &it.reply)
+        && let Some(breach) = native::unanswered(query, api, *code)
+    {
+        return Some(Some(breach));
+    }
+    let others: Vec<_> = twins.iter().filter_map(|twin| answer(twin, &query.name)).collect();
+    let mut compared = None;
+    for native in beneath.into_iter().chain(&others) {
+        match native::compare(query, value, origin, native) {
+            Agreement::LeftOut => {}
+            Agreement::Agrees => compared = Some(None),
+            Agreement::Disagrees(breach) => return Some(Some(breach)),
+        }
+    }
+    compared
+}
+
+fn statement<'a>(device: &'a Examined, name: &str) -> Option<&'a Statement> {
+    let (statements, query) = (&device.opinion.as_ref()?.statements, device.table.position(name)?);
+    Some(&statements[statements.binary_search_by_key(&query, |it| it.query).ok()?])
+}
+
+/// What the API beneath `device` said to the query `name`.
+fn answer<'a>(device: &'a Examined, name: &str) -> Option<NativeAnswer<'a>> {
+    let Statement { query, reply } = statement(device, name)?;
+    let Answer { bytes, source, derived, alternatives } = reply.as_ref().ok()?;
+    let ty = &device.table.queries[*query].ty;
+    let alternatives =
+        alternatives.iter().filter_map(|(bytes, source)| Some((ty.decode(bytes)?, &**source)));
+    Some(NativeAnswer {
+        api: device.opinion.as_ref()?.api,
+        value: ty.decode(bytes)?,
+        source: source.as_deref()?,
+        derived: *derived,
+        alternatives: alternatives.collect(),
+    })
 }
 
 /// What tells a device across APIs. It is the native API's word, since the answers under test
@@ -83,7 +105,7 @@ struct Identity {
 
 impl Identity {
     fn of(device: &Examined) -> Option<Self> {
-        let said = |name| statement(device, name).map(|(_, value, _)| value);
+        let said = |name| answer(device, name).map(|answer| answer.value);
         let blank = |uuid: &Value| matches!(uuid, Value::List(bytes) if bytes.iter().all(|byte| byte.number() == Some(0)));
         Some(Self {
             api: device.opinion.as_ref()?.api,
@@ -105,12 +127,12 @@ impl Identity {
 
 /// The same device under each other API. Devices that nothing tells apart are paired in order,
 /// provided that both backends have as many of them.
-fn twins(devices: &[Examined], witnesses: &[(usize, Identity)], index: usize) -> Vec<usize> {
-    let Some((_, own)) = witnesses.iter().find(|(witness, _)| *witness == index) else {
+fn twins(devices: &[Examined], identities: &[(usize, Identity)], index: usize) -> Vec<usize> {
+    let Some((_, own)) = identities.iter().find(|(position, _)| *position == index) else {
         return Vec::new();
     };
     let alike: Vec<&(usize, Identity)> =
-        witnesses.iter().filter(|(_, other)| own.resembles(other)).collect();
+        identities.iter().filter(|(_, other)| own.resembles(other)).collect();
     let peers = |of: usize| -> Vec<usize> {
         alike
             .iter()

@@ -29,6 +29,10 @@ pub(crate) fn task(record: &Record, what: &str) -> Judgement {
             judgement.checked.extend(checks);
             judgement.breaches.extend(breaches.iter().cloned());
         }
+        Some(Reply::Opinion(opinion)) => {
+            judgement.check(Check::Supported, None);
+            judgement.check(Check::Native, super::native::unavailable(opinion));
+        }
         _ => judgement.check(Check::Supported, None),
     }
     judgement

@@ -7,7 +7,7 @@ mod prober;
 mod threads;
 
 pub(crate) use call::{Call, Observation, UNWRITTEN};
-pub(crate) use opinion::Opinion;
+pub(crate) use opinion::{Opinion, Statement};
 pub(crate) use prober::Prober;
 
 /// Hears of each call before it is made and after it returns.

@@ -105,7 +105,7 @@ fn a_driver_with_no_hardware_is_absent() {
 #[test]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
 fn the_driver_family_finds_the_drivers_own_faults() {
-    let run = run(&[], &["--family", "driver"]);
+    let run = run(&[], &["--family", "driver", "--timeout", "5"]);
     let failed = run.exits(1).tests().filter(|test| test.verdict() == "fail");
     let found: Vec<_> =
         failed.map(|it| format!("{}: {}", it.name(), it.found().join(", "))).collect();
@@ -115,6 +115,7 @@ fn the_driver_family_finds_the_drivers_own_faults() {
         "ze_device_get: size 16",
         "ze_device_get_module_properties: written nativeKernelSupported.id",
         "ze_device_pci_get_properties_ext: supported UNINITIALIZED",
+        "ze_device_module_properties_chain: timeout SIGKILL",
     ];
     assert_eq!(found, expected);
 }

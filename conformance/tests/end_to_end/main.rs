@@ -18,6 +18,7 @@ mod level_zero;
 mod library;
 mod limits;
 mod loading;
+mod native;
 mod objects;
 mod opencl;
 mod outputs;

@@ -1,14 +1,16 @@
 //! How a UR answer is compared with what a native API says of the same device.
 
+mod comparison;
 mod relation;
 mod rows;
 #[cfg(test)]
 mod tests;
-mod way;
 
-use crate::{Breach, Check, Query, Severity, Value};
+use crate::{Breach, Check, Query, ResultCode, Severity, Value};
+use comparison::Comparison;
+use relation::Relation;
 use serde::{Deserialize, Serialize};
-use way::Way;
+use std::fmt;
 
 /// The `call` of a disagreement with another API than the one beneath the answer. Such a finding
 /// shows only in a run that has the device under both.
@@ -23,6 +25,8 @@ pub enum Api {
     OpenCl,
     /// The CUDA driver API, with NVML.
     Cuda,
+    /// The operating system, for an adapter that runs kernels on the host.
+    Host,
 }
 
 impl Api {
@@ -32,29 +36,50 @@ impl Api {
             Self::LevelZero => "Level Zero",
             Self::OpenCl => "OpenCL",
             Self::Cuda => "CUDA",
+            Self::Host => "the host",
         }
     }
 }
 
-/// What a native API said of the device.
+/// A native API's answer to one query, in UR's terms.
 #[derive(Debug)]
-pub struct Witness<'a> {
+pub struct NativeAnswer<'a> {
     /// The API that was asked.
     pub api: Api,
-    /// The API that the answer under test came through. If it is `api`, a disagreement is an
-    /// error; if it is another, the device only shows through both, and it is a warning.
-    pub beneath: Api,
-    /// The call and field that the answer under test came from, if a shim gave it and not UR.
-    pub shim_source: Option<&'a str>,
-    /// Its answer, in UR's terms.
-    pub value: &'a Value,
+    /// Its answer.
+    pub value: Value,
     /// The call and field that the answer came from.
     pub source: &'a str,
+    /// Our shim inferred the value from `source`, and the driver did not give it.
+    pub derived: bool,
+    /// Other values of the driver's that are as right, each with its source.
+    pub alternatives: Vec<(Value, &'a str)>,
+}
+
+impl fmt::Display for NativeAnswer<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { value, source, .. } = self;
+        match self.derived {
+            true => write!(f, "the suite derives {value} from {}'s {source}", self.api.name())?,
+            false => write!(f, "{} gives {value} in {source}", self.api.name())?,
+        }
+        let mut others = self.alternatives.iter().filter(|(other, _)| other != value);
+        others.try_for_each(|(other, source)| write!(f, ", or {other} in {source}"))
+    }
+}
+
+/// Where the answer under test came from.
+#[derive(Clone, Copy, Debug)]
+pub enum Origin<'a> {
+    /// From UR's adapter for this API.
+    Ur(Api),
+    /// From one of our shims.
+    Shim(&'a NativeAnswer<'a>),
 }
 
 /// The result of one comparison.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Comparison {
+pub enum Agreement {
     /// The APIs mean different things by this query.
     LeftOut,
     /// The two agree.
@@ -63,50 +88,73 @@ pub enum Comparison {
     Disagrees(Breach),
 }
 
-/// Compares the answer under test with a witness.
-pub fn compare(query: &Query, answer: &Value, witness: &Witness<'_>) -> Comparison {
-    let way = match rows::find(&query.name) {
-        Some(row) => row.way(witness.api, witness.beneath),
-        None if query.live || matches!(answer, Value::Pointer(_)) => return Comparison::LeftOut,
-        // Nobody has said yet that the two mean the same, so a difference is no error.
-        None => way::LIKELY,
+/// Compares `answer` with a native API's. Only a value that the driver beneath the answer gave
+/// can make an error.
+pub fn compare(
+    query: &Query,
+    answer: &Value,
+    origin: Origin<'_>,
+    native: &NativeAnswer<'_>,
+) -> Agreement {
+    let (beneath, api) = match origin {
+        Origin::Ur(api) | Origin::Shim(&NativeAnswer { api, .. }) => (api, native.api.name()),
     };
-    let Way::Compared { must, should } = way else { return Comparison::LeftOut };
-    let (binding, call) = match witness.api == witness.beneath {
-        true => (Severity::Error, "read"),
-        false => (Severity::Warning, OTHER_API),
+    let Some((must, should)) = relations(query, beneath, native.api) else {
+        return Agreement::LeftOut;
     };
-    let broken = [(must, binding), (should, Severity::Warning)].into_iter().find_map(
-        |(relation, severity)| {
-            relation.filter(|relation| !relation.holds(answer, witness.value)).zip(Some(severity))
-        },
-    );
-    let Some((relation, severity)) = broken else { return Comparison::Agrees };
-    let (api, theirs, source) = (witness.api.name(), witness.value, witness.source);
+    let values = || native.alternatives.iter().map(|(value, _)| value).chain([&native.value]);
+    let broken = |relation: &Relation| !values().any(|value| relation.holds(answer, value));
+    let (must, should) = (must.filter(broken), should.filter(broken));
+    let Some(relation) = must.or(should) else { return Agreement::Agrees };
+
+    let function = query.getter.function();
+    let detail = match origin {
+        Origin::Ur(_) => format!("{function} gives {answer} over {}; {native}", beneath.name()),
+        Origin::Shim(own) => format!("{own}; {native}"),
+    };
+    let call = if native.api == beneath { "read" } else { OTHER_API };
     let live = query.live || rows::MOVING.contains(&query.name.as_str());
-    let expected = format!("{relation} {api}'s");
-    let ours = match (witness.shim_source, witness.beneath.name()) {
-        (Some(source), beneath) => format!("{beneath} gives {answer} in {source}"),
-        (None, beneath) => format!("{} gives {answer} over {beneath}", query.getter.function()),
-    };
-    let detail = format!("{ours}; {api} gives {theirs} in {source}");
-    let breach = Breach::error(Check::Native, call, expected, crate::rules::got(answer, live));
-    Comparison::Disagrees(breach.at(severity).because(detail))
+    let got = crate::rules::got(answer, live);
+    let breach = Breach::error(Check::Native, call, format!("{relation} {api}'s"), got);
+    Agreement::Disagrees(match must.is_some() && native.api == beneath && !native.derived {
+        true => breach.because(detail).citing(format!("Contradiction: {}", relation.reason(api))),
+        false => breach.because(detail).at(Severity::Warning),
+    })
+}
+
+/// The finding for an answer that could not be compared, since asking `api` failed with `code`.
+pub fn unanswered(query: &Query, api: Api, code: ResultCode) -> Option<Breach> {
+    relations(query, api, api)?;
+    let (function, api) = (query.getter.function(), api.name());
+    let breach = Breach::error(Check::Native, "read", format!("an answer from {api}"), code)
+        .because(format!("{api} failed where {function} gave a value, so nothing was compared"));
+    Some(match code {
+        ResultCode::UNSUPPORTED_FEATURE => breach.at(Severity::Warning),
+        _ => breach.citing(format!("Contradiction: UR describes a device that {api} cannot")),
+    })
+}
+
+/// What an answer through `beneath` must and should keep to, if it is compared with `api` at all.
+fn relations(
+    query: &Query,
+    beneath: Api,
+    api: Api,
+) -> Option<(Option<Relation>, Option<Relation>)> {
+    match rows::find(&query.name)?.comparison(api, beneath)? {
+        Comparison::Compared { must, should } => Some((must, should)),
+        Comparison::LeftOut(_) => None,
+    }
 }
 
 /// How the query named `name` is compared with each API, or why it is not, for people.
 pub fn describe(name: &str) -> Vec<String> {
-    use Api::{Cuda, LevelZero, OpenCl};
-    let Some(row) = rows::find(name) else { return Vec::new() };
-    let line = |(api, beneath): (Api, Api)| {
-        let way = row.way(api, beneath);
-        if api == beneath {
-            format!("{}: {}", api.name(), way.describe("error"))
-        } else {
-            format!("between {} and {}: {}", api.name(), beneath.name(), way.describe("warning"))
+    let mut all = rows::find(name).map_or(Vec::new(), |row| row.comparisons.clone());
+    all.sort_by_key(|&((a, b), _)| (a != b, a, b));
+    let line = |((a, b), comparison): ((Api, Api), Comparison)| match a == b {
+        true => format!("{}: {}", a.name(), comparison.describe("error")),
+        false => {
+            format!("between {} and {}: {}", a.name(), b.name(), comparison.describe("warning"))
         }
     };
-    [(LevelZero, LevelZero), (OpenCl, OpenCl), (Cuda, Cuda), (LevelZero, OpenCl), (Cuda, OpenCl)]
-        .map(line)
-        .into()
+    all.into_iter().map(line).collect()
 }

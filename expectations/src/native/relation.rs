@@ -10,12 +10,17 @@ pub(super) enum Relation {
     Equal,
     /// Equal, unless the native API has no such thing and says 0.
     EqualUnlessAbsent,
-    /// A smaller number, fewer flags or constants, or false; each element of an array of numbers.
+    /// A smaller number, fewer flags, constants or words, or false; each element of an array of
+    /// numbers.
     AtMost,
     /// The reverse of [`Self::AtMost`].
     AtLeast,
     /// Both are zero, false or empty, or neither is.
     BothOrNeither,
+    /// Zero, false or empty if the native one is.
+    NoneIfNone,
+    /// No element that the native one lacks.
+    Subset,
     /// The same elements, in any order.
     SameSet,
     /// The larger is at most so many percent of the smaller, or at most `slack` above it.
@@ -35,7 +40,12 @@ pub(super) enum Relation {
     Contained,
     /// The same PCI address, however it is padded.
     SameAddress,
+    /// It names no other maker of processors than the native one does.
+    SameMaker,
 }
+
+/// The makers whose names an adapter is apt to have written in, whatever the host is.
+const MAKERS: [&str; 2] = ["intel", "amd"];
 
 impl Relation {
     pub(super) fn holds(self, ours: &Value, theirs: &Value) -> bool {
@@ -46,6 +56,8 @@ impl Relation {
             (Self::AtMost, ..) => at_most(ours, theirs),
             (Self::AtLeast, ..) => at_most(theirs, ours),
             (Self::BothOrNeither, ..) => is_nothing(ours) == is_nothing(theirs),
+            (Self::NoneIfNone, ..) => is_nothing(ours) || !is_nothing(theirs),
+            (Self::Subset, List(a), List(b)) => within(a, b),
             (Self::SameSet, List(a), List(b)) => within(a, b) && within(b, a),
             (Self::Near { percent, slack }, ..) => {
                 ours.number().zip(theirs.number()).is_some_and(|(a, b)| {
@@ -70,7 +82,22 @@ impl Relation {
             (Self::SameAddress, Text(a), Text(b)) => {
                 pci_address(a).is_some_and(|address| Some(address) == pci_address(b))
             }
+            (Self::SameMaker, Text(a), Text(b)) => {
+                let (a, b) = (a.to_lowercase(), b.to_lowercase());
+                MAKERS.iter().all(|maker| !a.contains(maker) || b.contains(maker))
+            }
             _ => false,
+        }
+    }
+
+    /// Why no right adapter for `api` can break it.
+    pub(super) fn reason(self, api: &str) -> String {
+        match self {
+            Self::AtMost | Self::NoneIfNone | Self::Subset => {
+                format!("an adapter cannot offer more than {api} has")
+            }
+            Self::AtLeast => format!("an adapter cannot ask for less than {api} needs"),
+            _ => format!("UR and {api} tell the same fact of one device, and differ"),
         }
     }
 }
@@ -86,6 +113,7 @@ fn is_nothing(value: &Value) -> bool {
 fn at_most(less: &Value, more: &Value) -> bool {
     match (less, more) {
         (Value::Flags { raw: less, .. }, Value::Flags { raw: more, .. }) => less & !more == 0,
+        (Value::Text(less), Value::Text(more)) => within(&words(less), &words(more)),
         (Value::List(less), Value::List(more)) => match less.first().or(more.first()) {
             Some(Value::Int(_)) => {
                 less.len() == more.len() && less.iter().zip(more).all(|(a, b)| at_most(a, b))
@@ -96,7 +124,7 @@ fn at_most(less: &Value, more: &Value) -> bool {
     }
 }
 
-fn within(part: &[Value], whole: &[Value]) -> bool {
+fn within<T: PartialEq>(part: &[T], whole: &[T]) -> bool {
     part.iter().all(|item| whole.contains(item))
 }
 
@@ -115,6 +143,9 @@ impl fmt::Display for Relation {
             Self::AtMost => f.write_str("no more than"),
             Self::AtLeast => f.write_str("no less than"),
             Self::BothOrNeither => f.write_str("zero or not, like"),
+            Self::NoneIfNone => f.write_str("zero, where that is zero, like"),
+            Self::Subset => f.write_str("a subset of"),
+            Self::SameMaker => f.write_str("of the same maker as"),
             Self::SameSet => f.write_str("the same set as"),
             Self::Near { percent, slack } => {
                 write!(f, "within a factor of {}", percent as f64 / 100.0)?;

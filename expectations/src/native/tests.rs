@@ -1,21 +1,31 @@
-use super::Api::{Cuda, LevelZero, OpenCl};
+use super::Api::{Cuda, Host, LevelZero, OpenCl};
 use super::*;
 use crate::Severity::{Error, Warning};
 use crate::{Getter, Release, Table, notation};
 use rstest::rstest;
 
-fn compared(name: &str, ours: &str, theirs: &str, api: Api, beneath: Api) -> Comparison {
-    let table = Table::builtin(Release::LATEST);
-    let value = &notation::value(name, theirs);
-    let witness = Witness { api, beneath, shim_source: None, value, source: "theirCall.field" };
-    compare(table.find(name).unwrap(), &notation::value(name, ours), &witness)
+fn query(name: &str) -> Query {
+    Table::builtin(Release::LATEST).find(name).unwrap().clone()
 }
 
-fn severity(comparison: Comparison) -> Option<Severity> {
-    match comparison {
-        Comparison::Agrees => None,
-        Comparison::Disagrees(breach) => Some(breach.severity),
-        Comparison::LeftOut => panic!("left out"),
+fn given(name: &str, value: &str, api: Api) -> NativeAnswer<'static> {
+    let value = notation::value(name, value);
+    NativeAnswer { api, value, source: "theirCall.field", derived: false, alternatives: vec![] }
+}
+
+fn compared(name: &str, ours: &str, theirs: &str, api: Api, beneath: Api) -> Agreement {
+    let theirs = given(name, theirs, api);
+    compare(&query(name), &notation::value(name, ours), Origin::Ur(beneath), &theirs)
+}
+
+fn severity(agreement: Agreement) -> Option<Severity> {
+    match agreement {
+        Agreement::Agrees => None,
+        Agreement::Disagrees(breach) => {
+            assert_eq!(breach.clause.is_some(), breach.severity == Error, "{breach:?}");
+            Some(breach.severity)
+        }
+        Agreement::LeftOut => panic!("left out"),
     }
 }
 
@@ -53,12 +63,28 @@ fn every_device_and_platform_query_is_in_one_row() {
 #[case("SUB_GROUP_SIZES_INTEL", "[32,16]", "[16,32]", OpenCl, None)]
 #[case("SUB_GROUP_SIZES_INTEL", "[32,0]", "[32]", Cuda, Some(Error))]
 #[case("SUPPORTED_PARTITIONS", "[BY_CSLICE]", "[]", LevelZero, None)]
-#[case("SUPPORTED_PARTITIONS", "[]", "[BY_AFFINITY_DOMAIN]", LevelZero, Some(Error))]
+#[case("SUPPORTED_PARTITIONS", "[]", "[BY_AFFINITY_DOMAIN]", LevelZero, Some(Warning))]
+#[case("SUPPORTED_PARTITIONS", "[EQUALLY]", "[]", OpenCl, Some(Error))]
 #[case("MAX_CLOCK_FREQUENCY", "800", "4200", OpenCl, None)]
 #[case("MAX_CLOCK_FREQUENCY", "4200000", "4200", OpenCl, Some(Error))]
 #[case("GLOBAL_MEM_FREE", "0x1000", "0x20000000", Cuda, None)]
 #[case("GLOBAL_MEM_FREE", "0x100000000", "0x200000000", Cuda, Some(Warning))]
-#[case("GLOBAL_MEM_FREE", "0", "0x200000000", Cuda, Some(Error))]
+#[case("GLOBAL_MEM_FREE", "0", "0x200000000", Cuda, Some(Warning))]
+#[case("GLOBAL_MEM_SIZE", "0x1f0000000", "0x200000000", Cuda, Some(Warning))]
+#[case("GLOBAL_MEM_SIZE", "0x100000000", "0x200000000", Cuda, Some(Error))]
+#[case("ATOMIC_64", "false", "true", OpenCl, Some(Warning))]
+#[case("ATOMIC_64", "true", "false", OpenCl, Some(Error))]
+#[case("MAX_WORK_GROUP_SIZE", "512", "1024", LevelZero, Some(Warning))]
+#[case("MAX_WORK_GROUP_SIZE", "2048", "1024", LevelZero, Some(Error))]
+#[case("MEM_BASE_ADDR_ALIGN", "2048", "1024", OpenCl, Some(Warning))]
+#[case("MEM_BASE_ADDR_ALIGN", "128", "1024", OpenCl, Some(Error))]
+#[case("NATIVE_VECTOR_WIDTH_DOUBLE", "0", "1", OpenCl, Some(Warning))]
+#[case("NATIVE_VECTOR_WIDTH_DOUBLE", "1", "0", OpenCl, Some(Error))]
+#[case("SUB_GROUP_SIZES_INTEL", "[32]", "[16,32]", LevelZero, Some(Warning))]
+#[case("VENDOR_ID", "0x8086", "0x1022", Host, Some(Warning))]
+#[case("VENDOR_ID", "0x8086", "0", Host, None)]
+#[case("VENDOR", "\"Intel(R)~Corporation\"", "\"GenuineIntel\"", Host, None)]
+#[case("VENDOR", "\"Intel(R)~Corporation\"", "\"AuthenticAMD\"", Host, Some(Warning))]
 #[case(
     "KERNEL_LAUNCH_CAPABILITIES",
     "<COOPERATIVE+WORK_GROUP_MEMORY>",
@@ -70,9 +96,11 @@ fn every_device_and_platform_query_is_in_one_row() {
 #[case("DOUBLE_FP_CONFIG", "<CORRECTLY_ROUNDED_DIVIDE_SQRT+FMA>", "<FMA>", Cuda, None)]
 #[case("DOUBLE_FP_CONFIG", "<DENORM+FMA>", "<FMA>", Cuda, Some(Warning))]
 #[case("BUILT_IN_KERNELS", "\"b;a\"", "\"a;b;\"", OpenCl, None)]
-#[case("BUILT_IN_KERNELS", "\"a\"", "\"a;b\"", OpenCl, Some(Error))]
+#[case("BUILT_IN_KERNELS", "\"a\"", "\"a;b\"", OpenCl, Some(Warning))]
+#[case("BUILT_IN_KERNELS", "\"a;c\"", "\"a;b\"", OpenCl, Some(Error))]
 #[case("IL_VERSION", "\"SPIR-V_1.1~SPIR-V_1.2~\"", "\"SPIR-V_1.2\"", LevelZero, None)]
-#[case("IL_VERSION", "\"\"", "\"SPIR-V_1.2\"", LevelZero, Some(Error))]
+#[case("IL_VERSION", "\"\"", "\"SPIR-V_1.2\"", LevelZero, Some(Warning))]
+#[case("IL_VERSION", "\"SPIR-V_1.2\"", "\"\"", LevelZero, Some(Error))]
 #[case("DRIVER_VERSION", "\"1.3.24595+35\"", "\"1.3.24595\"", LevelZero, None)]
 #[case("DRIVER_VERSION", "\"\"", "\"1.3.24595\"", LevelZero, Some(Warning))]
 #[case("PCI_ADDRESS", "\"00000000:3B:00.0\"", "\"0000:3b:00.0\"", Cuda, None)]
@@ -90,7 +118,7 @@ fn against_the_api_beneath(
 #[test]
 fn another_api_only_warns_and_both_values_are_shown() {
     let comparison = compared("GLOBAL_MEM_CACHELINE_SIZE", "1", "64", OpenCl, LevelZero);
-    let Comparison::Disagrees(breach) = comparison else { panic!() };
+    let Agreement::Disagrees(breach) = comparison else { panic!() };
     assert_eq!((breach.check, breach.severity), (Check::Native, Warning));
     assert_eq!((&*breach.expected, &*breach.got), ("equal to OpenCL's", "1"));
     let detail = "urDeviceGetInfo gives 1 over Level Zero; OpenCL gives 64 in theirCall.field";
@@ -100,30 +128,41 @@ fn another_api_only_warns_and_both_values_are_shown() {
 #[test]
 fn a_live_value_is_no_part_of_got() {
     let comparison = compared("GLOBAL_MEM_FREE", "7", "0x200000000", Cuda, Cuda);
-    assert!(matches!(comparison, Comparison::Disagrees(breach) if breach.got == "nonzero"));
+    assert!(matches!(comparison, Agreement::Disagrees(breach) if breach.got == "nonzero"));
 }
 
 #[test]
 fn what_is_left_out_has_its_reason() {
-    assert_eq!(compared("MAX_MEM_ALLOC_SIZE", "4", "1", OpenCl, Cuda), Comparison::LeftOut);
+    assert_eq!(compared("MAX_MEM_ALLOC_SIZE", "4", "1", OpenCl, Cuda), Agreement::LeftOut);
     let lines = describe("MAX_MEM_ALLOC_SIZE");
     assert_eq!(lines[2], "CUDA: no more than the driver's, where it has one (error)");
-    assert!(lines[4].starts_with("between CUDA and OpenCL: left out, since NVIDIA's OpenCL"));
+    assert!(lines[5].starts_with("between OpenCL and CUDA: left out, since NVIDIA's OpenCL"));
+}
+
+#[test]
+fn an_api_is_compared_only_where_a_row_names_it() {
+    assert_eq!(compared("DEVICE_ID", "1", "2", Host, Host), Agreement::LeftOut);
+    assert_eq!(compared("VENDOR_ID", "1", "2", OpenCl, Host), Agreement::LeftOut);
+}
+
+#[test]
+fn a_derived_value_says_so_and_makes_no_error() {
+    let name = "MIPMAP_MAX_ANISOTROPY_EXP";
+    let theirs = NativeAnswer { derived: true, ..given(name, "16", Cuda) };
+    let agreement = compare(&query(name), &Value::Int(32), Origin::Ur(Cuda), &theirs);
+    let Agreement::Disagrees(breach) = agreement else { panic!() };
+    assert_eq!(breach.severity, Warning);
+    assert!(breach.detail.unwrap().ends_with("the suite derives 16 from CUDA's theirCall.field"));
 }
 
 #[rstest]
-#[case(false, Some(Warning))]
-#[case(true, None)]
-fn a_query_with_no_row_warns_unless_it_is_live(
-    #[case] live: bool,
-    #[case] found: Option<Severity>,
+#[case("VENDOR_ID", ResultCode::DEVICE_LOST, Some(Error))]
+#[case("VENDOR_ID", ResultCode::UNSUPPORTED_FEATURE, Some(Warning))]
+#[case("EXTENSIONS", ResultCode::DEVICE_LOST, None)]
+fn a_failed_native_call_is_a_finding_where_it_costs_a_comparison(
+    #[case] name: &str,
+    #[case] code: ResultCode,
+    #[case] expected: Option<Severity>,
 ) {
-    let known = Table::builtin(Release::LATEST).find("VENDOR_ID").unwrap().clone();
-    let query = Query { name: "NEW".into(), live, ..known };
-    let witness =
-        Witness { api: Cuda, beneath: Cuda, shim_source: None, value: &Value::Int(1), source: "" };
-    match compare(&query, &Value::Int(2), &witness) {
-        Comparison::LeftOut => assert_eq!(found, None),
-        other => assert_eq!(severity(other), Some(found.unwrap())),
-    }
+    assert_eq!(unanswered(&query(name), OpenCl, code).map(|breach| breach.severity), expected);
 }

@@ -5,7 +5,7 @@ use crate::cuda::attributes::*;
 use crate::cuda::device::Device;
 use crate::shim::bindings::flags;
 use crate::shim::ur_values::{exec, fp, launch, queue};
-use crate::shim::{Reply, fixed, said};
+use crate::shim::{Reply, derived, fixed, said};
 use ur_conform_expectations::ResultCode;
 
 /// What PTX's 16-bit arithmetic has.
@@ -44,7 +44,7 @@ pub(super) fn answer(device: &Device, query: &str) -> Reply {
         "COOPERATIVE_KERNEL_SUPPORT_EXP" => device.as_bool(COOPERATIVE_LAUNCH),
         "CLUSTER_LAUNCH_EXP" => said(has_clusters()?, CLUSTER_LAUNCH.source),
         "LAUNCH_PROPERTIES_SUPPORT_EXP" => fixed(true),
-        "KERNEL_LAUNCH_CAPABILITIES" => said(
+        "KERNEL_LAUNCH_CAPABILITIES" => derived(
             flags([
                 (device.has(COOPERATIVE_LAUNCH)?, launch::COOPERATIVE),
                 (has_clusters()?, launch::CLUSTER_DIMENSION),
@@ -73,12 +73,12 @@ pub(super) fn answer(device: &Device, query: &str) -> Reply {
         | "NATIVE_VECTOR_WIDTH_FLOAT"
         | "NATIVE_VECTOR_WIDTH_DOUBLE" => fixed(1_u32),
 
-        "SINGLE_FP_CONFIG" => said(
+        "SINGLE_FP_CONFIG" => derived(
             flags([(device.capability()? >= (2, 0), IEEE | fp::CORRECTLY_ROUNDED_DIVIDE_SQRT)]),
             CAPABILITY,
         ),
-        "DOUBLE_FP_CONFIG" => said(flags([(device.capability()? >= (2, 0), IEEE)]), CAPABILITY),
-        "HALF_FP_CONFIG" => said(flags([(has_half()?, HALF)]), CAPABILITY),
+        "DOUBLE_FP_CONFIG" => derived(flags([(device.capability()? >= (2, 0), IEEE)]), CAPABILITY),
+        "HALF_FP_CONFIG" => derived(flags([(has_half()?, HALF)]), CAPABILITY),
         "BFLOAT16" | "BFLOAT16_CONVERSIONS_NATIVE" => device.since(8, 0),
 
         "EXECUTION_CAPABILITIES" => fixed(exec::KERNEL),

@@ -7,14 +7,14 @@ use crate::shim::{Reply, UNSUPPORTED, fixed};
 
 pub(super) fn answer(device: &Device, query: &str) -> Reply {
     match query {
-        "IPC_MEMORY_SUPPORT_EXP" | "USM_P2P_SUPPORT_EXP" => device.as_bool(UNIFIED_ADDRESSING),
+        "IPC_MEMORY_SUPPORT_EXP" | "USM_P2P_SUPPORT_EXP" => device.implied_by(UNIFIED_ADDRESSING),
         "IPC_EVENT_SUPPORT_EXP" if device.cuda_version()? >= (12, 0) => {
             device.as_bool(IPC_EVENT_SUPPORTED)
         }
         // The calls are older than their attribute.
-        "IPC_EVENT_SUPPORT_EXP" => device.as_bool(UNIFIED_ADDRESSING),
+        "IPC_EVENT_SUPPORT_EXP" => device.implied_by(UNIFIED_ADDRESSING),
         "IPC_PHYSICAL_MEMORY_SUPPORT_EXP" | "MEMORY_EXPORT_EXPORTABLE_DEVICE_MEM_EXP" => {
-            device.as_bool(HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED)
+            device.implied_by(HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED)
         }
 
         // Graphs are command buffers, and `cuGraphExecKernelNodeSetParams` updates them.

@@ -4,7 +4,7 @@ use crate::cuda::attributes::*;
 use crate::cuda::device::Device;
 use crate::cuda::sys::CU_COMPUTEMODE_PROHIBITED;
 use crate::shim::ur_values::{backend, device_type};
-use crate::shim::{Reply, Signed, fixed, said};
+use crate::shim::{Reply, Signed, derived, fixed, said};
 use ur_conform_expectations::ResultCode;
 
 const VENDOR: &str = "NVIDIA Corporation";
@@ -21,8 +21,8 @@ pub(in crate::cuda) fn answer(device: &Device, query: &str) -> Reply {
         "PLATFORM_INFO_BACKEND" => fixed(backend::CUDA),
 
         // Every device that this driver lists is a GPU of NVIDIA's.
-        "TYPE" => said(device_type::GPU, "cuDeviceGet"),
-        "VENDOR_ID" => said(VENDOR_ID, "cuDeviceGet"),
+        "TYPE" => derived(device_type::GPU, "cuDeviceGet"),
+        "VENDOR_ID" => derived(VENDOR_ID, "cuDeviceGet"),
         "NAME" => said(device.name()?, "cuDeviceGetName"),
         "UUID" => said(device.uuid()?, "cuDeviceGetUuid"),
         "PCI_ADDRESS" => said(device.pci_address()?, "cuDeviceGetPCIBusId"),
@@ -35,7 +35,7 @@ pub(in crate::cuda) fn answer(device: &Device, query: &str) -> Reply {
             Err(_) => fixed(dotted(device.cuda_version()?)),
         },
         "AVAILABLE" => {
-            said(device.get(COMPUTE_MODE)? != CU_COMPUTEMODE_PROHIBITED, COMPUTE_MODE.source)
+            derived(device.get(COMPUTE_MODE)? != CU_COMPUTEMODE_PROHIBITED, COMPUTE_MODE.source)
         }
         "IS_INTEGRATED_GPU" => device.as_bool(INTEGRATED),
 

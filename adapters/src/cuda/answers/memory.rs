@@ -5,7 +5,7 @@ use crate::cuda::attributes::*;
 use crate::cuda::device::Device;
 use crate::shim::bindings::flags;
 use crate::shim::ur_values::{cache_type, local_mem_type, order, scope, usm};
-use crate::shim::{Reply, UNSUPPORTED, fixed, said};
+use crate::shim::{Reply, UNSUPPORTED, derived, fixed, said};
 use ur_conform_expectations::Release;
 
 const ORDERED: u32 = order::ACQUIRE | order::RELEASE | order::ACQ_REL | order::SEQ_CST;
@@ -28,9 +28,9 @@ pub(super) fn answer(device: &Device, query: &str) -> Reply {
         }
         // In bits. A buffer at the textures' alignment can be put to any use.
         "MEM_BASE_ADDR_ALIGN" => {
-            said(device.get(TEXTURE_ALIGNMENT)?.saturating_mul(8), TEXTURE_ALIGNMENT.source)
+            derived(device.get(TEXTURE_ALIGNMENT)?.saturating_mul(8), TEXTURE_ALIGNMENT.source)
         }
-        "GLOBAL_MEM_CACHE_TYPE" => said(
+        "GLOBAL_MEM_CACHE_TYPE" => derived(
             if device.has(L2_CACHE_SIZE)? {
                 cache_type::READ_WRITE_CACHE
             } else {
@@ -46,7 +46,7 @@ pub(super) fn answer(device: &Device, query: &str) -> Reply {
         "LOCAL_MEM_TYPE" => fixed(local_mem_type::LOCAL),
         "LOCAL_MEM_SIZE" => device.as_u64(MAX_SHARED_MEMORY_PER_BLOCK),
         "ERROR_CORRECTION_SUPPORT" => device.as_bool(ECC_ENABLED),
-        "HOST_UNIFIED_MEMORY" => device.as_bool(INTEGRATED),
+        "HOST_UNIFIED_MEMORY" => device.implied_by(INTEGRATED),
         "MEMORY_CLOCK_RATE" => device.as_megahertz(MEMORY_CLOCK_RATE),
         "MEMORY_BUS_WIDTH" => device.as_u32(GLOBAL_MEMORY_BUS_WIDTH),
         "MAX_MEMORY_BANDWIDTH" => bandwidth(device),
@@ -65,30 +65,31 @@ pub(super) fn answer(device: &Device, query: &str) -> Reply {
         "USM_DEVICE_SUPPORT" => {
             let unified = device.has(UNIFIED_ADDRESSING)?;
             let concurrent = unified && system_atomics()?;
-            said(flags([(unified, ALONE), (concurrent, CONCURRENT)]), UNIFIED_ADDRESSING.source)
+            derived(flags([(unified, ALONE), (concurrent, CONCURRENT)]), UNIFIED_ADDRESSING.source)
         }
         "USM_SINGLE_SHARED_SUPPORT" | "USM_CROSS_SHARED_SUPPORT" => {
             let managed = device.has(MANAGED_MEMORY)?;
             let concurrent = managed && device.has(CONCURRENT_MANAGED_ACCESS)?;
-            said(
+            derived(
                 flags([(managed, ALONE), (concurrent, CONCURRENT)]),
                 "cuDeviceGetAttribute(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, _CONCURRENT_MANAGED_ACCESS)",
             )
         }
-        "ASYNC_USM_ALLOCATIONS_SUPPORT_EXP" => device.as_bool(MEMORY_POOLS_SUPPORTED),
+        "ASYNC_USM_ALLOCATIONS_SUPPORT_EXP" => device.implied_by(MEMORY_POOLS_SUPPORTED),
         "USM_HOST_ALLOC_REGISTER_SUPPORT_EXP" => device.as_bool(HOST_REGISTER_SUPPORTED),
 
         "ATOMIC_64" => device.since(3, 5),
         "ATOMIC_MEMORY_SCOPE_CAPABILITIES" => {
-            said(ON_DEVICE | flags([(system_atomics()?, scope::SYSTEM)]), CAPABILITY)
+            derived(ON_DEVICE | flags([(system_atomics()?, scope::SYSTEM)]), CAPABILITY)
         }
-        "ATOMIC_FENCE_SCOPE_CAPABILITIES" => {
-            said(ON_DEVICE | flags([(device.capability()? >= (2, 0), scope::SYSTEM)]), CAPABILITY)
-        }
+        "ATOMIC_FENCE_SCOPE_CAPABILITIES" => derived(
+            ON_DEVICE | flags([(device.capability()? >= (2, 0), scope::SYSTEM)]),
+            CAPABILITY,
+        ),
         "ATOMIC_MEMORY_ORDER_CAPABILITIES" | "ATOMIC_FENCE_ORDER_CAPABILITIES"
             if device.capability()? >= (7, 0) =>
         {
-            said(order::RELAXED | ORDERED, CAPABILITY)
+            derived(order::RELAXED | ORDERED, CAPABILITY)
         }
         // Before Volta, PTX has plain atomics and fences, from which an adapter may build more.
         "ATOMIC_MEMORY_ORDER_CAPABILITIES" => fixed(order::RELAXED),
@@ -103,7 +104,7 @@ pub(super) fn answer(device: &Device, query: &str) -> Reply {
 fn host_memory(device: &Device, reachable: Attribute, source: &'static str) -> Reply {
     let reachable = device.has(UNIFIED_ADDRESSING)? && device.has(reachable)?;
     let coherent = reachable && device.has(HOST_NATIVE_ATOMIC_SUPPORTED)?;
-    said(flags([(reachable, ALONE | usm::CONCURRENT_ACCESS), (coherent, CONCURRENT)]), source)
+    derived(flags([(reachable, ALONE | usm::CONCURRENT_ACCESS), (coherent, CONCURRENT)]), source)
 }
 
 /// The peak: the bus's width, twice in each cycle.
@@ -114,7 +115,7 @@ fn bandwidth(device: &Device) -> Reply {
     let bytes = hertz.saturating_mul(2 * u64::from(device.get(GLOBAL_MEMORY_BUS_WIDTH)?)) / 8;
     match bytes {
         0 => UNSUPPORTED,
-        _ if device.release >= Release(2025, 2) => said(bytes, SOURCE),
-        _ => u32::try_from(bytes).map_or(UNSUPPORTED, |bytes| said(bytes, SOURCE)),
+        _ if device.release >= Release(2025, 2) => derived(bytes, SOURCE),
+        _ => u32::try_from(bytes).map_or(UNSUPPORTED, |bytes| derived(bytes, SOURCE)),
     }
 }

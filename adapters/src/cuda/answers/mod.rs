@@ -9,7 +9,7 @@ mod memory;
 
 use super::attributes::{Attribute, COMPUTE_CAPABILITY_MAJOR};
 use super::device::Device;
-use crate::shim::{Reply, said};
+use crate::shim::{Reply, derived, said};
 
 pub(super) use identity::answer;
 
@@ -38,8 +38,13 @@ impl Device {
         said(self.get(kilohertz)? / 1000, kilohertz.source)
     }
 
+    /// A feature that has no attribute, and is taken to be there where this one is not 0.
+    fn implied_by(&self, attribute: Attribute) -> Reply {
+        derived(self.has(attribute)?, attribute.source)
+    }
+
     /// A feature that came with this compute capability.
     fn since(&self, major: u32, minor: u32) -> Reply {
-        said(self.capability()? >= (major, minor), CAPABILITY)
+        derived(self.capability()? >= (major, minor), CAPABILITY)
     }
 }

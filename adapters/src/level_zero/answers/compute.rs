@@ -2,7 +2,7 @@
 
 use super::{Device, ELSEWHERE, EXTENSIONS, flags, identity::INTEL, said_if};
 use crate::shim::ur_values::{exec, fp, launch, order, queue, scope};
-use crate::shim::{Reply, UNSUPPORTED, fixed, said};
+use crate::shim::{Reply, UNSUPPORTED, derived, fixed, said};
 use level_zero_sys::{
     extension, ze_api_version_t, ze_command_queue_group_property_flags_t as Group,
     ze_device_fp_flags_t as Fp, ze_device_module_flags_t as Module, ze_device_type_t,
@@ -12,6 +12,9 @@ use ur_conform_expectations::ResultCode;
 
 const MODULE_FLAGS: &str = "zeDeviceGetModuleProperties.flags";
 const SPIRV: &str = "zeDeviceGetModuleProperties.spirvVersionSupported";
+const WIDTHS: &str = "zeDeviceGetVectorWidthPropertiesExt";
+/// The width of a type that is there, where the driver tells none.
+pub const SCALAR: u32 = 1;
 
 pub fn answer(device: &Device, query: &str) -> Reply {
     let (properties, compute, module) =
@@ -31,7 +34,7 @@ pub fn answer(device: &Device, query: &str) -> Reply {
     macro_rules! xe {
         ($field:ident) => {
             said_if(
-                device.xe().map(|xe| xe.$field),
+                device.xe()?.map(|xe| xe.$field),
                 concat!("ze_intel_xe_device_exp_properties_t.", stringify!($field)),
             )
         };
@@ -42,7 +45,7 @@ pub fn answer(device: &Device, query: &str) -> Reply {
             said(subslices()?, "zeDeviceGetProperties.numSlices * numSubslicesPerSlice")
         }
         // The topology's numbers are maxima, so on a partly fused part their product is too high.
-        "GPU_EU_COUNT" => match device.eu_count().filter(|it| it.numTotalEUs != 0) {
+        "GPU_EU_COUNT" => match device.eu_count()?.filter(|it| it.numTotalEUs != 0) {
             Some(count) => said(count.numTotalEUs, "ze_eu_count_ext_t.numTotalEUs"),
             None => said(most_eus()?, topology),
         },
@@ -122,7 +125,7 @@ pub fn answer(device: &Device, query: &str) -> Reply {
             said(fp_config(module()?.fp64flags), "zeDeviceGetModuleProperties.fp64flags")
         }
         "BFLOAT16" | "BFLOAT16_CONVERSIONS_NATIVE" => {
-            said(device.driver.has(extension::BFLOAT16)?, EXTENSIONS)
+            derived(device.driver.has(extension::BFLOAT16)?, EXTENSIONS)
         }
 
         "ATOMIC_64" => said(device.compiles(Module::INT64_ATOMICS)?, MODULE_FLAGS),
@@ -139,7 +142,7 @@ pub fn answer(device: &Device, query: &str) -> Reply {
             version => said(format!("SPIR-V_{}", ze_api_version_t(version)), SPIRV),
         },
         // That environment must take linkage too.
-        "COMPILER_AVAILABLE" | "LINKER_AVAILABLE" => said(spirv()? != 0, SPIRV),
+        "COMPILER_AVAILABLE" | "LINKER_AVAILABLE" => derived(spirv()? != 0, SPIRV),
         "PROGRAM_SET_SPECIALIZATION_CONSTANTS" => fixed(spirv()? != 0),
         "KERNEL_SET_SPECIALIZATION_CONSTANTS" => fixed(false),
         "EXECUTION_CAPABILITIES" => fixed(exec::KERNEL),
@@ -205,13 +208,13 @@ fn vector_width(device: &Device, query: &str) -> Reply {
         "DOUBLE" => |it| [it.preferred_vector_width_double, it.native_vector_width_double],
         _ => return ELSEWHERE,
     };
-    // The first entry is for the widest SIMD mode.
-    match (which, device.vector_widths().and_then(|all| all.first()).map(both)) {
-        ("PREFERRED", Some([width, _])) | ("NATIVE", Some([_, width])) => {
-            said(width, "zeDeviceGetVectorWidthPropertiesExt")
-        }
-        // Without the extension, all that is known is that the scalar type is there.
-        ("PREFERRED" | "NATIVE", None) => fixed(1_u32),
-        _ => ELSEWHERE,
+    let Some(which) = ["PREFERRED", "NATIVE"].iter().position(|it| *it == which) else {
+        return ELSEWHERE;
+    };
+    // Each SIMD mode has an entry, and the first is for the widest. An adapter may pick any.
+    let mut widths = device.vector_widths()?.into_iter().flatten().map(|it| both(it)[which]);
+    match widths.next() {
+        Some(width) => Ok(said(width, WIDTHS)?.or(widths, WIDTHS)),
+        None => fixed(SCALAR),
     }
 }

@@ -2,17 +2,19 @@
 
 use super::{Device, ELSEWHERE, EXTENSIONS, flags};
 use crate::shim::ur_values::{block_array, command_buffer_update as update};
-use crate::shim::{Reply, fixed, said};
+use crate::shim::{Reply, derived, fixed, said};
 use level_zero_sys::{
     extension, ze_intel_device_block_array_exp_flags_t as Block, ze_ipc_property_flags_t as Ipc,
     ze_mutable_command_exp_flags_t as Mutable,
 };
+use ur_conform_expectations::ResultCode;
 
 const MUTABLE: &str = "ze_mutable_command_list_exp_properties_t.mutableCommandFlags";
 
 pub fn answer(device: &Device, query: &str) -> Reply {
     let driver = &device.driver;
-    let listed = |extension| said(driver.has(extension)?, EXTENSIONS);
+    // Intel's driver had these under other names first, and an adapter may use those.
+    let listed = |extension| derived(driver.has(extension)?, EXTENSIONS);
     let shares = |kind| said(driver.ipc()?.contains(kind), "zeDriverGetIpcProperties.flags");
     match query {
         "EXTERNAL_MEMORY_IMPORT_SUPPORT_EXP" => said(
@@ -33,17 +35,17 @@ pub fn answer(device: &Device, query: &str) -> Reply {
         ),
         "IPC_MEMORY_SUPPORT_EXP" => shares(Ipc::MEMORY),
         "IPC_EVENT_SUPPORT_EXP" => shares(Ipc::EVENT_POOL),
-        "TIMESTAMP_RECORDING_SUPPORT_EXP" => said(
+        "TIMESTAMP_RECORDING_SUPPORT_EXP" => derived(
             device.properties()?.timestampValidBits != 0,
             "zeDeviceGetProperties.timestampValidBits",
         ),
-        "PER_EVENT_PROFILING_SUPPORT_EXP" => said(
+        "PER_EVENT_PROFILING_SUPPORT_EXP" => derived(
             device.properties()?.kernelTimestampValidBits != 0,
             "zeDeviceGetProperties.kernelTimestampValidBits",
         ),
-        "COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP" => said(updates(device), MUTABLE),
-        "COMMAND_BUFFER_UPDATE_SUPPORT_EXP" => said(updates(device) != 0, MUTABLE),
-        "2D_BLOCK_ARRAY_CAPABILITIES_EXP" => match device.block_array() {
+        "COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP" => derived(updates(device)?, MUTABLE),
+        "COMMAND_BUFFER_UPDATE_SUPPORT_EXP" => derived(updates(device)? != 0, MUTABLE),
+        "2D_BLOCK_ARRAY_CAPABILITIES_EXP" => match device.block_array()? {
             Some(it) => said(
                 flags(
                     it.flags.0,
@@ -89,7 +91,7 @@ pub fn answer(device: &Device, query: &str) -> Reply {
     }
 }
 
-fn updates(device: &Device) -> u32 {
+fn updates(device: &Device) -> Result<u32, ResultCode> {
     let pairs = [
         (Mutable::KERNEL_ARGUMENTS.0, update::KERNEL_ARGUMENTS),
         (Mutable::GROUP_SIZE.0, update::LOCAL_WORK_SIZE),
@@ -98,5 +100,5 @@ fn updates(device: &Device) -> u32 {
         (Mutable::KERNEL_INSTRUCTION.0, update::KERNEL_HANDLE),
         (Mutable::SIGNAL_EVENT.0 | Mutable::WAIT_EVENTS.0, update::EVENTS),
     ];
-    device.mutable().map_or(0, |it| flags(it.mutableCommandFlags.0, &pairs))
+    Ok(device.mutable()?.map_or(0, |it| flags(it.mutableCommandFlags.0, &pairs)))
 }

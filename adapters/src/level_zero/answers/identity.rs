@@ -2,7 +2,7 @@
 
 use super::{Device, ELSEWHERE, EXTENSIONS, said_if};
 use crate::shim::ur_values::{affinity, backend, device_type, partition};
-use crate::shim::{Reply, UNSUPPORTED, fixed, said};
+use crate::shim::{Reply, UNSUPPORTED, derived, fixed, said};
 use level_zero_sys::{ze_device_property_flags_t as Is, ze_device_type_t, ze_result_t};
 use ur_conform_expectations::ResultCode;
 
@@ -14,19 +14,19 @@ pub fn answer(device: &Device, query: &str) -> Reply {
     let tiles = || Ok::<_, ResultCode>(device.tiles()?.len() as u32);
     let is_tile = device.handle != device.root;
     // A LUID is Windows' name for a device. Elsewhere a driver leaves it empty.
-    let luid = || device.luid().filter(|luid| luid.luid.id != [0; 8]);
+    let luid = || device.luid().map(|luid| luid.filter(|luid| luid.luid.id != [0; 8]));
     match query {
         "TYPE" => said(kind(device.properties()?.r#type), "zeDeviceGetProperties.type"),
         "NAME" => said(&*device.properties()?.name.text(), "zeDeviceGetProperties.name"),
         "VENDOR_ID" => said(device.properties()?.vendorId, "zeDeviceGetProperties.vendorId"),
         "DEVICE_ID" => said(device.properties()?.deviceId, "zeDeviceGetProperties.deviceId"),
         "UUID" => said(device.properties()?.uuid.id, "zeDeviceGetProperties.uuid"),
-        "LUID" => said_if(luid().map(|it| it.luid.id), "ze_device_luid_ext_properties_t.luid"),
+        "LUID" => said_if(luid()?.map(|it| it.luid.id), "ze_device_luid_ext_properties_t.luid"),
         "NODE_MASK" => {
-            said_if(luid().map(|it| it.nodeMask), "ze_device_luid_ext_properties_t.nodeMask")
+            said_if(luid()?.map(|it| it.nodeMask), "ze_device_luid_ext_properties_t.nodeMask")
         }
         "IP_VERSION" => said_if(
-            device.ip_version().map(|it| it.ipVersion),
+            device.ip_version()?.map(|it| it.ipVersion),
             "ze_device_ip_version_ext_t.ipVersion",
         ),
         "PCI_ADDRESS" => pci_address(device),
@@ -35,8 +35,9 @@ pub fn answer(device: &Device, query: &str) -> Reply {
             "zeDeviceGetProperties.flags",
         ),
         "AVAILABLE" => match device.status() {
+            status if device.lacks(status) => fixed(true),
             ze_result_t::ERROR_UNSUPPORTED_FEATURE => fixed(true),
-            status => said(status == ze_result_t::SUCCESS, "zeDeviceGetStatus"),
+            status => derived(status == ze_result_t::SUCCESS, "zeDeviceGetStatus"),
         },
         "VENDOR" | "PLATFORM_INFO_VENDOR_NAME" => match device.properties()?.vendorId {
             INTEL => fixed("Intel(R) Corporation"),
@@ -58,10 +59,10 @@ pub fn answer(device: &Device, query: &str) -> Reply {
         "PARTITION_MAX_SUB_DEVICES" => said(tiles()?, "zeDeviceGetSubDevices.pCount"),
         "SUPPORTED_PARTITIONS" => {
             let kinds = Vec::from_iter((tiles()? > 0).then_some(partition::BY_AFFINITY_DOMAIN));
-            said(kinds, "zeDeviceGetSubDevices.pCount")
+            derived(kinds, "zeDeviceGetSubDevices.pCount")
         }
         "PARTITION_AFFINITY_DOMAIN" => match tiles()? {
-            0 => said(0_u32, "zeDeviceGetSubDevices.pCount"),
+            0 => derived(0_u32, "zeDeviceGetSubDevices.pCount"),
             // Each tile has memory of its own.
             _ => fixed(affinity::NUMA | affinity::NEXT_PARTITIONABLE),
         },
@@ -91,7 +92,7 @@ fn kind(theirs: ze_device_type_t) -> u32 {
 }
 
 fn driver_version(device: &Device) -> Reply {
-    if let Some(text) = device.driver.version_text() {
+    if let Some(text) = device.driver.version_text()? {
         return said(text, "zeIntelGetDriverVersionString");
     }
     // The specification promises only a number that grows. Intel's GPU driver packs three in it,
@@ -110,7 +111,7 @@ fn driver_version(device: &Device) -> Reply {
 fn pci_address(device: &Device) -> Reply {
     let text =
         |domain, bus, slot, function| format!("{domain:04x}:{bus:02x}:{slot:02x}.{function:x}");
-    match device.pci().map(|pci| pci.address) {
+    match device.pci()?.map(|pci| pci.address) {
         Some(at) => said(
             text(at.domain, at.bus, at.device, at.function),
             "zeDevicePciGetPropertiesExt.address",

@@ -2,13 +2,16 @@
 
 use super::{Device, ELSEWHERE, flags, said_if};
 use crate::shim::ur_values::{cache_type, local_mem_type, usm};
-use crate::shim::{Reply, fixed, said};
+use crate::shim::{Reply, derived, fixed, said};
 use level_zero_sys::{
     ze_bandwidth_unit_t as Unit, ze_device_property_flags_t as Is,
     ze_memory_access_cap_flags_t as Access,
 };
 use ur_conform_expectations::{Release, ResultCode};
 
+const TOTAL: &str = "zeDeviceGetMemoryProperties.totalSize";
+const PHYSICAL: &str = "ze_device_memory_ext_properties_t.physicalSize";
+const LINE: &str = "ze_device_cache_line_size_ext_t.cacheLineSize";
 const BANDWIDTH: &str = "ze_device_memory_ext_properties_t.readBandwidth, writeBandwidth";
 
 pub fn answer(device: &Device, query: &str) -> Reply {
@@ -28,17 +31,23 @@ pub fn answer(device: &Device, query: &str) -> Reply {
         };
     }
     match query {
-        "GLOBAL_MEM_SIZE" => said(total()?, "zeDeviceGetMemoryProperties.totalSize"),
+        // A driver may keep some of the physical memory back. An adapter may give either size.
+        "GLOBAL_MEM_SIZE" => Ok(said(total()?, TOTAL)?.or(device.physical_size(), PHYSICAL)),
         "GLOBAL_MEM_FREE" => match device.sysman().and_then(|sysman| sysman.free_memory()) {
             // Sysman also counts what the driver keeps back from applications.
             Some(free) => said(free.min(total()?), "zesMemoryGetState.free"),
             None => said_if(
-                device.usable_memory(),
+                device.usable_memory()?,
                 "ze_device_usablemem_size_ext_properties_t.currUsableMemSize",
             ),
         },
         "MAX_MEM_ALLOC_SIZE" => {
-            said(device.properties()?.maxMemAllocSize, "zeDeviceGetProperties.maxMemAllocSize")
+            let limit = device.properties()?.maxMemAllocSize;
+            let answer = said(limit, "zeDeviceGetProperties.maxMemAllocSize")?;
+            Ok(match device.driver.relaxed_limits {
+                true => answer.or([total()?], TOTAL).or(device.physical_size(), PHYSICAL),
+                false => answer,
+            })
         }
         "MEMORY_CLOCK_RATE" => said_if(
             memories()?.map(|it| it.maxClockRate).max(),
@@ -48,21 +57,21 @@ pub fn answer(device: &Device, query: &str) -> Reply {
             memories()?.map(|it| it.maxBusWidth).max(),
             "zeDeviceGetMemoryProperties.maxBusWidth",
         ),
-        "MAX_MEMORY_BANDWIDTH" if device.driver.release < Release(2025, 2) => {
-            said_if(bandwidth(device).and_then(|wide| u32::try_from(wide).ok()), BANDWIDTH)
+        "MAX_MEMORY_BANDWIDTH" if device.driver.dialect.release < Release(2025, 2) => {
+            said_if(bandwidth(device)?.and_then(|wide| u32::try_from(wide).ok()), BANDWIDTH)
         }
-        "MAX_MEMORY_BANDWIDTH" => said_if(bandwidth(device), BANDWIDTH),
+        "MAX_MEMORY_BANDWIDTH" => said_if(bandwidth(device)?, BANDWIDTH),
         "ERROR_CORRECTION_SUPPORT" => said(device.is(Is::ECC)?, "zeDeviceGetProperties.flags"),
-        "HOST_UNIFIED_MEMORY" => said(device.is(Is::INTEGRATED)?, "zeDeviceGetProperties.flags"),
+        "HOST_UNIFIED_MEMORY" => derived(device.is(Is::INTEGRATED)?, "zeDeviceGetProperties.flags"),
 
         "GLOBAL_MEM_CACHE_SIZE" => said(cache()?, "zeDeviceGetCacheProperties.cacheSize"),
         "GLOBAL_MEM_CACHE_TYPE" => {
             fixed(if cache()? == 0 { cache_type::NONE } else { cache_type::READ_WRITE_CACHE })
         }
-        "GLOBAL_MEM_CACHELINE_SIZE" => match cache_line(device) {
-            Some(size) => said(size, "ze_device_cache_line_size_ext_t.cacheLineSize"),
+        "GLOBAL_MEM_CACHELINE_SIZE" => match &cache_lines(device)?[..] {
+            [others @ .., largest] => Ok(said(largest, LINE)?.or(others, LINE)),
             // The query is mandatory, and this is what Intel's OpenCL driver says of its GPUs.
-            None => fixed(64_u32),
+            [] => fixed(64_u32),
         },
         "LOCAL_MEM_SIZE" => said(local()?, "zeDeviceGetComputeProperties.maxSharedLocalMemory"),
         "LOCAL_MEM_TYPE" => {
@@ -101,14 +110,17 @@ fn capabilities(theirs: Access) -> u32 {
     flags(theirs.0, &pairs)
 }
 
-fn cache_line(device: &Device) -> Option<u32> {
-    let (_, line) = device.cache_lines()?.iter().max_by_key(|(cache, _)| cache.cacheSize)?;
-    u32::try_from(line.cacheLineSize).ok().filter(|&size| size != 0)
+/// The line of each cache that tells it, from the smallest cache to the largest.
+fn cache_lines(device: &Device) -> Result<Vec<u32>, ResultCode> {
+    let mut caches: Vec<_> = device.cache_lines()?.into_iter().flatten().collect();
+    caches.sort_by_key(|(cache, _)| cache.cacheSize);
+    let lines = caches.iter().filter_map(|(_, line)| u32::try_from(line.cacheLineSize).ok());
+    Ok(lines.filter(|&size| size != 0).collect())
 }
 
 /// Bytes a second, of the fastest memory in its faster direction.
-fn bandwidth(device: &Device) -> Option<u64> {
-    let each = device.bandwidths()?.iter().filter_map(|(memory, more)| {
+fn bandwidth(device: &Device) -> Result<Option<u64>, ResultCode> {
+    let each = device.bandwidths()?.into_iter().flatten().filter_map(|(memory, more)| {
         let ticks_a_second = match more.bandwidthUnit {
             Unit::BYTES_PER_NANOSEC => 1_000_000_000,
             Unit::BYTES_PER_CLOCK => u64::from(memory.maxClockRate) * 1_000_000,
@@ -116,5 +128,5 @@ fn bandwidth(device: &Device) -> Option<u64> {
         };
         u64::from(more.readBandwidth.max(more.writeBandwidth)).checked_mul(ticks_a_second)
     });
-    each.max().filter(|&bandwidth| bandwidth != 0)
+    Ok(each.max().filter(|&bandwidth| bandwidth != 0))
 }

@@ -1,7 +1,7 @@
 //! Judges a structure member by member, from calls that found it filled with different bytes.
 
 use level_zero_sys::{CType, Constant, Field, Kind, ze_device_property_flags_t};
-use ur_conform_expectations::{Breach, Check};
+use ur_conform_expectations::{Breach, Check, Severity};
 
 /// The first two differ in every bit, so that a flag which is only ever or-ed in shows too. The
 /// third tells a member that is left alone from one that changes by itself.
@@ -10,31 +10,8 @@ pub const FILLS: [u8; 3] = [0xa5, 0x5a, 0xa5];
 /// The specification hands out bits and enumerators from the lowest up. What a driver that is
 /// newer than the bindings sets below this may be new; what it sets above is garbage.
 const UNTAKEN: u32 = 1 << 24;
-
-/// A `T` as a caller may hand it over: `stype` and `pNext` set, and all else `fill`.
-pub fn blank<T: CType>(fill: u8, next: usize) -> Vec<u8> {
-    let mut bytes = vec![fill; size_of::<T>()];
-    let Kind::Record(fields) = T::KIND else { return bytes };
-    for field in fields {
-        let member = &mut bytes[field.offset..][..field.size];
-        match (field.name, field.kind) {
-            ("stype", _) => {
-                // SAFETY: this member is a `u32` at the start of `T`.
-                let stype: u32 = unsafe { std::mem::transmute_copy(&T::empty()) };
-                member.copy_from_slice(&stype.to_ne_bytes());
-            }
-            ("pNext", _) => member.copy_from_slice(&next.to_ne_bytes()),
-            // A driver may follow the `pNext` of a structure inside this one.
-            (_, Kind::Record(inner)) => {
-                for input in inner.iter().filter(|it| matches!(it.kind, Kind::Input)) {
-                    member[input.offset..][..input.size].fill(0);
-                }
-            }
-            _ => {}
-        }
-    }
-    bytes
-}
+/// Every enum ends with this enumerator, which some drivers give for "unknown".
+const FORCE_UINT32: u32 = 0x7fff_ffff;
 
 /// The checks that a `T` is open to, and its breaches. `seen` is what it held after each fill.
 pub fn judge<T: CType>(call: &str, seen: [&[u8]; 3], known: bool) -> (Vec<Check>, Vec<Breach>) {
@@ -97,10 +74,15 @@ impl Judge<'_> {
         }
 
         let [first, other, again] = seen;
-        let settled =
-            self.hold(Check::Stable, first == again, path, "the same value each time", path)
-                && self.hold(Check::Written, first == other, path, "every member written", path);
-        if !settled {
+        // No clause says that a property stays as it is.
+        if !self.hold(Check::Stable, first == again, path, "the same value each time", path) {
+            return self.only_warn();
+        }
+        if !self.hold(Check::Written, first == other, path, "every member written", path) {
+            // Sysman's copy of the core properties is deprecated.
+            if path.starts_with("core.") {
+                self.only_warn();
+            }
             return;
         }
 
@@ -116,7 +98,24 @@ impl Judge<'_> {
             }
             _ => return,
         };
-        self.hold(Check::Domain, defined, path, expected, value);
+        // A vendor's extension may add values above the specification's, and C takes any
+        // number but 0 for true.
+        let may_be_added = match kind {
+            Kind::Enum(all) => {
+                values(all).all(|it| it < value) && value < UNTAKEN || value == FORCE_UINT32
+            }
+            _ => value < UNTAKEN,
+        };
+        if !self.hold(Check::Domain, defined, path, expected, value) && may_be_added {
+            self.only_warn();
+        }
+    }
+
+    /// Makes a warning of the latest breach.
+    fn only_warn(&mut self) {
+        if let Some(breach) = self.breaches.last_mut() {
+            breach.severity = Severity::Warning;
+        }
     }
 
     fn hold(

@@ -14,6 +14,8 @@ const FILLS: &str = "The call fills its structure and nothing else, leaves stype
     ends its names with a NUL, and sets only defined values";
 const COUNTS: &str = "The call tells the true count when given 0 or too many, writes no more \
     elements than it is given, and fills each with defined values, leaving stype and pNext alone";
+const WALKS: &str = "The call returns from a chain of two structures. It fills the second, unless \
+    it refuses the first, whose type it does not know";
 
 struct Row {
     experiment: Experiment,
@@ -46,6 +48,8 @@ macro_rules! tests {
     };
     (@statement list) => { COUNTS };
     (@statement drivers) => { COUNTS };
+    (@statement second) => { WALKS };
+    (@statement second_of_first) => { WALKS };
     (@statement $other:ident) => { FILLS };
     (@extension) => { None };
     (@extension $extension:ident) => { Some(extension::$extension) };
@@ -80,6 +84,10 @@ tests! {
     ze_device_memory_ext_properties: chained_to_first<ze_device_memory_ext_properties_t>(device, zeDeviceGetMemoryProperties) if MEMORY_PROPERTIES;
     ze_device_cache_line_size_ext: chained_to_first<ze_device_cache_line_size_ext_t>(device, zeDeviceGetCacheProperties) if CACHE_LINE_SIZE;
 
+    ze_device_properties_chain: second<ze_eu_count_ext_t>(device, zeDeviceGetProperties) if EU_COUNT;
+    ze_device_module_properties_chain: second<ze_float_atomic_ext_properties_t>(device, zeDeviceGetModuleProperties) if FLOAT_ATOMICS;
+    ze_device_memory_properties_chain: second_of_first<ze_device_memory_ext_properties_t>(device, zeDeviceGetMemoryProperties) if MEMORY_PROPERTIES;
+
     zes_device_get_properties: one(card, zesDeviceGetProperties);
     zes_device_pci_get_properties: one(card, zesDevicePciGetProperties);
     zes_device_enum_memory_modules: list(card, zesDeviceEnumMemoryModules);
@@ -103,7 +111,7 @@ pub fn run(device: &Device, experiment: &Experiment) -> Outcome {
     if let Some(extension) = row.extension.filter(|name| device.driver.has(name) != Ok(true)) {
         return Outcome::Unsupported(format!("the driver does not list {extension}"));
     }
-    let mut test = Test::new(device, row.call);
+    let mut test = Test::new(device, row.call, row.extension.is_some());
     (row.run)(&mut test);
     test.outcome()
 }

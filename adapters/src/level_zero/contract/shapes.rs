@@ -16,9 +16,13 @@ pub struct Test<'a> {
 }
 
 impl<'a> Test<'a> {
-    pub fn new(device: &'a Device, call: &'static str) -> Self {
+    pub fn new(device: &'a Device, call: &'static str, extension: bool) -> Self {
         let known = device.driver.api_version().is_ok_and(|it| it < ze_api_version_t::BOUND);
-        Self { api: device.driver.api, device, trial: Trial::new(call, known) }
+        // Sysman may lack any call, or keep it from this user, and an NPU may lack a core call.
+        let optional =
+            call.starts_with("zes") || device.lacks(ze_result_t::ERROR_UNSUPPORTED_FEATURE);
+        let trial = Trial::new(call, known, optional, extension);
+        Self { api: device.driver.api, device, trial }
     }
 
     pub fn outcome(self) -> Outcome {
@@ -109,6 +113,31 @@ impl Test<'_> {
     ) {
         // SAFETY: the handle is live, and `out` is a `T` that leads to the trial's `E`.
         self.trial.chained(|next: *mut E| behind(next, |out| unsafe { call(on.raw(), out) }));
+    }
+
+    /// As [`chained`](Self::chained), with a structure of an unknown type before the `E`.
+    pub fn second<T: Properties, E: Properties>(
+        &mut self,
+        on: Live<DeviceHandle>,
+        call: Get<DeviceHandle, T>,
+    ) {
+        // SAFETY: as in `chained`, by way of a structure that starts as every one does.
+        self.trial.second(|next: *mut E| behind(next, |out| unsafe { call(on.raw(), out) }));
+    }
+
+    /// As [`chained_to_first`](Self::chained_to_first), in the same way.
+    pub fn second_of_first<T: Properties, E: Properties>(
+        &mut self,
+        on: Live<DeviceHandle>,
+        call: List<DeviceHandle, T>,
+    ) {
+        if on.list(call).is_ok_and(|all| !all.is_empty()) {
+            // SAFETY: as in `second`, and the count is that one `T`.
+            let first = |out| unsafe { call(on.raw(), &mut 1, out) };
+            self.trial.second(|next: *mut E| behind(next, first));
+        } else {
+            self.trial.excuse("the call gives no element to extend");
+        }
     }
 
     pub fn chained_to_first<T: Properties, E: Properties>(

@@ -1,6 +1,7 @@
 //! Makes a call into guarded memory in each way that the contract covers, and notes the breaches.
 
-use super::super::live::LONGEST;
+use super::super::driver::is_refusal;
+use super::super::live::{LONGEST, blank};
 use super::members::{self, FILLS};
 use crate::Outcome;
 use crate::guard::Guarded;
@@ -18,6 +19,10 @@ pub struct Trial {
     call: &'static str,
     /// The bindings know every flag of this driver's version.
     known: bool,
+    /// The driver may refuse the call.
+    optional: bool,
+    /// The call is an extension's. The driver lists that for all its devices at once.
+    extension: bool,
     /// Why it is no fault if the call is never made, or is not supported.
     excuse: Option<String>,
     memory: Option<Guarded>,
@@ -34,8 +39,9 @@ struct Seen {
 }
 
 impl Trial {
-    pub fn new(call: &'static str, known: bool) -> Self {
-        Self { call, known, excuse: None, memory: None, checks: Vec::new(), breaches: Vec::new() }
+    pub fn new(call: &'static str, known: bool, optional: bool, extension: bool) -> Self {
+        let (excuse, memory, checks, breaches) = Default::default();
+        Self { call, known, optional, extension, excuse, memory, checks, breaches }
     }
 
     pub fn excuse(&mut self, reason: &str) {
@@ -58,10 +64,26 @@ impl Trial {
         }
     }
 
-    /// Tries a call that fills a `T` which is chained to its own structure. Nothing is chained to
-    /// the `T` in turn: Intel's 22.43 never returns from a chain of two, and each run would wait.
+    /// Tries a call that fills a `T` which is chained to its own structure.
     pub fn chained<T: CType>(&mut self, call: impl Fn(*mut T) -> ze_result_t) {
         self.contents(1, &|_, out| call(out));
+    }
+
+    /// Tries a call that fills a `T` which is second in a chain, behind an unknown structure.
+    pub fn second<T: CType>(&mut self, call: impl Fn(*mut T) -> ze_result_t) {
+        let call = |_, second: *mut T| {
+            let mut first = [0; 64];
+            first[..2].copy_from_slice(&[FOREIGN as usize, second.expose_provenance()]);
+            call(first.as_mut_ptr().cast())
+        };
+        // No clause says what a driver does on meeting a structure that it does not know.
+        if self.offer(1, FILLS[0], 0, &call).result.ok().is_ok() {
+            self.contents(1, &call);
+        }
+        self.checks.push(Check::Bounds);
+        for breach in self.breaches.iter_mut().filter(|it| it.check != Check::Bounds) {
+            (breach.severity, breach.clause) = (Severity::Warning, None);
+        }
     }
 
     /// Tries a call that counts and lists `T`s.
@@ -160,7 +182,7 @@ impl Trial {
         next: usize,
         call: &dyn Fn(*mut u32, *mut T) -> ze_result_t,
     ) -> Seen {
-        let before = members::blank::<T>(fill, next).repeat(count as usize);
+        let before = blank::<T>(fill, next).repeat(count as usize);
         let memory = self.memory.get_or_insert_default();
         let out = memory.lend(before.len(), fill);
         // SAFETY: that many bytes have just been lent.
@@ -184,25 +206,26 @@ impl Trial {
             for Field { name, offset, size, .. } in inputs::<T>() {
                 if before[*offset..][..*size] != after[*offset..][..*size] {
                     let expected = "no change to stype or pNext";
-                    self.note(Breach::error(Check::Bounds, self.call, expected, name));
+                    // No clause forbids it, though a caller that uses the chain again is misled.
+                    let breach = Breach::error(Check::Bounds, self.call, expected, name);
+                    self.note(breach.at(Severity::Warning));
                 }
             }
         }
         Seen { result, count, before, after }
     }
 
-    /// Sysman may lack any call, or keep it from this user. A core call has no such excuse.
     fn succeeded(&mut self, result: ze_result_t) -> bool {
-        let refusals = [
-            ze_result_t::ERROR_UNSUPPORTED_FEATURE,
-            ze_result_t::ERROR_INSUFFICIENT_PERMISSIONS,
-            ze_result_t::ERROR_NOT_AVAILABLE,
-        ];
-        if self.call.starts_with("zes") && refusals.contains(&result) {
+        if self.optional && is_refusal(result) {
             self.excuse(&format!("{} returned {result}", self.call));
             return false;
         }
         self.checks.push(Check::Bounds);
+        if self.extension && result == ze_result_t::ERROR_UNSUPPORTED_FEATURE {
+            let breach = Breach::error(Check::Supported, self.call, "SUCCESS", result);
+            self.note(breach.at(Severity::Warning));
+            return false;
+        }
         self.hold(Check::Supported, result.ok().is_ok(), "SUCCESS", result)
     }
 
@@ -215,7 +238,11 @@ impl Trial {
     }
 
     /// A fault shows in every call and every element, and is told once.
-    fn note(&mut self, breach: Breach) {
+    fn note(&mut self, mut breach: Breach) {
+        if breach.severity == Severity::Error {
+            let clause = format!("Level Zero, {}: {}", self.call, clause(breach.check));
+            breach = breach.citing(clause);
+        }
         let key = |it: &Breach| (it.check, it.severity, it.got.clone());
         self.checks.push(breach.check);
         if !self.breaches.iter().any(|noted| key(noted) == key(&breach)) {
@@ -228,4 +255,19 @@ impl Trial {
 fn inputs<T: CType>() -> impl Iterator<Item = &'static Field> {
     let fields = if let Kind::Record(fields) = T::KIND { fields } else { &[] };
     fields.iter().filter(|field| matches!(field.kind, Kind::Input))
+}
+
+/// What the specification of each of these calls requires, in our words.
+fn clause(check: Check) -> &'static str {
+    match check {
+        Check::Supported => "valid arguments meet none of the conditions of its errors",
+        Check::Size | Check::Read => {
+            "a count tells how many there are, and the driver corrects one that is 0 or too great"
+        }
+        Check::ShortBuffer => "given too small a count, the driver retrieves that many",
+        Check::Bounds => "the driver fills the structure, or at most `count` of them",
+        Check::Written => "the member is an output",
+        Check::String => "a name is a C string",
+        _ => "the member holds one of its type's values, or a combination of its flags",
+    }
 }

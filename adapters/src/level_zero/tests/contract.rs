@@ -17,6 +17,7 @@ const EXTENSIONS: (&str, &str) =
 const EU_COUNT: (&str, &str) = ("ze_eu_count_ext", "ze_eu_count_ext_t");
 const MEMORY_EXT: (&str, &str) =
     ("ze_device_memory_ext_properties", "ze_device_memory_ext_properties_t");
+const CHAIN: (&str, &str) = ("ze_device_properties_chain", "ze_eu_count_ext_t");
 const CARD: (&str, &str) = ("zes_device_get_properties", "zes_device_properties_t");
 const FAN: (&str, &str) = ("zes_fan_get_properties", "zes_fan_properties_t");
 
@@ -29,6 +30,7 @@ fn run(device: &dyn ShimDevice, name: &str) -> Outcome {
 fn found(device: &dyn ShimDevice, name: &str) -> Vec<String> {
     let Outcome::Ran(checks, breaches) = run(device, name) else { panic!("{name} did not run") };
     assert!(!checks.is_empty() && breaches.iter().all(|it| checks.contains(&it.check)), "{name}");
+    assert!(breaches.iter().all(|it| it.clause.is_some() == (it.severity == Severity::Error)));
     let prefix = |severity| if severity == Severity::Warning { "warning " } else { "" };
     breaches.iter().map(|it| format!("{}{} {}", prefix(it.severity), it.check, it.got)).collect()
 }
@@ -46,16 +48,16 @@ fn a_sound_driver_passes_every_test() {
 #[rstest]
 #[case(PROPERTIES, Fails(ze_result_t::ERROR_UNSUPPORTED_FEATURE), &["supported UNSUPPORTED_FEATURE"])]
 #[case(PROPERTIES, Overruns, &["bounds 4"])]
-#[case(PROPERTIES, ClearsNext, &["bounds pNext"])]
-#[case(PROPERTIES, Sets("stype", 0), &["bounds stype"])]
+#[case(PROPERTIES, ClearsNext, &["warning bounds pNext"])]
+#[case(PROPERTIES, Sets("stype", 0), &["warning bounds stype"])]
 #[case(PROPERTIES, Skips("coreClockRate"), &["written coreClockRate"])]
 #[case(PROPERTIES, Skips("id"), &["written uuid.id"])]
 #[case(PROPERTIES, Skips("name"), &["written name"])]
 #[case(PROPERTIES, OrsInto("flags"), &["written flags"])]
-#[case(PROPERTIES, Drifts("timerResolution"), &["stable timerResolution"])]
+#[case(PROPERTIES, Drifts("timerResolution"), &["warning stable timerResolution"])]
 #[case(PROPERTIES, DropsNul, &["string name"])]
 #[case(PROPERTIES, Sets("type", 0), &["domain 0"])]
-#[case(MODULE, Sets("fp32flags", 256), &["domain 256"])]
+#[case(MODULE, Sets("fp32flags", 256), &["warning domain 256"])]
 #[case(COMPUTE, Sets("numSubGroupSizes", 9), &["size 9"])]
 #[case(COMPUTE, Skips("subGroupSizes"), &["written subGroupSizes"])]
 #[case(CACHES, Fails(ze_result_t(5)), &["supported 5"])]
@@ -67,16 +69,22 @@ fn a_sound_driver_passes_every_test() {
 #[case(CACHES, RefusesTooFew, &["short_buffer INVALID_SIZE"])]
 #[case(CACHES, RaisesCount, &["warning short_buffer 2"])]
 #[case(CACHES, TouchesSpare, &["warning bounds 1"])]
-#[case(CACHES, ClearsNext, &["bounds pNext"])]
+#[case(CACHES, ClearsNext, &["warning bounds pNext"])]
 #[case(CACHES, Skips("cacheSize"), &["written cacheSize"])]
 #[case(TILE_LIST, IgnoresCount, &["bounds 8"])]
 #[case(TILE_LIST, Skips(""), &["written ze_device_handle_t"])]
 #[case(EXTENSIONS, DropsNul, &["string name"])]
 #[case(EU_COUNT, Skips("numTotalEUs"), &["written numTotalEUs"])]
 #[case(EU_COUNT, Overruns, &["bounds 4"])]
-#[case(MEMORY_EXT, Sets("bandwidthUnit", 3), &["domain 3"])]
-#[case(CARD, Skips("deviceId"), &["written core.deviceId"])]
-#[case(FAN, Sets("canControl", 2), &["domain 2"])]
+#[case(MEMORY_EXT, Sets("bandwidthUnit", 3), &["warning domain 3"])]
+#[case(MEMORY_EXT, Sets("type", 0x7fff_ffff), &["warning domain 2147483647"])]
+#[case(MEMORY_EXT, Sets("type", 0x7000_0000), &["domain 1879048192"])]
+#[case(EU_COUNT, Fails(ze_result_t::ERROR_UNSUPPORTED_FEATURE), &["warning supported UNSUPPORTED_FEATURE"])]
+#[case(CHAIN, Skips("numTotalEUs"), &["warning written numTotalEUs"])]
+#[case(CHAIN, Overruns, &["bounds 4"])]
+#[case(CHAIN, Fails(ze_result_t::ERROR_INVALID_ARGUMENT), &[])]
+#[case(CARD, Skips("deviceId"), &["warning written core.deviceId"])]
+#[case(FAN, Sets("canControl", 2), &["warning domain 2"])]
 #[case(FAN, Skips("subdeviceId"), &["written subdeviceId"])]
 #[case(FAN, Fails(ze_result_t::ERROR_UNKNOWN), &["supported UNKNOWN"])]
 fn a_fault_is_found(#[case] on: (&str, &str), #[case] fault: Fault, #[case] expected: &[&str]) {

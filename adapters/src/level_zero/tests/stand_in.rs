@@ -161,6 +161,16 @@ unsafe fn write(handle: usize, name: &str, index: usize, out: *mut u8) -> Result
             _ => to.copy_from_slice(from),
         }
     }
+    // SAFETY: the caller promises a valid chain.
+    unsafe { write_chain(handle, index, next) }
+}
+
+/// Fills each structure that it knows, from the one at `next` on.
+///
+/// # Safety
+///
+/// `next` is 0, or the address of a structure with a valid chain.
+unsafe fn write_chain(handle: usize, index: usize, next: usize) -> Result<(), ze_result_t> {
     if next == 0 {
         return Ok(());
     }
@@ -174,7 +184,10 @@ unsafe fn write(handle: usize, name: &str, index: usize, out: *mut u8) -> Result
         };
         state.served.iter().find(|(_, served)| is_it(served)).map(|((_, name), _)| name.clone())
     });
-    let Some(chained) = chained else { return Ok(()) };
+    let Some(chained) = chained else {
+        // SAFETY: `pNext` is the second word of every structure.
+        return unsafe { write_chain(handle, index, next.cast::<usize>().add(1).read()) };
+    };
     enter(&chained)?;
     // SAFETY: the `stype` says that this is the structure.
     unsafe { write(handle, &chained, index, next) }
