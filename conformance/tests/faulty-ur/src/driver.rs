@@ -1,6 +1,7 @@
 //! Where every call arrives: the faults that match it, and then the library beneath.
 
-use crate::call::{Ask, Words, load};
+use crate::arguments::Arguments;
+use crate::call::{Ask, Words, load, store};
 use crate::distort::{self, Question};
 use crate::fault::{Action, Device, Fault, Occasion};
 use crate::host::Host;
@@ -13,6 +14,9 @@ use std::sync::{Arc, LazyLock, Mutex};
 use ur_conform_expectations::{Getter, Release, ResultCode, Table};
 
 pub static DRIVER: LazyLock<Driver> = LazyLock::new(Driver::from_environment);
+
+/// The handle of an object that was never made.
+const NOTHING: usize = 0x7000_0000;
 
 pub struct Driver {
     beneath: Beneath,
@@ -69,9 +73,23 @@ impl Driver {
             return self.get(*getter, words, arity - 4);
         }
         journal::note(format!("call {function}"));
-        let matching = |fault: &&Fault| fault.target == function && self.is_due(fault, &words[..3]);
-        if let Some(code) = interfere(self.faults.iter().filter(matching)) {
+        let matching = |fault: &&Fault| {
+            fault.target == function
+                && self.holds(fault, function, words)
+                && self.is_due(fault, &words[..3])
+        };
+        let faults: Vec<&Fault> = self.faults.iter().filter(matching).collect();
+        if let Some(code) = interfere(faults.iter().copied()) {
             return code;
+        }
+        if faults
+            .iter()
+            .flat_map(|fault| &fault.actions)
+            .any(|action| matches!(action, Action::Made))
+        {
+            let last = arity(&self.table, function).expect("FAULTY_UR: the release lacks it") - 1;
+            store(words[last], NOTHING);
+            return ResultCode::SUCCESS;
         }
         if let Some(name) = self.renamed(function, words[0] as u32) {
             return print(name, words);
@@ -111,6 +129,7 @@ impl Driver {
         let faults: Vec<&Fault> = (self.faults.iter())
             .filter(|f| f.target == function || query.is_some_and(|query| query.name == f.target))
             .filter(|fault| fault.on.is_none_or(|on| arises(on, words[0], &ask, true_size)))
+            .filter(|fault| self.holds(fault, function, words))
             .filter(|fault| self.is_due(fault, &words[..at]))
             .collect();
         if let Some(code) = interfere(faults.iter().copied()) {
@@ -145,6 +164,14 @@ impl Driver {
             Beneath::Host(host) => host.call(function, words),
             Beneath::Real(real) => real.call(function, words),
         }
+    }
+
+    /// Whether the arguments meet the fault's conditions.
+    fn holds(&self, fault: &Fault, function: &str, words: &Words) -> bool {
+        fault.conditions.iter().all(|condition| {
+            Arguments::of(&self.table, function, words)
+                .is_some_and(|all| condition.value(&all) != 0)
+        })
     }
 
     /// Counts a call with these `handles`, if it is on the fault's device, and says whether the

@@ -1,5 +1,6 @@
 //! What can go wrong, and when.
 
+use crate::expression::Expression;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
 use ur_conform_expectations::ResultCode;
@@ -13,6 +14,8 @@ pub struct Fault {
     /// The calls of a getter that it is confined to.
     pub on: Option<Occasion>,
     pub device: Option<Device>,
+    /// None of these may be 0.
+    pub conditions: Vec<Expression>,
     /// Only in the process that loads the library as the nth, from 0.
     pub start: Option<usize>,
     /// The number of matching calls that are spared first.
@@ -55,6 +58,8 @@ pub enum Occasion {
 pub enum Action {
     /// Returns this code and does nothing else.
     Code(ResultCode),
+    /// Succeeds, and gives a handle that stands for nothing through its last parameter.
+    Made,
     /// The library's `urPrint*` function gives the query this name.
     Rename(String),
     Change(Change),

@@ -5,6 +5,7 @@ use crate::call::{Ask, Reply, Words, store};
 use crate::imaginary::{self, Answer::Named, Answer::Numbers};
 use crate::info::{arity, print, printed_by};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use ur_conform_expectations::{Getter, Query, ResultCode, Table};
 
 const CONFIG: usize = 0x4000_0000;
@@ -20,23 +21,27 @@ pub struct Host {
     table: Arc<Table>,
     devices: usize,
     sub_devices: usize,
+    /// The counts of the loader's configuration and of the adapter.
+    references: [AtomicU64; 2],
 }
 
 impl Host {
     pub fn new(table: Arc<Table>, devices: usize, sub_devices: usize) -> Self {
-        Self { table, devices, sub_devices }
+        Self { table, devices, sub_devices, references: [1, 1].map(AtomicU64::new) }
     }
 
     pub fn call(&self, function: &str, words: &Words) -> ResultCode {
         match function {
             "urLoaderConfigCreate" => store(words[0], CONFIG),
+            "urLoaderConfigRetain" | "urAdapterRetain" => {
+                self.references(words[0]).fetch_add(1, Relaxed);
+            }
+            "urLoaderConfigRelease" | "urAdapterRelease" => {
+                self.references(words[0]).fetch_sub(1, Relaxed);
+            }
             "urLoaderConfigEnableLayer"
-            | "urLoaderConfigRetain"
-            | "urLoaderConfigRelease"
             | "urLoaderInit"
             | "urLoaderTearDown"
-            | "urAdapterRetain"
-            | "urAdapterRelease"
             | "urDeviceRetain"
             | "urDeviceRelease" => {}
             "urAdapterGet" => list(words, [ADAPTER].into_iter()),
@@ -80,6 +85,10 @@ impl Host {
         }
     }
 
+    fn references(&self, handle: usize) -> &AtomicU64 {
+        &self.references[usize::from(handle == ADAPTER)]
+    }
+
     /// The number of sub-devices that `device` splits into.
     fn parts(&self, device: usize) -> usize {
         if device.is_multiple_of(FAMILY) { self.sub_devices } else { 0 }
@@ -90,6 +99,9 @@ impl Host {
         let handle = handle as u64;
         let answer = match query.name.as_str() {
             "UUID" => return Ok([*b"faultyur", handle.to_be_bytes()].concat()),
+            "LOADER_CONFIG_INFO_REFERENCE_COUNT" | "ADAPTER_INFO_REFERENCE_COUNT" => {
+                Numbers(&[self.references(handle as usize).load(Relaxed)])
+            }
             "PLATFORM" => Numbers(&[PLATFORM as u64]),
             "PLATFORM_INFO_ADAPTER" => Numbers(&[ADAPTER as u64]),
             "PARENT_DEVICE" if is_sub => Numbers(&[handle - handle % FAMILY as u64]),

@@ -42,8 +42,6 @@ pub fn answer(query: &Query) -> Reply {
         | "ENDIAN_LITTLE"
         | "ATOMIC_64"
         | "REFERENCE_COUNT"
-        | "LOADER_CONFIG_INFO_REFERENCE_COUNT"
-        | "ADAPTER_INFO_REFERENCE_COUNT"
         | "ADAPTER_INFO_VERSION"
         | "PROFILING_TIMER_RESOLUTION"
         | "SUB_GROUP_SIZES_INTEL"

@@ -8,10 +8,12 @@
 //!
 //! A variable that cannot be understood is a panic, so that a mistyped test cannot pass.
 
+mod arguments;
 mod call;
 mod distort;
 mod driver;
 mod exports;
+mod expression;
 mod fault;
 mod host;
 mod imaginary;

@@ -1,5 +1,6 @@
 //! The language of `FAULTY_UR`: `TARGET WORD[=ARGUMENT]…`, with `;` between faults.
 
+use crate::expression::Expression;
 use crate::fault::{Action, Change, Delivery, Device, Fault, Mischief, Occasion};
 use ur_conform_expectations::{ResultCode, names};
 
@@ -30,6 +31,8 @@ fn apply(fault: &mut Fault, name: &str, argument: &str) -> Option<()> {
         "on" => fault.on = Some(occasion(argument)?),
         "device" if argument == "sub" => fault.device = Some(Device::Sub),
         "device" => fault.device = Some(Device::Root(count(argument)?)),
+        "if" => fault.conditions.push(Expression::parse(argument)?),
+        "made" => fault.actions.push(Action::Made),
         "start" => fault.start = Some(count(argument)?),
         "after" => fault.after = count(argument)?,
         "code" => fault.actions.push(Action::Code(code(argument)?)),
@@ -126,7 +129,7 @@ fn code(text: &str) -> Option<ResultCode> {
 }
 
 /// Decimal or `0x` hexadecimal. A negative number wraps, so that -1 is all ones.
-fn number(text: &str) -> Option<u64> {
+pub fn number(text: &str) -> Option<u64> {
     match text.strip_prefix("0x") {
         Some(digits) => u64::from_str_radix(digits, 16).ok(),
         None => text.parse::<i128>().ok().map(|number| number as u64),
