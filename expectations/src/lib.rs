@@ -14,6 +14,7 @@
 pub mod family;
 pub mod names;
 pub mod native;
+pub mod objects;
 pub mod rules;
 
 mod builtin;

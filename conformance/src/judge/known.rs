@@ -4,7 +4,7 @@ use super::glimpse;
 use crate::probe::{Call, Observation};
 use crate::worker::Record;
 use ur_conform_adapters::Known;
-use ur_conform_expectations::{Breach, Check, Query, Value};
+use ur_conform_expectations::{Breach, Check, Query, Value, objects};
 
 /// The check that holds an answer to `known`.
 pub(super) fn check(known: &Known) -> Check {
@@ -12,6 +12,20 @@ pub(super) fn check(known: &Known) -> Check {
 }
 
 pub(super) fn judge(
+    query: &Query,
+    known: &Known,
+    read: &Observation,
+    value: &Value,
+    record: &Record,
+) -> Option<Breach> {
+    let basis = objects::basis(&query.name);
+    let is_larger = matches!(known, Known::Numbers(numbers)
+        if value.number() > numbers.first().map(|number| (*number).into()));
+    let severity = if is_larger { basis.if_larger } else { basis.severity };
+    Some(compare(query, known, read, value, record)?.at(severity).citing(basis.clause))
+}
+
+fn compare(
     query: &Query,
     known: &Known,
     read: &Observation,
