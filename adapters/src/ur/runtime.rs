@@ -1,13 +1,11 @@
 //! The [`Adapter`] over a started UR loader.
 
 use super::api::Fault;
-use super::api::constants::*;
-use super::api::structs::PartitionProperty;
 use super::discovery::{self, Root};
 use super::getters::Function;
 use super::session::Session;
 use super::{claims, objects::Shop};
-use crate::{Adapter, CallError, Experiment, Handle, Listed, LoadError, Target, Workshop};
+use crate::{Adapter, CallError, Experiment, Handle, Listed, LoadError, Missing, Target, Workshop};
 use std::ffi::c_void;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use ur_conform_expectations::native::Api;
@@ -43,7 +41,9 @@ impl Runtime {
         if runtime.adapters.is_empty() {
             return Err(LoadError::Absent("the UR loader finds no adapter".into()));
         }
-        runtime.roots = discovery::roots(&runtime.session, &runtime.adapters)?;
+        let mut failures = Vec::new();
+        runtime.roots = discovery::roots(&runtime.session, &runtime.adapters, &mut failures)?;
+        runtime.session.failures.append(&mut failures);
         Ok(runtime)
     }
 
@@ -86,28 +86,15 @@ impl Adapter for Runtime {
         &self.getters
     }
 
-    // The device is not asked how it splits, so that a fault in that query costs no other test.
-    // A refusal is thus no fault here; the claims hold a device to the splits that it lists.
     fn partition(&self, device: Handle, compute_units: u32) -> Result<Vec<Handle>, CallError> {
-        let ways = [
-            (DEVICE_PARTITION_BY_AFFINITY_DOMAIN, DEVICE_AFFINITY_DOMAIN_FLAG_NEXT_PARTITIONABLE),
-            (DEVICE_PARTITION_EQUALLY, compute_units / 2),
-        ];
-        for (kind, value) in ways.into_iter().filter(|(_, value)| *value > 0) {
-            match discovery::split(
-                &self.session,
-                device,
-                &[PartitionProperty { r#type: kind, value }],
-            ) {
-                Ok(parts) if !parts.is_empty() => {
-                    self.sub_devices().extend(parts.iter().map(|part| (*part, device)));
-                    return Ok(parts);
-                }
-                Err(fault @ Fault::Gave(..)) => return Err(fault.into()),
-                Ok(_) | Err(_) => {}
+        match discovery::sub_devices(&self.session, device, compute_units) {
+            Ok(parts) => {
+                self.sub_devices().extend(parts.iter().map(|part| (*part, device)));
+                Ok(parts)
             }
+            Err(Missing::Unsupported(_)) => Ok(Vec::new()),
+            Err(Missing::Failed(error) | Missing::Blocked { error, .. }) => Err(error),
         }
-        Ok(Vec::new())
     }
 
     fn native(&self, device: Handle) -> Result<Option<(Api, Handle)>, CallError> {
@@ -121,18 +108,35 @@ impl Adapter for Runtime {
         let mut native = Handle::NULL;
         // SAFETY: the device is one of this runtime's, and the handle is written to a local.
         match unsafe { self.session.library.urDeviceGetNativeHandle(device, &mut native) } {
-            Err(Fault::NotExported(_) | Fault::Returned(_, ResultCode::UNSUPPORTED_FEATURE)) => {
-                return Ok(None);
+            Err(Fault::Returned(_, ResultCode::UNSUPPORTED_FEATURE)) => Ok(None),
+            Err(fault) => self.session.blame(fault).map_or(Ok(None), Err),
+            // A CUDA device is an ordinal, so there 0 is a device.
+            Ok(()) if native == Handle::NULL && api != Api::Cuda => {
+                Err(Fault::Gave("urDeviceGetNativeHandle", "NULL_HANDLE").into())
             }
-            other => other?,
+            Ok(()) => Ok(Some((api, native))),
         }
-        // A CUDA device is an ordinal, so there 0 is a device.
-        Ok((api == Api::Cuda || native != Handle::NULL).then_some((api, native)))
+    }
+
+    fn start_failures(&self) -> Vec<CallError> {
+        self.session.failures.clone()
+    }
+
+    fn shut_down(&mut self) -> Vec<CallError> {
+        let subs = std::mem::take(&mut *self.sub_devices()).into_iter().map(|(sub, _)| sub);
+        let devices = subs.chain(self.roots.drain(..).map(|root| root.listed.device));
+        let held = (devices.map(|device| ("urDeviceRelease", device)))
+            .chain(self.adapters.drain(..).map(|adapter| ("urAdapterRelease", adapter)));
+        let session = &mut self.session;
+        // SAFETY: this runtime holds one reference to each, and nothing made from them is left.
+        let release = |(function, handle)| unsafe { session.library.apply(function, handle) };
+        let mut failures = session.failed(held.map(release));
+        failures.extend(session.end());
+        failures
     }
 
     fn experiments(&self, _backend: &str) -> Vec<&'static Experiment> {
-        // A library that makes no context is one for device queries alone.
-        if self.session.library.exports("urContextCreate") { claims::all() } else { Vec::new() }
+        if self.session.makes_objects { claims::all() } else { Vec::new() }
     }
 
     fn workshop(&self, root: &Listed, device: Handle) -> Option<Box<dyn Workshop + '_>> {
@@ -142,15 +146,6 @@ impl Adapter for Runtime {
 
 impl Drop for Runtime {
     fn drop(&mut self) {
-        let (library, subs) = (&self.session.library, self.sub_devices());
-        let roots = self.roots.iter().map(|root| root.listed.device);
-        for device in subs.iter().map(|(sub, _)| *sub).chain(roots) {
-            // SAFETY: this runtime holds one reference to each.
-            let _ = unsafe { library.apply("urDeviceRelease", device) };
-        }
-        for &adapter in &self.adapters {
-            // SAFETY: as above, and nothing that was made through it is left.
-            let _ = unsafe { library.apply("urAdapterRelease", adapter) };
-        }
+        self.shut_down();
     }
 }

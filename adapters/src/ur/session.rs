@@ -1,30 +1,35 @@
-//! A started UR loader, and the suite's own questions to it.
+//! A started UR loader.
+
+mod answers;
 
 use super::api::{Fault, Library};
 use super::getters::Function;
-use crate::{Handle, LoadError, Target};
+use super::make::output;
+use crate::{CallError, Handle, LoadError, Missing};
 use std::sync::Arc;
-use ur_conform_expectations::{Getter, Kind, Query, ResultCode, Table};
+use ur_conform_expectations::{Getter, ResultCode, Table};
 
 /// Without these no device can be listed or asked. All else is looked up when it is needed.
 pub(super) const ESSENTIAL: [&str; 5] =
     ["urLoaderInit", "urAdapterGet", "urPlatformGet", "urDeviceGet", "urDeviceGetInfo"];
 
-/// Room beyond each buffer of the suite's own, so that an overrun is left for the query's test.
-const SLACK: usize = 4096;
-/// The longest answer that the suite reads for its own use.
-const LONGEST: usize = 1 << 20;
+/// A library that exports none of these is for device queries alone, and may lack any function.
+const OF_OBJECTS: [&str; 3] = ["urContextCreate", "urContextRelease", "urQueueCreate"];
 
 /// The loader between `urLoaderInit` and `urLoaderTearDown`.
 pub(super) struct Session {
     pub library: Library,
     /// The table that describes the library.
     pub table: Arc<Table>,
-    /// Null if the library makes none.
-    pub config: Handle,
+    pub config: Result<Handle, Fault>,
     /// Whether the validation layer is on.
     pub validates: bool,
+    /// Whether the library is more than one for device queries.
+    pub makes_objects: bool,
+    /// The calls that failed at the start, and did not stop it.
+    pub failures: Vec<CallError>,
     getters: Vec<(Getter, Function)>,
+    is_running: bool,
 }
 
 impl Session {
@@ -39,19 +44,97 @@ impl Session {
         if !getters.iter().any(|(getter, _)| *getter == Getter::Device) {
             return Err(Fault::UnknownSignature(Getter::Device.function()).into());
         }
-        let mut config = Handle::NULL;
-        // SAFETY: the handle is written to a local, and the name is a C string.
-        let validation = unsafe {
-            library.urLoaderConfigCreate(&mut config).and_then(|()| {
-                library.urLoaderConfigEnableLayer(config, c"UR_LAYER_FULL_VALIDATION".as_ptr())
-            })
-        };
-        if let Err(why) = &validation {
-            notes.push(format!("validation is off, so argument errors may be missing: {why}"));
-        }
+        // SAFETY: the handle is written to a local.
+        let config =
+            output("urLoaderConfigCreate", |out| unsafe { library.urLoaderConfigCreate(out) });
+        // SAFETY: the configuration is live, and the name is a C string.
+        let validation = config.clone().and_then(|config| unsafe {
+            library.urLoaderConfigEnableLayer(config, c"UR_LAYER_FULL_VALIDATION".as_ptr())
+        });
         // SAFETY: the configuration is live or null, and either is allowed.
-        unsafe { library.urLoaderInit(0, config) }?;
-        Ok(Self { library, table, config, validates: validation.is_ok(), getters })
+        unsafe { library.urLoaderInit(0, config.clone().unwrap_or(Handle::NULL)) }?;
+        let mut session = Self {
+            makes_objects: OF_OBJECTS.iter().any(|function| library.exports(function)),
+            validates: validation.is_ok(),
+            failures: Vec::new(),
+            is_running: true,
+            library,
+            table,
+            config,
+            getters,
+        };
+        if !session.makes_objects {
+            notes.push("the library exports no urContextCreate, so no claim is tried".into());
+        }
+        if let Err(why) = validation {
+            notes.push(format!("validation is off, so argument errors may be missing: {why}"));
+            if !matches!(why, Fault::Returned(_, ResultCode::LAYER_NOT_PRESENT)) {
+                session.failures.extend(session.blame(why));
+            }
+        }
+        // The queries of a getter that cannot be called are no tests, so nothing else would tell.
+        for &getter in Getter::ALL {
+            let has_queries = || session.table.queries.iter().any(|query| query.getter == getter);
+            if session.function(getter).is_none() && has_queries() {
+                let fault = session.uncallable(getter.function());
+                if matches!(fault, Fault::UnknownSignature(_)) {
+                    notes.push(format!("{fault}, so its queries are not tested"));
+                }
+                session.failures.extend(session.blame(fault));
+            }
+        }
+        Ok(session)
+    }
+
+    /// Tears the loader down, and gives the calls that failed. Nothing made through it is left.
+    pub fn end(&mut self) -> Vec<CallError> {
+        if !std::mem::take(&mut self.is_running) {
+            return Vec::new();
+        }
+        let release = |config: &Handle| {
+            // SAFETY: this session holds one reference.
+            unsafe { self.library.apply("urLoaderConfigRelease", *config) }
+        };
+        let released = self.config.as_ref().map_or(Ok(()), release);
+        // SAFETY: the loader was started, and this is done once.
+        self.failed([released, unsafe { self.library.urLoaderTearDown() }])
+    }
+
+    /// Whether the library's release has `function`, and so the library has to.
+    pub fn owes(&self, function: &str) -> bool {
+        self.table.parameters(function).is_some()
+            && (self.makes_objects || self.library.exports(function))
+    }
+
+    /// `fault`, unless it only means that this release has no such call for the suite to make.
+    pub fn blame(&self, fault: Fault) -> Option<CallError> {
+        match self.missing(fault.into()) {
+            Missing::Failed(error) => Some(error),
+            _ => None,
+        }
+    }
+
+    /// The errors among `results` that the library is to blame for.
+    pub fn failed(&self, results: impl IntoIterator<Item = Result<(), Fault>>) -> Vec<CallError> {
+        results.into_iter().filter_map(|result| self.blame(result.err()?)).collect()
+    }
+
+    /// `missing`, where a function that the library need not export is no failure.
+    pub fn missing(&self, missing: Missing) -> Missing {
+        match missing {
+            Missing::Failed(error) if error.got == "NOT_EXPORTED" && !self.owes(&error.call) => {
+                Missing::Unsupported(format!("the library does not export {}", error.call))
+            }
+            other => other,
+        }
+    }
+
+    /// Why the getter `function` cannot be called.
+    fn uncallable(&self, function: &'static str) -> Fault {
+        match self.library.exports(function) {
+            true => Fault::UnknownSignature(function),
+            false => Fault::NotExported(function),
+        }
     }
 
     /// The getters that can be called.
@@ -63,69 +146,19 @@ impl Session {
     pub fn function(&self, getter: Getter) -> Option<Function> {
         self.getters.iter().find(|(each, _)| *each == getter).map(|(_, function)| *function)
     }
-
-    /// The answer to the query with the canonical name `name`, about a live `target` of this
-    /// session's.
-    pub fn read(&self, target: Target, name: &str) -> Result<Vec<u8>, Fault> {
-        let query = self.table.find(name).ok_or(Fault::NotExported("this query"))?;
-        let call = query.getter.function();
-        let function = self.function(query.getter).ok_or(Fault::NotExported(call))?;
-        let ask = |size, value: *mut u64, size_ret: &mut usize| {
-            // SAFETY: the target is live, and the buffer is null or larger than `size`.
-            let code = unsafe { function.call(target, query.number, size, value.cast(), size_ret) };
-            (code == ResultCode::SUCCESS).then_some(()).ok_or(Fault::Returned(call, code))
-        };
-        let mut size = query.ty.size().unwrap_or(0);
-        if size == 0 {
-            ask(0, std::ptr::null_mut(), &mut size)?;
-        }
-        if size > LONGEST {
-            return Err(Fault::Gave(call, "ABSURD_SIZE"));
-        }
-        let mut room = vec![0_u64; (size + SLACK) / 8];
-        if size > 0 {
-            ask(size, room.as_mut_ptr(), &mut 0)?;
-        }
-        Ok(room.iter().flat_map(|word| word.to_ne_bytes()).take(size).collect())
-    }
-
-    /// An answer that is an array of integers, or one integer. None if the query fails, which
-    /// its own test reports.
-    pub fn numbers(&self, target: impl Into<Target>, name: &str) -> Option<Vec<u64>> {
-        let query = self.table.find(name)?;
-        let numbers = match query.ty.decode(&self.read(target.into(), name).ok()?)? {
-            ur_conform_expectations::Value::List(items) => items,
-            scalar => vec![scalar],
-        };
-        numbers.iter().map(|item| item.number()?.try_into().ok()).collect()
-    }
-
-    /// An answer that is one integer, boolean, enum or flag set.
-    pub fn number(&self, target: impl Into<Target>, name: &str) -> Option<u64> {
-        self.numbers(target, name)?.first().copied()
-    }
-
-    /// An answer that is text.
-    pub fn text(&self, target: impl Into<Target>, name: &str) -> Option<String> {
-        let bytes = self.read(target.into(), name).ok()?;
-        Some(String::from_utf8_lossy(bytes.split(|byte| *byte == 0).next()?).into_owned())
-    }
 }
 
-/// The name that the enum type of `query` has for `value`.
-pub(super) fn constant_name(query: &Query, value: u64) -> Option<&str> {
-    let Kind::Enum(constants) = &*query.ty.kind else { return None };
-    constants.iter().find(|each| u64::from(each.value) == value).map(|each| each.name.as_str())
+impl From<Fault> for Missing {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::UnknownSignature(_) => Self::Unsupported(fault.to_string()),
+            _ => Self::Failed(fault.into()),
+        }
+    }
 }
 
 impl Drop for Session {
     fn drop(&mut self) {
-        // SAFETY: whatever borrowed the session has been released.
-        unsafe {
-            if self.config != Handle::NULL {
-                let _ = self.library.apply("urLoaderConfigRelease", self.config);
-            }
-            let _ = self.library.urLoaderTearDown();
-        }
+        self.end();
     }
 }

@@ -46,6 +46,7 @@ const ROUNDS: &[&[Lie]] = &[
     // The first of each of these objects is the device's plain one.
     &[
         ("srgb_images_are_made", "IMAGE_SRGB set=1", "urMemImageCreate after=1"),
+        ("images_take_each_access", "IMAGE_SUPPORT set=1", "urMemImageCreate after=1"),
         ("device_queue_is_made", "QUEUE_ON_DEVICE_PROPERTIES set=3", "urQueueCreate after=1"),
         ("command_buffer_updates", "COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP set=1", "urCommandBufferCreateExp after=1"),
     ],
@@ -53,7 +54,10 @@ const ROUNDS: &[&[Lie]] = &[
 
 /// Claims that the real driver refutes once its answer is changed.
 const BOASTS: &[(&str, &str)] = &[
-    ("largest_work_group_launches", "MAX_WORK_GROUP_SIZE double; MAX_WORK_ITEM_SIZES double"),
+    (
+        "largest_work_group_launches",
+        "MAX_WORK_GROUP_SIZE double; MAX_WORK_ITEM_SIZES double; KERNEL_GROUP_INFO_WORK_GROUP_SIZE double",
+    ),
     ("images_reach_their_limits", "IMAGE2D_MAX_HEIGHT double"),
     ("idle_queue_is_empty", "QUEUE_INFO_EMPTY set=0"),
     ("free_memory_falls", "GLOBAL_MEM_FREE set=0x40000000"),
@@ -97,7 +101,55 @@ fn a_false_quantity_fails() {
     for (claim, _) in BOASTS {
         assert_eq!(run.exits(1).test(claim).checks(), ["claim"], "{run}");
     }
-    assert_eq!(run.test("free_memory_falls").found(), ["claim NO_FALL"]);
+    assert_eq!(run.test("free_memory_falls").found(), ["warning claim NO_FALL"]);
+}
+
+/// Each is how a correct driver behaves on other hardware.
+#[rstest]
+#[case::no_kernel_is_named_unless_that_is_offered(
+    "COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP set=0xf;
+     urCommandBufferUpdateKernelLaunchExp if=pUpdateKernelLaunch.hNewKernel code=UNSUPPORTED_FEATURE",
+    "command_buffer_updates", &[]
+)]
+#[case::a_kernel_has_its_own_limit(
+    "KERNEL_GROUP_INFO_WORK_GROUP_SIZE set=256;
+     urEnqueueKernelLaunchWithArgsExp if=pLocalWorkSize[0]>256 code=INVALID_WORK_GROUP_SIZE",
+    "largest_work_group_launches", &["warning claim 256"]
+)]
+#[case::free_memory_is_a_constant(
+    "GLOBAL_MEM_FREE set=0x40000000", "free_memory_falls", &["warning claim NO_FALL"]
+)]
+#[case::there_is_one_numa_node(
+    "SUPPORTED_PARTITIONS set=0x1088; PARTITION_AFFINITY_DOMAIN set=0x21;
+     urDevicePartition code=DEVICE_PARTITION_FAILED",
+    "listed_partitions_split", &["warning claim DEVICE_PARTITION_FAILED"]
+)]
+#[case::only_the_default_queue_fits_on_the_device(
+    "QUEUE_ON_DEVICE_PROPERTIES set=3; urQueueRelease code=SUCCESS;
+     urQueueCreate if=pProperties.flags&0xc==4 code=OUT_OF_RESOURCES; urQueueCreate made", "device_queue_is_made", &[]
+)]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn a_correct_driver_has_no_error(
+    #[case] habits: &str,
+    #[case] claim: &str,
+    #[case] found: &[&str],
+) {
+    let suite = Suite::wrapping(habits).drivers(&["--pocl", "--gpu", "none"]);
+    let run = suite.run(&["--known-failures", "builtin", claim]);
+    let test = run.exits(0).test_on("ur_opencl::0", claim);
+    assert_eq!(
+        (test.verdict(), test.found()),
+        ("pass", found.iter().map(|f| f.to_string()).collect())
+    );
+}
+
+#[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn an_adapter_need_have_no_pool_but_the_native_one() {
+    let habit = "urUSMPoolCreateExp if=pPoolDesc.flags&USE_NATIVE_MEMORY_POOL_EXP==0 code=UNSUPPORTED_FEATURE";
+    let tests = ["async_usm_allocates", "USM_POOL_INFO_USED_CURRENT_EXP"];
+    let run = Suite::wrapping(habit).run(&[&["--backend", "ur_level_zero"], &tests[..]].concat());
+    assert_eq!(tests.map(|test| run.exits(0).test(test).verdict()), ["pass"; 2]);
 }
 
 #[test]

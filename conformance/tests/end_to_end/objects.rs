@@ -52,6 +52,18 @@ fn each_wrong_answer_is_found() {
 
 #[test]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn an_answer_that_ur_leaves_open_is_a_warning_and_an_error_has_its_clause() {
+    let faults =
+        "MEM_INFO_SIZE double; KERNEL_GROUP_INFO_LOCAL_MEM_SIZE zero; QUEUE_INFO_FLAGS flip=0x80";
+    let names = ["::MEM_INFO_SIZE", "KERNEL_GROUP_INFO_LOCAL_MEM_SIZE", "QUEUE_INFO_FLAGS"];
+    let open = run(faults, &names);
+    assert_eq!(open.exits(0).test("MEM_INFO_SIZE").found(), ["warning rule 24576"]);
+    assert_eq!(open.test(names[1]).found(), ["warning rule 0"]);
+    run("MEM_INFO_SIZE halve", &names[..1]).exits(1).says("UR, ur_mem_info_t: ");
+}
+
+#[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
 fn a_build_log_of_a_likely_length_that_is_not_written_is_found() {
     let run = run("PROGRAM_BUILD_INFO_LOG say-size=213", &["PROGRAM_BUILD_INFO_LOG"]);
     assert_eq!(run.exits(1).test("PROGRAM_BUILD_INFO_LOG").checks()[0], "written");

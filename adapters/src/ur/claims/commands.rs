@@ -2,6 +2,7 @@
 
 use super::kernels::empty_kernel;
 use super::{Claim, Stop, Trial, claim};
+use crate::Handle;
 use crate::ur::api::constants::*;
 use crate::ur::make::{Range, output};
 
@@ -58,10 +59,11 @@ fn updates(trial: &Trial<'_>) -> Result<(), Stop> {
         true => trial.shop.require(trial.inputs[0])? as u32,
         false => trial.shop.require("COMMAND_BUFFER_UPDATE_SUPPORT_EXP").map(|_| u32::MAX)?,
     };
-    let [offset, global, local] = [
+    let [offset, global, local, swaps] = [
         DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_GLOBAL_WORK_OFFSET,
         DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_GLOBAL_WORK_SIZE,
         DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_LOCAL_WORK_SIZE,
+        DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_KERNEL_HANDLE,
     ]
     .map(|flag| abilities & flag != 0);
     let (context, kernel) = (trial.shared_context()?, empty_kernel(trial)?);
@@ -70,10 +72,14 @@ fn updates(trial: &Trial<'_>) -> Result<(), Stop> {
         trial.append_launch(buffer, kernel, &first, None, Some(out))
     })?;
     // Since 2025.2 a command belongs to its buffer, and there is no such function.
-    trial.finally("urCommandBufferReleaseCommandExp", command);
+    if trial.session.owes("urCommandBufferReleaseCommandExp") {
+        trial.finally("urCommandBufferReleaseCommandExp", command);
+    }
     trial.finalize(buffer)?;
     // A new global size resets the local one, and a new local size needs a global one.
     let sizes = global && local;
     let second = Range { offset: [1, 0, 0], global: [2, 1, 1], ..first };
+    // Naming any kernel, even the same one, is an update that needs its own flag.
+    let kernel = if swaps { kernel } else { Handle::NULL };
     Ok(trial.update_launch(buffer, command, kernel, second, [offset, sizes, sizes])?)
 }

@@ -1,7 +1,7 @@
 //! Claims about images.
 
 use super::{Claim, Stop, Trial, claim};
-use crate::ur::api::constants::{IMAGE_CHANNEL_ORDER_RGBA, IMAGE_CHANNEL_ORDER_SRGBA};
+use crate::ur::api::constants::*;
 use crate::ur::make::{image_desc, output};
 use crate::ur::objects::fixtures::IMAGE_SIZE;
 
@@ -16,8 +16,24 @@ pub(super) const CLAIMS: &[Claim] = &[
         &["context"],
         |trial| {
             let context = trial.claimed()?;
-            trial.image(context, IMAGE_CHANNEL_ORDER_RGBA, IMAGE_SIZE)?;
+            trial.image(context, MEM_FLAG_READ_WRITE, IMAGE_CHANNEL_ORDER_RGBA, IMAGE_SIZE)?;
             trial.sampler(context)?;
+            Ok(())
+        },
+    ),
+    claim(
+        "images_take_each_access",
+        "a device with IMAGE_SUPPORT makes a read-only image and a write-only one",
+        &["IMAGE_SUPPORT"],
+        &["context", "image_object"],
+        |trial| {
+            let context = trial.claimed()?;
+            for (flag, name) in
+                [(MEM_FLAG_READ_ONLY, "READ_ONLY"), (MEM_FLAG_WRITE_ONLY, "WRITE_ONLY")]
+            {
+                let made = trial.image(context, flag, IMAGE_CHANNEL_ORDER_RGBA, IMAGE_SIZE);
+                made.map_err(|fault| Stop::from(fault).trying(format!("the flag was {name}")))?;
+            }
             Ok(())
         },
     ),
@@ -34,7 +50,13 @@ pub(super) const CLAIMS: &[Claim] = &[
         &["IMAGE_SRGB"],
         &["context", "image_object"],
         |trial| {
-            trial.image(trial.claimed()?, IMAGE_CHANNEL_ORDER_SRGBA, IMAGE_SIZE)?;
+            // Writing to an sRGB image is an extension of its own.
+            trial.image(
+                trial.claimed()?,
+                MEM_FLAG_READ_ONLY,
+                IMAGE_CHANNEL_ORDER_SRGBA,
+                IMAGE_SIZE,
+            )?;
             Ok(())
         },
     ),
@@ -62,9 +84,11 @@ fn reach_their_limits(trial: &Trial<'_>) -> Result<(), Stop> {
         let limit = trial.shop.require(query)?;
         let mut size = [1; 2];
         size[axis] = limit.min(LONGEST_SIDE) as usize;
-        trial.image(context, IMAGE_CHANNEL_ORDER_RGBA, size).map_err(|fault| {
-            Stop::from(fault).trying(format!("{query} is {limit}, and the image was {size:?}"))
-        })?;
+        trial.image(context, MEM_FLAG_READ_WRITE, IMAGE_CHANNEL_ORDER_RGBA, size).map_err(
+            |fault| {
+                Stop::from(fault).trying(format!("{query} is {limit}, and the image was {size:?}"))
+            },
+        )?;
     }
     Ok(())
 }

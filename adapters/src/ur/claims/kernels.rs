@@ -1,11 +1,11 @@
 //! Claims about programs and kernels.
 
 use super::{Claim, Stop, Trial, claim};
-use crate::Handle;
 use crate::ur::api::structs::SpecConstant;
 use crate::ur::make::Range;
 use crate::ur::objects::fixtures::{PROGRAM, require_spirv};
 use crate::ur::spirv;
+use crate::{Handle, Target};
 
 /// UR may read a constant's value as late as the build.
 static VALUE: u32 = 42;
@@ -13,7 +13,7 @@ static VALUE: u32 = 42;
 pub(super) const CLAIMS: &[Claim] = &[
     claim(
         "largest_work_group_launches",
-        "an empty kernel launches with a work-group of MAX_WORK_GROUP_SIZE",
+        "an empty kernel launches with the largest work-group that the device and the kernel allow",
         &["MAX_WORK_GROUP_SIZE", "MAX_WORK_ITEM_SIZES"],
         &["context", "command_queue", "event", "program", "kernel"],
         largest_work_group,
@@ -26,7 +26,7 @@ pub(super) const CLAIMS: &[Claim] = &[
         |trial| {
             let context = trial.claimed()?;
             require_spirv(trial.shop)?;
-            let program = trial.program(context, &trial.shop.module().1)?;
+            let program = trial.program(context, &trial.shop.module()?.1)?;
             // SAFETY: the program is live, and the list is of one constant.
             Ok(unsafe {
                 trial.library.urProgramSetSpecializationConstants(program, 1, &constant())
@@ -62,14 +62,20 @@ pub(super) fn empty_kernel(trial: &Trial<'_>) -> Result<Handle, Stop> {
 
 fn largest_work_group(trial: &Trial<'_>) -> Result<(), Stop> {
     let most = trial.shop.require("MAX_WORK_GROUP_SIZE")?;
-    let sides = trial.session.numbers(trial.device, "MAX_WORK_ITEM_SIZES").unwrap_or_default();
-    let group = fit(most, &sides);
+    let sides = trial.session.numbers(trial.device, "MAX_WORK_ITEM_SIZES")?;
     let (context, kernel) = (trial.shared_context()?, empty_kernel(trial)?);
-    let queue = trial.queue(context, 0)?;
-    trial.launch(queue, kernel, &Range::one_group(group)).map(drop).map_err(|fault| {
-        let tried = format!("MAX_WORK_GROUP_SIZE is {most}, and the work-group was {group:?}");
-        Stop::from(fault).trying(tried)
-    })
+    let query = "KERNEL_GROUP_INFO_WORK_GROUP_SIZE";
+    let own = trial.session.number(Target([kernel.0, trial.device.0, 0]), query)?.unwrap_or(most);
+    let (group, queue) = (fit(most.min(own), &sides), trial.queue(context, 0)?);
+    let limits = format!("MAX_WORK_GROUP_SIZE is {most} and {query} is {own}");
+    trial.launch(queue, kernel, &Range::one_group(group)).map_err(|fault| {
+        Stop::from(fault).trying(format!("{limits}, and the work-group was {group:?}"))
+    })?;
+    if own < most {
+        let detail = format!("{limits}, so not even an empty kernel shows the device's limit");
+        return Err(Stop::doubtful("urKernelGetGroupInfo", most, own).trying(detail));
+    }
+    Ok(())
 }
 
 /// A work-group of `most` items, or as near to it as the longest `sides` allow.

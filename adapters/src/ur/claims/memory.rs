@@ -1,18 +1,26 @@
 //! Claims about memory: how much is free, and how it is mapped and shared.
 
 use super::{Claim, Stop, Trial, claim};
+use crate::ur::api::Fault;
 use crate::ur::api::constants::*;
 use crate::ur::make::{Usm, output};
 use crate::ur::objects::fixtures::PEER;
 use crate::{Handle, Target};
 use std::ptr::{null, null_mut};
-use ur_conform_expectations::{Breach, Check, Severity};
+use ur_conform_expectations::{Breach, Check, ResultCode, Severity};
 
 /// Free memory is watched over this many allocations, each of [`STEP`] bytes at most.
 const STEPS: u64 = 3;
 const STEP: u64 = 64 << 20;
 /// The largest page that hosts have by default.
 const PAGE: usize = 64 << 10;
+/// The results by which a kind of external handle is refused.
+const NO_SUCH_KIND: [ResultCode; 4] = [
+    ResultCode::INVALID_VALUE,
+    ResultCode::INVALID_ENUMERATION,
+    ResultCode::UNSUPPORTED_ENUMERATION,
+    ResultCode::UNSUPPORTED_FEATURE,
+];
 static PATTERN: u32 = 0x5a5a_5a5a;
 
 pub(super) const CLAIMS: &[Claim] = &[
@@ -30,7 +38,7 @@ pub(super) const CLAIMS: &[Claim] = &[
         &["context"],
         |trial| {
             let context = trial.claimed()?;
-            let size = trial.page(context);
+            let size = trial.page(context)?;
             trial.mapping(context, trial.physical_memory(context, size)?, size)?;
             Ok(())
         },
@@ -59,6 +67,9 @@ pub(super) const CLAIMS: &[Claim] = &[
         &["context", "usm_alloc"],
         |trial| {
             let context = trial.claimed()?;
+            if !trial.has_usm(Usm::Device)? {
+                return Err(Stop::unclaimed("the device says that it has no device USM"));
+            }
             let memory = trial.usm(context, Usm::Device, Handle::NULL)?;
             // SAFETY: the allocation is live, and both outputs are ours.
             let data = output("urIPCGetMemHandleExp", |out| unsafe {
@@ -82,8 +93,13 @@ pub(super) const CLAIMS: &[Claim] = &[
                 })
             };
             // The query names no kind of handle, so either of Linux's will do.
-            let memory = allocate(EXP_EXTERNAL_MEM_TYPE_OPAQUE_FD)
-                .or_else(|first| allocate(EXP_EXTERNAL_MEM_TYPE_DMA_BUF).map_err(|_| first))?;
+            let memory =
+                allocate(EXP_EXTERNAL_MEM_TYPE_OPAQUE_FD).or_else(|first| match first {
+                    Fault::Returned(_, code) if NO_SUCH_KIND.contains(&code) => {
+                        allocate(EXP_EXTERNAL_MEM_TYPE_DMA_BUF).map_err(|_| first)
+                    }
+                    _ => Err(first),
+                })?;
             // SAFETY: the memory is freed once.
             Ok(unsafe { ur.urMemoryExportFreeExportableMemoryExp(context, device, memory) }?)
         },
@@ -96,8 +112,8 @@ pub(super) const CLAIMS: &[Claim] = &[
         |trial| {
             let (device, peer) = (trial.device, trial.shop.get(&PEER)?);
             let query = "EXP_PEER_INFO_UR_PEER_ACCESS_SUPPORT";
-            if trial.session.number(Target([device.0, peer.0, 0]), query) != Some(1) {
-                return Err(Stop::Unclaimed(format!("the device does not say that {query} is 1")));
+            if trial.session.number(Target([device.0, peer.0, 0]), query)? != Some(1) {
+                return Err(Stop::unclaimed(format!("the device does not say that {query} is 1")));
             }
             // SAFETY: both devices are live.
             unsafe {
@@ -112,12 +128,12 @@ pub(super) const CLAIMS: &[Claim] = &[
 // is followed by another. Nothing is freed between them, or the driver's cache would serve it.
 fn free_memory_falls(trial: &Trial<'_>) -> Result<(), Stop> {
     let free = || {
-        let unanswered = || Stop::Unclaimed("the device does not answer GLOBAL_MEM_FREE".into());
-        trial.says("GLOBAL_MEM_FREE").ok_or_else(unanswered)
+        let unanswered = || Stop::unclaimed("the device does not answer GLOBAL_MEM_FREE");
+        trial.says("GLOBAL_MEM_FREE")?.ok_or_else(unanswered)
     };
     let step = STEP.min(free()? / (4 * STEPS)) & !0xf_ffff;
     if step == 0 {
-        return Err(Stop::Unclaimed("too little memory is free to take some".into()));
+        return Err(Stop::unclaimed("too little memory is free to take some"));
     }
     let context = trial.shared_context()?;
     let (queue, pattern, size) =
@@ -141,18 +157,21 @@ fn free_memory_falls(trial: &Trial<'_>) -> Result<(), Stop> {
 }
 
 /// What is wrong, unless free memory fell by a good part of `step` in one pair of `readings`.
+/// It is a warning: UR does not say how fresh the value is, and an operating system may give a
+/// constant to a process without the privilege to know.
 fn shortfall(step: u64, readings: &[(u64, u64)]) -> Option<Breach> {
     let fall = readings.iter().map(|(before, after)| before.saturating_sub(*after)).max()?;
-    let (severity, got) = match fall {
-        0 => (Severity::Error, "NO_FALL"),
-        _ if fall < step / 4 => (Severity::Warning, "SMALL_FALL"),
+    let got = match fall {
+        0 => "NO_FALL",
+        _ if fall < step / 4 => "SMALL_FALL",
         _ => return None,
     };
     let pairs: Vec<_> = readings.iter().map(|(from, to)| format!("{from} to {to}")).collect();
     let expected = format!("a fall of about {step} bytes");
     let detail =
         format!("as each buffer was filled, GLOBAL_MEM_FREE went from {}", pairs.join(", "));
-    Some(Breach::error(Check::Claim, "urDeviceGetInfo", expected, got).at(severity).because(detail))
+    let breach = Breach::error(Check::Claim, "urDeviceGetInfo", expected, got);
+    Some(breach.at(Severity::Warning).because(detail))
 }
 
 #[cfg(test)]
@@ -163,13 +182,13 @@ mod tests {
     #[rstest]
     #[case::falls(&[(1000, 936)], None)]
     #[case::another_process_frees_meanwhile(&[(1000, 1500), (1500, 1436)], None)]
-    #[case::constant(&[(1000, 1000); 3], Some(Severity::Error))]
-    #[case::reports_what_is_used(&[(0, 64), (64, 128), (128, 192)], Some(Severity::Error))]
-    #[case::barely_moves(&[(1000, 999); 3], Some(Severity::Warning))]
+    #[case::constant(&[(1000, 1000); 3], Some("NO_FALL"))]
+    #[case::reports_what_is_used(&[(0, 64), (64, 128), (128, 192)], Some("NO_FALL"))]
+    #[case::barely_moves(&[(1000, 999); 3], Some("SMALL_FALL"))]
     fn free_memory_has_to_fall_once(
         #[case] readings: &[(u64, u64)],
-        #[case] expected: Option<Severity>,
+        #[case] expected: Option<&str>,
     ) {
-        assert_eq!(shortfall(64, readings).map(|breach| breach.severity), expected);
+        assert_eq!(shortfall(64, readings).map(|breach| breach.got).as_deref(), expected);
     }
 }

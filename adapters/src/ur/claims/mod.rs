@@ -13,7 +13,7 @@ use super::make::Maker;
 use super::objects::{Shop, fixtures};
 use crate::{CallError, Experiment, Handle, Missing, Outcome};
 use std::ops::Deref;
-use ur_conform_expectations::{Breach, Check, family};
+use ur_conform_expectations::{Breach, Check, Severity, family};
 
 const GROUPS: &[&[Claim]] = &[
     usm::CLAIMS,
@@ -47,24 +47,32 @@ const fn claim(
 
 /// Why a claim was not borne out.
 enum Stop {
-    /// It was not made, or cannot be tried.
-    Unclaimed(String),
-    /// This query, which it rests on, failed so.
-    Blocked(String, CallError),
+    /// It was not made or cannot be tried, or a call failed. The text says what was being tried.
+    Missing(Missing, Option<String>),
     Broken(Box<Breach>),
 }
 
 impl Stop {
+    /// The device does not make the claim, in these words.
+    fn unclaimed(why: impl Into<String>) -> Self {
+        Missing::Unsupported(why.into()).into()
+    }
+
     /// `call` gave `got`, where it should have given what `expected` says.
     fn broken(call: &str, expected: impl ToString, got: impl ToString) -> Self {
         Breach::error(Check::Claim, call, expected, got).into()
+    }
+
+    /// The same, where a correct driver could do so too.
+    fn doubtful(call: &str, expected: impl ToString, got: impl ToString) -> Self {
+        Breach::error(Check::Claim, call, expected, got).at(Severity::Warning).into()
     }
 
     /// The same, with what was being tried.
     fn trying(self, what: String) -> Self {
         match self {
             Self::Broken(breach) => breach.because(what).into(),
-            unclaimed => unclaimed,
+            Self::Missing(missing, _) => Self::Missing(missing, Some(what)),
         }
     }
 }
@@ -77,11 +85,7 @@ impl From<Breach> for Stop {
 
 impl From<Missing> for Stop {
     fn from(missing: Missing) -> Self {
-        match missing {
-            Missing::Unsupported(why) => Self::Unclaimed(why),
-            Missing::Blocked { query, error } => Self::Blocked(query, error),
-            Missing::Failed(error) => Self::broken(&error.call, "SUCCESS", error.got),
-        }
+        Self::Missing(missing, None)
     }
 }
 
@@ -133,16 +137,32 @@ pub(super) fn run(shop: &Shop<'_>, experiment: &Experiment) -> Outcome {
     let Some(claim) = claims().find(|claim| claim.experiment.name == experiment.name) else {
         return Outcome::Unsupported(format!("this backend has no test {}", experiment.name));
     };
-    let maker = Maker::new(shop.maker.session, shop.maker.device);
-    let breaches = match (claim.attempt)(&Trial { maker, shop, inputs: claim.experiment.inputs }) {
-        Ok(()) => Vec::new(),
-        Err(Stop::Unclaimed(why)) => return Outcome::Unsupported(why),
-        Err(Stop::Blocked(query, error)) => return Outcome::Blocked { query, error },
-        Err(Stop::Broken(mut breach)) => {
-            breach.detail.get_or_insert_with(|| claim.experiment.statement.into());
-            vec![*breach]
-        }
+    let (session, Experiment { statement, inputs, .. }) = (shop.maker.session, &claim.experiment);
+    let trial = Trial { maker: Maker::new(session, shop.maker.device), shop, inputs };
+    let ending = (claim.attempt)(&trial);
+    let failed = |error: CallError| Breach::error(Check::Claim, error.call, "SUCCESS", error.got);
+    let mut breaches: Vec<Breach> = (trial.release().into_iter())
+        .map(|error| failed(error).citing("UR: an object that is live can be released"))
+        .collect();
+    breaches.dedup();
+    let breach = match ending {
+        Ok(()) => None,
+        Err(Stop::Broken(breach)) => Some(*breach),
+        Err(Stop::Missing(missing, detail)) => match session.missing(missing) {
+            Missing::Failed(error) => Some(Breach { detail, ..failed(error) }),
+            _ if !breaches.is_empty() => None,
+            Missing::Unsupported(why) => return Outcome::Unsupported(why),
+            Missing::Blocked { query, error } => return Outcome::Blocked { query, error },
+        },
     };
+    if let Some(mut breach) = breach {
+        if breach.severity == Severity::Error {
+            breach.clause.get_or_insert_with(|| format!("Contradiction: {statement}"));
+        } else {
+            breach.detail.get_or_insert_with(|| statement.to_string());
+        }
+        breaches.insert(0, breach);
+    }
     Outcome::Ran(vec![Check::Claim], breaches)
 }
 

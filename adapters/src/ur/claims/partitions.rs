@@ -3,7 +3,7 @@
 use super::{Claim, Stop, Trial, claim};
 use crate::ur::api::constants::*;
 use crate::ur::api::structs::PartitionProperty;
-use crate::ur::discovery::split;
+use crate::ur::discovery::{has_one_domain, split};
 
 pub(super) const CLAIMS: &[Claim] = &[claim(
     "listed_partitions_split",
@@ -15,19 +15,18 @@ pub(super) const CLAIMS: &[Claim] = &[claim(
 )];
 
 fn listed_partitions_split(trial: &Trial<'_>) -> Result<(), Stop> {
-    let ways = trial.session.numbers(trial.device, "SUPPORTED_PARTITIONS").unwrap_or_default();
-    // OpenCL's list for a device that cannot be split is a single 0.
-    let ways: Vec<u32> = ways.into_iter().map(|way| way as u32).filter(|way| *way != 0).collect();
+    let ways = trial.session.numbers(trial.device, "SUPPORTED_PARTITIONS")?;
     if ways.is_empty() {
-        return Err(Stop::Unclaimed("the device lists no SUPPORTED_PARTITIONS".into()));
+        return Err(Stop::unclaimed("the device lists no SUPPORTED_PARTITIONS"));
     }
-    let half = trial.says("MAX_COMPUTE_UNITS").unwrap_or(0) as u32 / 2;
+    let half = trial.says("MAX_COMPUTE_UNITS")?.unwrap_or(0) as u32 / 2;
     if half == 0 {
-        return Err(Stop::Unclaimed("the device has too few compute units to split".into()));
+        return Err(Stop::unclaimed("the device has too few compute units to split"));
     }
-    let domains = trial.says("PARTITION_AFFINITY_DOMAIN").unwrap_or(0) as u32;
+    let domains = trial.flags("PARTITION_AFFINITY_DOMAIN")?;
     let next = DEVICE_AFFINITY_DOMAIN_FLAG_NEXT_PARTITIONABLE;
-    for way in ways {
+    let mut outcome = Ok(());
+    for way in ways.into_iter().map(|way| way as u32) {
         let (name, value) = match way {
             DEVICE_PARTITION_EQUALLY => ("EQUALLY", half),
             DEVICE_PARTITION_BY_COUNTS => ("BY_COUNTS", half),
@@ -38,12 +37,19 @@ fn listed_partitions_split(trial: &Trial<'_>) -> Result<(), Stop> {
                 ("BY_AFFINITY_DOMAIN", 1 << domains.trailing_zeros())
             }
             DEVICE_PARTITION_BY_CSLICE => ("BY_CSLICE", 0),
-            // The query's own test reports a value that is undefined.
+            // A vendor's own kind, whose value the suite cannot know.
             _ => continue,
         };
         let tried = || format!("SUPPORTED_PARTITIONS lists {name}, which was tried with {value}");
-        let parts = split(trial.session, trial.device, &[PartitionProperty { r#type: way, value }])
-            .map_err(|fault| Stop::from(fault).trying(tried()))?;
+        let property = PartitionProperty { r#type: way, value };
+        let parts = match split(trial.session, trial.device, &[property]) {
+            Err(fault) if has_one_domain(way, &fault) => {
+                let got = "DEVICE_PARTITION_FAILED";
+                outcome = Err(Stop::doubtful("urDevicePartition", "SUCCESS", got).trying(tried()));
+                continue;
+            }
+            split => split.map_err(|fault| Stop::from(fault).trying(tried()))?,
+        };
         if parts.is_empty() {
             return Err(
                 Stop::broken("urDevicePartition", "a sub-device or more", 0).trying(tried())
@@ -53,5 +59,5 @@ fn listed_partitions_split(trial: &Trial<'_>) -> Result<(), Stop> {
             trial.finally("urDeviceRelease", part);
         }
     }
-    Ok(())
+    outcome
 }

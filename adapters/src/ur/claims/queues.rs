@@ -1,15 +1,14 @@
 //! Claims about queues, events and what can be enqueued.
 
 use super::{Claim, Stop, Trial, claim};
-use crate::Handle;
 use crate::ur::api::constants::*;
 use crate::ur::api::structs::Flagged;
 use crate::ur::make::output;
-use crate::ur::objects::fixtures::BUFFER;
+use crate::ur::objects::fixtures::{BUFFER, DEVICE_QUEUE_FLAGS};
+use crate::{Handle, Missing};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 use std::sync::atomic::{AtomicBool, Ordering};
-use ur_conform_expectations::{Breach, Check, Severity};
 
 const ON_DEVICE: u32 = QUEUE_FLAG_ON_DEVICE | QUEUE_FLAG_ON_DEVICE_DEFAULT;
 
@@ -34,8 +33,7 @@ pub(super) const CLAIMS: &[Claim] = &[
         &["QUEUE_ON_DEVICE_PROPERTIES"],
         &["context", "command_queue"],
         |trial| {
-            let flags = QUEUE_FLAG_ON_DEVICE | QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-            trial.queue(trial.claimed()?, flags)?;
+            trial.queue(trial.claimed()?, DEVICE_QUEUE_FLAGS)?;
             Ok(())
         },
     ),
@@ -46,7 +44,7 @@ pub(super) const CLAIMS: &[Claim] = &[
         &["context", "buffer", "event"],
         |trial| {
             if trial.shop.require("QUEUE_PROPERTIES")? as u32 & QUEUE_FLAG_PROFILING_ENABLE == 0 {
-                return Err(Stop::Unclaimed("QUEUE_PROPERTIES lack PROFILING_ENABLE".into()));
+                return Err(Stop::unclaimed("QUEUE_PROPERTIES lack PROFILING_ENABLE"));
             }
             let queue = trial.queue(trial.shared_context()?, QUEUE_FLAG_PROFILING_ENABLE)?;
             has_end_time(trial, trial.write(queue, trial.shop.get(&BUFFER)?)?)
@@ -76,9 +74,13 @@ pub(super) const CLAIMS: &[Claim] = &[
     claim(
         "profiled_event_is_made",
         "a device with PER_EVENT_PROFILING_SUPPORT_EXP makes an event that is profiled by itself",
-        &["PER_EVENT_PROFILING_SUPPORT_EXP"],
+        &["PER_EVENT_PROFILING_SUPPORT_EXP", "REUSABLE_EVENTS_SUPPORT_EXP"],
         &["context"],
-        |trial| reusable_event(trial, EXP_EVENT_FLAG_ENABLE_PROFILING),
+        |trial| {
+            // Only a reusable event can be asked to be profiled.
+            trial.shop.require(trial.inputs[1])?;
+            reusable_event(trial, EXP_EVENT_FLAG_ENABLE_PROFILING)
+        },
     ),
     claim(
         "device_waits",
@@ -140,10 +142,9 @@ pub(super) const CLAIMS: &[Claim] = &[
 ];
 
 fn flags_are_accepted(trial: &Trial<'_>) -> Result<(), Stop> {
-    let listed = trial.inputs.iter().filter_map(|query| trial.says(query)).fold(0, |a, b| a | b);
-    let listed = listed as u32 & !ON_DEVICE;
+    let listed = (trial.flags(trial.inputs[0])? | trial.flags(trial.inputs[1])?) & !ON_DEVICE;
     if listed == 0 {
-        return Err(Stop::Unclaimed("the device lists no flag for a queue on the host".into()));
+        return Err(Stop::unclaimed("the device lists no flag for a queue on the host"));
     }
     let context = trial.shared_context()?;
     for flag in (0..u32::BITS).map(|bit| 1 << bit).filter(|flag| listed & flag != 0) {
@@ -159,14 +160,11 @@ fn flags_are_accepted(trial: &Trial<'_>) -> Result<(), Stop> {
 fn idle_queue_is_empty(trial: &Trial<'_>) -> Result<(), Stop> {
     let queue = trial.queue(trial.shared_context()?, 0)?;
     for _ in 0..100 {
-        match trial.session.number(queue, "QUEUE_INFO_EMPTY") {
+        match trial.session.number(queue, "QUEUE_INFO_EMPTY")? {
             None => {
-                return Err(Stop::Unclaimed("the queue does not answer QUEUE_INFO_EMPTY".into()));
+                return Err(Stop::unclaimed("the queue does not answer QUEUE_INFO_EMPTY"));
             }
-            Some(0) => {
-                let breach = Breach::error(Check::Claim, "urQueueGetInfo", 1, 0);
-                return Err(breach.at(Severity::Warning).into());
-            }
+            Some(0) => return Err(Stop::doubtful("urQueueGetInfo", 1, 0)),
             Some(_) => {}
         }
     }
@@ -175,8 +173,15 @@ fn idle_queue_is_empty(trial: &Trial<'_>) -> Result<(), Stop> {
 
 /// The time itself is left to the rules, and to the tests of the `profiling` family.
 fn has_end_time(trial: &Trial<'_>, event: Handle) -> Result<(), Stop> {
-    trial.session.read(event.into(), "PROFILING_INFO_COMMAND_END")?;
-    Ok(())
+    match trial.session.number(event, "PROFILING_INFO_COMMAND_END") {
+        Ok(Some(_)) => Ok(()),
+        // UR makes each time optional, even where there is profiling.
+        Ok(None) => {
+            Err(Stop::doubtful("urEventGetProfilingInfo", "SUCCESS", "UNSUPPORTED_ENUMERATION"))
+        }
+        Err(Missing::Blocked { error, .. }) => Err(Missing::Failed(error).into()),
+        Err(missing) => Err(missing.into()),
+    }
 }
 
 fn reusable_event(trial: &Trial<'_>, flags: u32) -> Result<(), Stop> {

@@ -3,7 +3,7 @@
 use super::{Claim, Stop, Trial, claim};
 use crate::ur::make::{SMALL, Usm, output};
 use crate::ur::objects::fixtures::usm_kind;
-use crate::{Handle, Target};
+use crate::{Handle, Missing, Target};
 use std::ptr::{null, null_mut};
 
 /// The width, height and pitch of a region that fits in [`SMALL`] bytes.
@@ -40,8 +40,9 @@ pub(super) const CLAIMS: &[Claim] = &[
         |trial| {
             let context = trial.claimed()?;
             let pool = trial.pool(context)?;
-            if let Ok(kind) = usm_kind(trial.shop) {
-                trial.usm(context, kind, pool)?;
+            match usm_kind(trial.shop) {
+                Err(Missing::Unsupported(_)) => {}
+                kind => _ = trial.usm(context, kind?, pool)?,
             }
             Ok(())
         },
@@ -143,12 +144,12 @@ pub(super) const CLAIMS: &[Claim] = &[
 ];
 
 fn allocates(trial: &Trial<'_>, kind: Usm) -> Result<(), Stop> {
-    if !trial.has_usm(kind) {
-        return Err(Stop::Unclaimed(format!("the device's {} lacks ACCESS", kind.query())));
+    if !trial.has_usm(kind)? {
+        return Err(Stop::unclaimed(format!("the device's {} lacks ACCESS", kind.query())));
     }
     let context = trial.shared_context()?;
     let memory = trial.usm(context, kind, Handle::NULL)?;
-    let made = trial.session.number(Target([context.0, memory.0, 0]), "USM_ALLOC_INFO_TYPE");
+    let made = trial.session.number(Target([context.0, memory.0, 0]), "USM_ALLOC_INFO_TYPE")?;
     if let Some(other) = made.filter(|made| *made != kind as u64) {
         let expected = format!("{}, an allocation of the kind {kind:?}", kind as u32);
         return Err(Stop::broken("urUSMGetMemAllocInfo", expected, other));
@@ -169,8 +170,8 @@ fn two_allocations(trial: &Trial<'_>, context: Handle) -> Result<[Handle; 2], St
 /// A queue and two allocations, if the context's answer to `query` is true.
 fn two_regions(trial: &Trial<'_>, query: &str) -> Result<(Handle, [Handle; 2]), Stop> {
     let context = trial.shared_context()?;
-    if trial.session.number(context, query).unwrap_or(0) == 0 {
-        return Err(Stop::Unclaimed(format!("the context does not say that {query} is true")));
+    if trial.session.number(context, query)?.unwrap_or(0) == 0 {
+        return Err(Stop::unclaimed(format!("the context does not say that {query} is true")));
     }
     let allocations = two_allocations(trial, context)?;
     Ok((trial.queue(context, 0)?, allocations))

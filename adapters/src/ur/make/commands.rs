@@ -41,27 +41,8 @@ impl Maker<'_> {
 
     /// Returns once all that `queue` was given is done.
     pub fn finish(&self, queue: Handle) -> Result<(), Fault> {
-        self.wait(queue, (queue, "QUEUE_INFO_EMPTY", 1), || {
-            // SAFETY: the queue is live.
-            unsafe { self.library.apply("urQueueFinish", queue) }
-        })
-    }
-
-    /// Submits what `queue` holds, and blocks unless `object` then answers `query` with `done`.
-    /// A simulator may call work complete at once, and yet never return from a wait for it.
-    fn wait(
-        &self,
-        queue: Handle,
-        (object, query, done): (Handle, &str, u32),
-        block: impl FnOnce() -> Result<(), Fault>,
-    ) -> Result<(), Fault> {
         // SAFETY: the queue is live.
-        let submitted = unsafe { self.library.apply("urQueueFlush", queue) }.is_ok();
-        if submitted && self.session.number(object, query) == Some(done.into()) {
-            Ok(())
-        } else {
-            block()
-        }
+        unsafe { self.library.apply("urQueueFinish", queue) }
     }
 
     /// The event that `enqueue` of `function` gives, once it is complete and `queue` is empty.
@@ -72,9 +53,11 @@ impl Maker<'_> {
         enqueue: impl FnOnce(&mut Handle) -> Result<(), Fault>,
     ) -> Result<Handle, Fault> {
         let event = self.finally("urEventRelease", output(function, enqueue)?);
-        let complete = (event, "EVENT_INFO_COMMAND_EXECUTION_STATUS", EVENT_STATUS_COMPLETE);
-        // SAFETY: the list is of one live event.
-        self.wait(queue, complete, || unsafe { self.library.urEventWait(1, &event) })?;
+        // SAFETY: the queue is live, and the list is of one live event.
+        unsafe {
+            self.library.apply("urQueueFlush", queue)?;
+            self.library.urEventWait(1, &event)?;
+        }
         self.finish(queue).map(|()| event)
     }
 
@@ -213,8 +196,8 @@ impl Maker<'_> {
         }
     }
 
-    /// Updates a `command` that launches `kernel`. Of the offset, global size and local size,
-    /// those that `changed` marks are taken from `range`.
+    /// Updates a `command` to launch `kernel`, or the same one if that is null. Of the offset,
+    /// global size and local size, those that `changed` marks are taken from `range`.
     pub fn update_launch(
         &self,
         buffer: Handle,

@@ -4,13 +4,11 @@ use super::{Maker, SMALL, output};
 use crate::ur::api::Fault;
 use crate::ur::api::constants::*;
 use crate::ur::api::structs::{Flagged, ImageDesc, ImageFormat, SamplerDesc};
-use crate::{Handle, Target};
+use crate::{CallError, Handle, Missing, Target};
 use std::ptr::{null, null_mut};
 
-/// The largest page that is mapped, to stay polite to a shared device.
-const LARGEST_PAGE: u64 = 16 << 20;
-/// A multiple of every page size that devices are known to have.
-const USUAL_PAGE: usize = 2 << 20;
+/// The largest page that is believed. Devices have pages of 4 KiB to 2 MiB.
+const LARGEST_PAGE: u64 = 128 << 20;
 
 /// A kind of USM.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,16 +49,15 @@ impl Maker<'_> {
         Ok(self.finally("urMemRelease", buffer))
     }
 
-    /// An image, as [`image_desc`] describes it.
-    pub fn image(&self, context: Handle, order: u32, size: [usize; 2]) -> Result<Handle, Fault> {
+    /// An image, as [`image_desc`] describes it, with the access that `flags` give to kernels.
+    pub fn image(
+        &self,
+        context: Handle,
+        flags: u32,
+        order: u32,
+        size: [usize; 2],
+    ) -> Result<Handle, Fault> {
         let (format, desc) = image_desc(order, size);
-        // Writing to an sRGB image is an extension of its own. Other images are not read-only,
-        // since the Level Zero adapter aborts on those.
-        let flags = if order == IMAGE_CHANNEL_ORDER_SRGBA {
-            MEM_FLAG_READ_ONLY
-        } else {
-            MEM_FLAG_READ_WRITE
-        };
         // SAFETY: the context is live, and the flags ask for no host memory.
         let image = output("urMemImageCreate", |out| unsafe {
             self.library.urMemImageCreate(context, flags, &format, &desc, null_mut(), out)
@@ -85,8 +82,8 @@ impl Maker<'_> {
     }
 
     /// Whether the device says that it can access USM of `kind`.
-    pub fn has_usm(&self, kind: Usm) -> bool {
-        self.says(kind.query()).unwrap_or(0) as u32 & DEVICE_USM_ACCESS_CAPABILITY_FLAG_ACCESS != 0
+    pub fn has_usm(&self, kind: Usm) -> Result<bool, Missing> {
+        Ok(self.flags(kind.query())? & DEVICE_USM_ACCESS_CAPABILITY_FLAG_ACCESS != 0)
     }
 
     /// [`SMALL`] bytes of USM, from `pool` unless it is null.
@@ -120,9 +117,11 @@ impl Maker<'_> {
         Ok(self.finally("urUSMPoolRelease", pool))
     }
 
-    /// A pool for allocations that are enqueued.
+    /// A pool for allocations that are enqueued. It is the native API's, as SYCL always asks for:
+    /// an adapter need have no other.
     pub fn async_pool(&self, context: Handle) -> Result<Handle, Fault> {
-        let (mut desc, device) = (Flagged::new(STRUCTURE_TYPE_USM_POOL_DESC, 0), self.device);
+        let flags = USM_POOL_FLAG_USE_NATIVE_MEMORY_POOL_EXP;
+        let (mut desc, device) = (Flagged::new(STRUCTURE_TYPE_USM_POOL_DESC, flags), self.device);
         // SAFETY: the context is live.
         let pool = output("urUSMPoolCreateExp", |out| unsafe {
             self.library.urUSMPoolCreateExp(context, device, &mut desc, out)
@@ -137,12 +136,17 @@ impl Maker<'_> {
         Target([context.0, self.device.0, SMALL])
     }
 
-    /// The size of the least mapping. A bad answer fails its own test, and no other.
-    pub fn page(&self, context: Handle) -> usize {
-        let target = self.granularity_target(context);
-        let least = self.session.number(target, "VIRTUAL_MEM_GRANULARITY_INFO_MINIMUM");
-        let sound = least.filter(|size| size.is_power_of_two() && *size <= LARGEST_PAGE);
-        sound.map_or(USUAL_PAGE, |size| size as usize)
+    /// The size of the least mapping.
+    pub fn page(&self, context: Handle) -> Result<usize, Missing> {
+        let query = "VIRTUAL_MEM_GRANULARITY_INFO_MINIMUM";
+        match self.session.number(self.granularity_target(context), query)? {
+            Some(size @ 1..=LARGEST_PAGE) => Ok(size as usize),
+            Some(size) => {
+                let error = CallError::new("urVirtualMemGranularityGetInfo", size);
+                Err(Missing::Blocked { query: query.into(), error })
+            }
+            None => Err(Missing::Unsupported(format!("the device does not answer {query}"))),
+        }
     }
 
     pub fn physical_memory(&self, context: Handle, size: usize) -> Result<Handle, Fault> {

@@ -12,7 +12,7 @@ pub(super) use memory::{Usm, image_desc};
 
 use super::api::{Fault, Library};
 use super::session::Session;
-use crate::Handle;
+use crate::{CallError, Handle, Missing};
 use std::cell::RefCell;
 use std::ptr::null;
 
@@ -21,7 +21,7 @@ pub(super) const SMALL: usize = 12 << 10;
 
 type Undo = Box<dyn FnOnce(&Library) -> Result<(), Fault>>;
 
-/// Makes objects. Dropping it releases them, the last one first.
+/// Makes objects. Dropping it releases those that are left.
 pub(super) struct Maker<'a> {
     pub session: &'a Session,
     pub library: &'a Library,
@@ -34,17 +34,27 @@ impl<'a> Maker<'a> {
         Self { session, library: &session.library, device, undo: RefCell::default() }
     }
 
-    /// The device's answer to the query named `name`, if it gives one.
-    pub fn says(&self, name: &str) -> Option<u64> {
+    /// The device's answer to the query named `name`, unless it is unsupported as it may be.
+    pub fn says(&self, name: &str) -> Result<Option<u64>, Missing> {
         self.session.number(self.device, name)
     }
 
-    /// Has `undo` run when this is dropped, before all that was deferred earlier.
+    /// The flags that the device answers the query named `name` with.
+    pub fn flags(&self, name: &str) -> Result<u32, Missing> {
+        Ok(self.says(name)?.unwrap_or(0) as u32)
+    }
+
+    /// Releases all that was made, the last one first, and gives the calls that failed.
+    pub fn release(&self) -> Vec<CallError> {
+        self.session.failed(self.undo.take().into_iter().rev().map(|undo| undo(self.library)))
+    }
+
+    /// Has `undo` run at the release, before all that was deferred earlier.
     pub fn defer(&self, undo: impl FnOnce(&Library) -> Result<(), Fault> + 'static) {
         self.undo.borrow_mut().push(Box::new(undo));
     }
 
-    /// Has `function`, which takes a handle alone, called on `handle` when this is dropped.
+    /// Has `function`, which takes a handle alone, called on `handle` at the release.
     pub fn finally(&self, function: &'static str, handle: Handle) -> Handle {
         // SAFETY: the object is live until this call, or a later one, releases it.
         self.defer(move |library| unsafe { library.apply(function, handle) });
@@ -72,9 +82,6 @@ pub(super) fn output(
 
 impl Drop for Maker<'_> {
     fn drop(&mut self) {
-        for undo in self.undo.take().into_iter().rev() {
-            // One that fails is no reason to keep the others.
-            let _ = undo(self.library);
-        }
+        self.release();
     }
 }

@@ -5,15 +5,15 @@ use crate::ur::api::Fault;
 use crate::ur::api::constants::*;
 use crate::ur::make::{SMALL, Usm};
 use crate::ur::spirv;
-use crate::{Handle, Missing};
+use crate::{CallError, Handle, Missing};
 use std::ffi::CStr;
 use ur_conform_expectations::{Getter, ResultCode};
 
 pub(in crate::ur) const IMAGE_SIZE: [usize; 2] = [48, 20];
-/// An option that every OpenCL C compiler takes.
-pub(super) const BUILD_OPTIONS: &CStr = c"-cl-mad-enable";
-/// The largest program binary that is read.
-const LARGEST_BINARY: u64 = 16 << 20;
+/// The room for a program's binary, whatever smaller size it is said to have.
+const BINARY_ROOM: u64 = 16 << 20;
+/// No binary of the suite's two small kernels is larger.
+const LARGEST_BINARY: u64 = 1 << 30;
 
 /// How one object is made.
 pub(in crate::ur) struct Fixture {
@@ -65,11 +65,8 @@ fn lacking(why: &str) -> Missing {
     Missing::Unsupported(why.into())
 }
 
-const LOADER: Fixture = fixture("loader", |shop| {
-    let config = Some(shop.maker.session.config).filter(|config| *config != Handle::NULL);
-    config.ok_or_else(|| lacking("the library makes no loader configuration"))
-})
-.counted("urLoaderConfigRetain", "urLoaderConfigRelease");
+const LOADER: Fixture = fixture("loader", |shop| Ok(shop.maker.session.config.clone()?))
+    .counted("urLoaderConfigRetain", "urLoaderConfigRelease");
 
 pub(super) const ADAPTER: Fixture =
     fixture("adapter", |shop| Ok(shop.root.adapter)).counted("urAdapterRetain", "urAdapterRelease");
@@ -90,21 +87,22 @@ pub(in crate::ur) const CONTEXT: Fixture = fixture("context", |shop| Ok(shop.mak
     .counted("urContextRetain", "urContextRelease");
 
 /// Profiling where the device has it, so that the queue's flags are not 0.
-pub(super) fn queue_flags(shop: &Shop<'_>) -> u32 {
-    shop.maker.says("QUEUE_PROPERTIES").unwrap_or(0) as u32 & QUEUE_FLAG_PROFILING_ENABLE
+pub(super) fn queue_flags(shop: &Shop<'_>) -> Result<u32, Missing> {
+    Ok(shop.maker.flags("QUEUE_PROPERTIES")? & QUEUE_FLAG_PROFILING_ENABLE)
 }
 
 pub(super) const QUEUE: Fixture = fixture("command_queue", |shop| {
-    Ok(shop.maker.queue(shop.get(&CONTEXT)?, queue_flags(shop))?)
+    Ok(shop.maker.queue(shop.get(&CONTEXT)?, queue_flags(shop)?)?)
 })
 .counted("urQueueRetain", "urQueueRelease");
 
+/// A device may have room for one queue alone. Its default one can be asked for again and again.
+pub(in crate::ur) const DEVICE_QUEUE_FLAGS: u32 =
+    QUEUE_FLAG_ON_DEVICE | QUEUE_FLAG_ON_DEVICE_DEFAULT | QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+
 pub(super) const DEVICE_QUEUE: Fixture = fixture("device_queue", |shop| {
     shop.require("QUEUE_ON_DEVICE_PROPERTIES")?;
-    let flags = QUEUE_FLAG_ON_DEVICE
-        | QUEUE_FLAG_ON_DEVICE_DEFAULT
-        | QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-    Ok(shop.maker.queue(shop.get(&CONTEXT)?, flags)?)
+    Ok(shop.maker.queue(shop.get(&CONTEXT)?, DEVICE_QUEUE_FLAGS)?)
 });
 
 pub(in crate::ur) const BUFFER: Fixture =
@@ -115,14 +113,15 @@ const EVENT: Fixture =
     fixture("event", |shop| Ok(shop.maker.write(shop.get(&QUEUE)?, shop.get(&BUFFER)?)?))
         .counted("urEventRetain", "urEventRelease");
 
-const PROFILING: Fixture = fixture("profiling", |shop| match queue_flags(shop) {
+const PROFILING: Fixture = fixture("profiling", |shop| match queue_flags(shop)? {
     0 => Err(lacking("the device's QUEUE_PROPERTIES lack PROFILING_ENABLE")),
     _ => shop.get(&EVENT),
 });
 
 const IMAGE: Fixture = fixture("image_object", |shop| {
     shop.require("IMAGE_SUPPORT")?;
-    Ok(shop.maker.image(shop.get(&CONTEXT)?, IMAGE_CHANNEL_ORDER_RGBA, IMAGE_SIZE)?)
+    let context = shop.get(&CONTEXT)?;
+    Ok(shop.maker.image(context, MEM_FLAG_READ_WRITE, IMAGE_CHANNEL_ORDER_RGBA, IMAGE_SIZE)?)
 });
 
 const SAMPLER: Fixture = fixture("sampler", |shop| {
@@ -133,8 +132,12 @@ const SAMPLER: Fixture = fixture("sampler", |shop| {
 
 /// The kind of USM that is allocated where any will do.
 pub(in crate::ur) fn usm_kind(shop: &Shop<'_>) -> Result<Usm, Missing> {
-    let kind = [Usm::Device, Usm::Shared, Usm::Host].into_iter().find(|k| shop.maker.has_usm(*k));
-    kind.ok_or_else(|| lacking("the device says that it has no USM"))
+    for kind in [Usm::Device, Usm::Shared, Usm::Host] {
+        if shop.maker.has_usm(kind)? {
+            return Ok(kind);
+        }
+    }
+    Err(lacking("the device says that it has no USM"))
 }
 
 const USM_ALLOC: Fixture = fixture("usm_alloc", |shop| {
@@ -185,35 +188,46 @@ const VIRTUAL_MEMORY: Fixture = fixture("virtual_memory", |shop| {
 
 /// Succeeds if the device says that it builds SPIR-V.
 pub(in crate::ur) fn require_spirv(shop: &Shop<'_>) -> Result<(), Missing> {
-    let versions = shop.maker.session.text(shop.maker.device, "IL_VERSION").unwrap_or_default();
+    let versions = shop.maker.session.text(shop.maker.device, "IL_VERSION")?.unwrap_or_default();
     if !versions.contains("SPIR-V") {
         return Err(lacking("the device's IL_VERSION names no SPIR-V"));
     }
     shop.require("COMPILER_AVAILABLE").map(drop)
 }
 
+/// A harmless option of the native API's compiler. UR itself defines none.
+pub(super) fn build_options(shop: &Shop<'_>) -> &'static CStr {
+    match shop.root.listed.backend.as_str() {
+        "ur_opencl" => c"-cl-mad-enable",
+        "ur_level_zero" | "ur_level_zero_v2" => c"-ze-opt-level=2",
+        _ => c"",
+    }
+}
+
 pub(super) const UNBUILT_PROGRAM: Fixture = fixture("unbuilt_program", |shop| {
     require_spirv(shop)?;
-    Ok(shop.maker.program(shop.get(&CONTEXT)?, &shop.module().1)?)
+    Ok(shop.maker.program(shop.get(&CONTEXT)?, &shop.module()?.1)?)
 });
 
 pub(in crate::ur) const PROGRAM: Fixture = fixture("program", |shop| {
     require_spirv(shop)?;
     let context = shop.get(&CONTEXT)?;
-    let program = shop.maker.program(context, &shop.module().1)?;
-    shop.maker.build(context, program, BUILD_OPTIONS)?;
+    let program = shop.maker.program(context, &shop.module()?.1)?;
+    shop.maker.build(context, program, build_options(shop))?;
     Ok(program)
 })
 .counted("urProgramRetain", "urProgramRelease");
 
 /// The memory that `PROGRAM_INFO_BINARIES` is told to write to.
 pub(super) const BINARY: Fixture = fixture("binary", |shop| {
-    let size = shop.maker.session.number(shop.get(&PROGRAM)?, "PROGRAM_INFO_BINARY_SIZES");
-    if size.is_none_or(|size| size > LARGEST_BINARY) {
-        return Err(lacking("PROGRAM_INFO_BINARY_SIZES gives no size to allocate"));
+    let query = "PROGRAM_INFO_BINARY_SIZES";
+    let size = shop.maker.session.number(shop.get(&PROGRAM)?, query)?.unwrap_or(0);
+    if size > LARGEST_BINARY {
+        let error = CallError::new("urProgramGetInfo", "ABSURD_SIZE");
+        return Err(Missing::Blocked { query: query.into(), error });
     }
-    // The most is allocated, since the size may be understated. Untouched, it takes no memory.
-    let mut room = vec![0_u8; LARGEST_BINARY as usize];
+    // The size may be understated. Untouched, the rest takes no memory.
+    let mut room = vec![0_u8; size.max(BINARY_ROOM) as usize];
     let address = Handle(room.as_mut_ptr() as usize);
     shop.maker.defer(move |_| {
         drop(room);

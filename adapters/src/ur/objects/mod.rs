@@ -4,7 +4,6 @@ pub(super) mod fixtures;
 
 mod subjects;
 
-use super::api::Fault;
 use super::claims;
 use super::discovery::Root;
 use super::make::Maker;
@@ -25,19 +24,8 @@ pub(super) struct Shop<'a> {
     root: &'a Root,
     /// A failure is kept too, so that it is met once.
     made: RefCell<Vec<(&'static str, Result<Handle, Missing>)>>,
-    module: OnceCell<(Shape, Vec<u32>)>,
-    page: OnceCell<usize>,
-}
-
-impl From<Fault> for Missing {
-    fn from(fault: Fault) -> Self {
-        match fault {
-            Fault::NotExported(_) | Fault::UnknownSignature(_) => {
-                Self::Unsupported(fault.to_string())
-            }
-            Fault::Returned(..) | Fault::Gave(..) => Self::Failed(fault.into()),
-        }
-    }
+    module: OnceCell<Result<(Shape, Vec<u32>), Missing>>,
+    page: OnceCell<Result<usize, Missing>>,
 }
 
 impl<'a> Shop<'a> {
@@ -58,29 +46,35 @@ impl<'a> Shop<'a> {
         if let Some((_, made)) = self.made.borrow().iter().find(|(name, _)| *name == fixture.name) {
             return made.clone();
         }
-        let made = (fixture.make)(self);
+        let made = (fixture.make)(self).map_err(|missing| self.maker.session.missing(missing));
         self.made.borrow_mut().push((fixture.name, made.clone()));
         made
     }
 
+    /// The object of `fixture`, unless the device says that it has none.
+    pub fn optional(&self, fixture: &Fixture) -> Result<Option<Handle>, Missing> {
+        match self.get(fixture) {
+            Err(Missing::Unsupported(_)) => Ok(None),
+            made => made.map(Some),
+        }
+    }
+
     /// The SPIR-V module for this device, and what its kernel requires.
-    pub fn module(&self) -> &(Shape, Vec<u32>) {
-        self.module.get_or_init(|| {
-            let shape = self.maker.shape();
-            (shape, spirv::module(shape))
-        })
+    pub fn module(&self) -> Result<&(Shape, Vec<u32>), Missing> {
+        let make = || self.maker.shape().map(|shape| (shape, spirv::module(shape)));
+        self.module.get_or_init(make).as_ref().map_err(Missing::clone)
     }
 
     /// The size of the physical memory, and of the range that is mapped to it.
     fn page(&self) -> Result<usize, Missing> {
         let context = self.get(&fixtures::CONTEXT)?;
-        Ok(*self.page.get_or_init(|| self.maker.page(context)))
+        self.page.get_or_init(|| self.maker.page(context)).clone()
     }
 
     /// Succeeds if the device's answer to `query` is true, or has a flag.
     pub fn require(&self, query: &str) -> Result<u64, Missing> {
         let table = &self.maker.session.table;
-        let why = match (table.find(query), self.maker.says(query)) {
+        let why = match (table.find(query), self.maker.says(query)?) {
             (None, _) => format!("{} has no query {query}", table.release),
             (Some(_), None) => format!("the device does not answer {query}"),
             (Some(_), Some(0)) => format!("the device says that {query} is 0"),
@@ -113,7 +107,9 @@ impl Workshop for Shop<'_> {
         let handle = self.get(fixture).map_err(|_| uncounted())?;
         let session = self.maker.session;
         let is_count = |query: &&Query| query.getter == getter && query.name.ends_with(COUNT);
-        let count = || session.number(handle, &session.table.queries.iter().find(is_count)?.name);
+        // A count that cannot be read is a finding of the query's own test, which is running.
+        let count =
+            || session.number(handle, &session.table.queries.iter().find(is_count)?.name).ok()?;
         if !up && count().is_some_and(|count| count <= 1) {
             // The count is wrong, as its test will say. A release could destroy the fixture.
             return Ok(());
@@ -132,5 +128,10 @@ impl Workshop for Shop<'_> {
 
     fn run(&mut self, experiment: &Experiment) -> Outcome {
         claims::run(self, experiment)
+    }
+
+    fn release(&mut self) -> Vec<CallError> {
+        self.made.take();
+        self.maker.release()
     }
 }
