@@ -53,6 +53,16 @@ impl Runtime {
         self.roots.iter().find(|root| root.listed.device == parent.unwrap_or(device))
     }
 
+    /// Whether `root` is the device of UR's own Native CPU adapter. Another adapter with that
+    /// backend may emulate some other processor.
+    fn is_host(&self, root: &Root) -> Result<bool, CallError> {
+        let Some(query) = self.session.table.find("PLATFORM_INFO_NAME") else { return Ok(false) };
+        match self.session.read(root.listed.platform.into(), query) {
+            Ok(name) => Ok(name.starts_with(b"SYCL_NATIVE_CPU")),
+            Err(fault) => self.session.blame(fault).map_or(Ok(false), Err),
+        }
+    }
+
     fn sub_devices(&self) -> MutexGuard<'_, Vec<(Handle, Handle)>> {
         self.sub_devices.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -103,6 +113,7 @@ impl Adapter for Runtime {
             "ur_level_zero" | "ur_level_zero_v2" => Api::LevelZero,
             "ur_opencl" => Api::OpenCl,
             "ur_cuda" => Api::Cuda,
+            "ur_native_cpu" => return Ok(self.is_host(root)?.then_some((Api::Host, Handle::NULL))),
             _ => return Ok(None),
         };
         let mut native = Handle::NULL;

@@ -51,6 +51,17 @@ fn a_native_library_that_cannot_be_loaded_is_a_warning() {
 }
 
 #[test]
+fn native_cpu_is_compared_with_the_host() {
+    let on = |platform| {
+        let faults = format!("PLATFORM_INFO_NAME text={platform}; MAX_COMPUTE_UNITS set=99999");
+        Suite::faulty(&faults).run(&["::MAX_COMPUTE_UNITS"])
+    };
+    let run = on("SYCL_NATIVE_CPU");
+    assert_eq!(run.exits(0).test("MAX_COMPUTE_UNITS").found(), ["warning native 99999"]);
+    assert_eq!(on("Emulator").test("MAX_COMPUTE_UNITS").found(), [""; 0]);
+}
+
+#[test]
 fn an_npu_is_not_held_to_what_a_gpu_has() {
     let suite = with_stand_in(Suite::new(), "libstand_in_npu.so", "libze_loader.so.1");
     let run = suite.run(&["--backend", "level-zero"]);
