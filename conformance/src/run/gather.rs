@@ -117,9 +117,14 @@ impl Stage<'_, '_, '_> {
                     continue;
                 }
                 let query = &self.context.table.queries[index];
+                // A mapping is made with the granularity, so that cannot wait for one.
+                let object = match query.getter {
+                    Getter::VirtualMemGranularity => Some("context"),
+                    getter => getter.family(),
+                };
                 match examinee
                     .skipped(&query.name, self.context)
-                    .or_else(|| obstacle(examinee, query.getter.family().as_slice()))
+                    .or_else(|| obstacle(examinee, object.as_slice()))
                 {
                     Some(record) => drop(examinee.queries.insert(index, record.into())),
                     None => batch.add(position, index, Task::Probe(examinee.place, index)),

@@ -79,7 +79,8 @@ fn run(lies: &[Lie], say: fn(&str) -> String) -> crate::support::Outcome {
 fn a_false_yes_fails_and_an_honest_no_is_unsupported(#[values(0, 1, 2)] round: usize) {
     let lying = run(ROUNDS[round], str::to_owned);
     let honest = run(ROUNDS[round], |yes| {
-        let no = yes.split("; ").map(|fault| format!("{fault} zero"));
+        let none = if yes.starts_with("SUPPORTED_PARTITIONS") { "size=0" } else { "zero" };
+        let no = yes.split("; ").map(|fault| format!("{fault} {none}"));
         no.collect::<Vec<_>>().join(";")
     });
     for (claim, _, function) in ROUNDS[round] {
@@ -108,7 +109,10 @@ fn a_false_quantity_fails() {
 #[rstest]
 #[case::no_kernel_is_named_unless_that_is_offered(
     "COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP set=0xf;
-     urCommandBufferUpdateKernelLaunchExp if=pUpdateKernelLaunch.hNewKernel code=UNSUPPORTED_FEATURE",
+     urCommandBufferCreateExp made; urCommandBufferAppendKernelLaunchExp made;
+     urCommandBufferFinalizeExp code=SUCCESS; urCommandBufferReleaseExp code=SUCCESS;
+     urCommandBufferUpdateKernelLaunchExp if=pUpdateKernelLaunch.hNewKernel code=UNSUPPORTED_FEATURE;
+     urCommandBufferUpdateKernelLaunchExp code=SUCCESS",
     "command_buffer_updates", &[]
 )]
 #[case::a_kernel_has_its_own_limit(

@@ -108,6 +108,10 @@ fn urs_own_way_to_say_that_there_is_no_such_thing_passes(#[case] faults: &str) {
 #[case("IMAGE_SUPPORT code=SUCCESS", "create_image_object")]
 #[case("QUEUE_PROPERTIES code=UNKNOWN on=read", "create_command_queue")]
 #[case("VIRTUAL_MEMORY_SUPPORT code=UNKNOWN", "create_physical_memory")]
+#[case(
+    "VIRTUAL_MEMORY_SUPPORT set=1; urVirtualMemGranularityGetInfo code=UNKNOWN",
+    "create_physical_memory"
+)]
 #[case("COMMAND_BUFFER_SUPPORT_EXP code=UNKNOWN", "create_command_buffer")]
 #[case("SUPPORTED_PARTITIONS code=UNKNOWN", "listed_partitions_split")]
 #[case("CONTEXT_INFO_USM_FILL2D_SUPPORT code=UNKNOWN", "usm_fills_in_2d")]
