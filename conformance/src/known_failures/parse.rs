@@ -81,18 +81,22 @@ pub(super) fn parse(lines: &Lines, vocabulary: &Vocabulary) -> Result<Vec<Entry>
 /// The whole entries that follow `start`, and where they end.
 fn piece<'a>(lines: &Lines<'a>, start: usize) -> Result<(DeTable<'a>, usize), Fault> {
     let rest = &lines.text[start..];
-    let is_header = |&at: &usize| rest[..at].trim_end_matches([' ', '\t']).ends_with('\n');
-    let headers = rest.match_indices("[[").map(|(at, _)| at).filter(is_header);
     let mut fault = Fault::new(0, format!("an entry is larger than {} MiB", LARGEST_PIECE >> 20))
         .hint("give each entry a header of its own, such as [[ur_level_zero]]");
-    let mut least = PIECE;
-    for end in headers.chain([rest.len()]).take_while(|&end| end <= LARGEST_PIECE) {
-        if end >= least || end == rest.len() {
+    let (mut end, mut size, mut least) = (0, 0, PIECE);
+    for line in rest.split_inclusive('\n').chain([""]) {
+        if line.is_empty() || end >= least && line.trim_start().starts_with("[[") {
             match DeTable::parse(&rest[..end]) {
                 Ok(root) => return Ok((root.into_inner(), start + end)),
                 // What looked like a header may be a line of a long string.
                 Err(error) => (fault, least) = (syntax(lines, start, &error), end * 2),
             }
+        }
+        end += line.len();
+        // A comment costs the parser no more than one character does.
+        size += if line.trim_start().starts_with('#') { 1 } else { line.len() };
+        if size > LARGEST_PIECE {
+            break;
         }
     }
     Err(fault)

@@ -91,6 +91,7 @@ fn a_large_file_is_read_in_pieces_that_keep_their_lines() {
     assert_eq!((document.count(), document.entries[4000].citation.line), (4001, 21_002));
     let error = read(&(text + "[[cpu]]\nqeury = 1")).unwrap_err().to_string();
     assert!(error.starts_with("known.toml:21007: unknown key"), "{error}");
+    assert!(read(&format!("# {}\n", "a".repeat(3 << 20))).is_ok());
     let error = read(&format!("cpu = [{}]", "1,".repeat(2 << 20))).unwrap_err().to_string();
     assert!(error.starts_with("known.toml:1: an entry is larger than 2 MiB"), "{error}");
 }
