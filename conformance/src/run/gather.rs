@@ -41,7 +41,7 @@ pub(super) fn gather(
         stage.race();
         stage.misuse();
         stage.consult();
-        stage.experiment();
+        stage.experiment_by_backend();
     }
     stage.probe_blockers();
     stage.release();
@@ -210,9 +210,29 @@ impl Stage<'_, '_, '_> {
         });
     }
 
-    fn experiment(&mut self) {
+    /// These tests make and release objects, so each adapter has a worker of its own for them.
+    /// What one adapter leaves behind in the loader or the heap is then never blamed on the next.
+    fn experiment_by_backend(&mut self) {
+        let has_some = |examinee: &&Examinee<'_>| {
+            examinee.tests.iter().any(|test| matches!(test.kind, Kind::Experiment(_)))
+        };
+        let backends: BTreeSet<String> =
+            self.examinees.iter().filter(has_some).map(|e| e.device.backend.clone()).collect();
+        for (position, backend) in backends.iter().enumerate() {
+            if position > 0 {
+                self.release();
+                self.session.renew();
+            }
+            self.experiment(backend);
+        }
+    }
+
+    fn experiment(&mut self, backend: &str) {
         let table = &self.context.table;
         self.tasks(|_, examinee| {
+            if examinee.device.backend != backend {
+                return Vec::new();
+            }
             let failed = |name: &&&str| {
                 examinee.judge(name, table).is_some_and(|(judgement, reading)| {
                     reading.is_failure() || judgement.is_fatal()
@@ -245,11 +265,14 @@ impl Stage<'_, '_, '_> {
                 .tasks
                 .values()
                 .any(|(family, _)| *family == family::CLAIMS || Object::of(family).is_some());
-            made.then(|| {
-                (family::CONTRACT, RELEASE_OBJECTS.into(), Ok(Task::Release(examinee.place)))
-            })
-            .into_iter()
-            .collect()
+            let has_failed = (examinee.tasks.get(RELEASE_OBJECTS))
+                .is_some_and(|(_, record)| judge::task(record, RELEASE_OBJECTS).has_error());
+            (made && !has_failed)
+                .then(|| {
+                    (family::CONTRACT, RELEASE_OBJECTS.into(), Ok(Task::Release(examinee.place)))
+                })
+                .into_iter()
+                .collect()
         });
     }
 }

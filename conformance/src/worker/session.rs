@@ -113,6 +113,11 @@ impl<'a> Session<'a> {
         records
     }
 
+    /// Ends the present worker, so that the next task runs in a new one.
+    pub fn renew(&mut self) {
+        self.process = None;
+    }
+
     /// Has the driver shut down, unless no worker is left.
     pub fn close(mut self) -> Option<Closing> {
         let limit = self.limit(&[Task::Shutdown]);

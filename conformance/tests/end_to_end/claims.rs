@@ -157,6 +157,13 @@ fn an_adapter_need_have_no_pool_but_the_native_one() {
 }
 
 #[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn each_adapter_has_its_own_worker_for_claims() {
+    let run = Suite::wrapping("").run(&["--known-failures", "builtin", "idle_queue_is_empty"]);
+    assert_eq!(run.exits(0).events("start").len(), 2, "{}", run.journal);
+}
+
+#[test]
 fn every_claim_has_its_false_yes_here() {
     let listed = Suite::faulty("").command(&["list", "--family", "claims"]);
     let claims = listed.exits(0).stdout.lines().filter_map(|id| id.rsplit("::").next());
