@@ -1,22 +1,22 @@
 //! Where every call arrives: the faults that match it, and then the library beneath.
 
-use crate::arguments::Arguments;
-use crate::call::{Ask, Words, load, store};
+use crate::arguments::{Arguments, Place};
+use crate::beneath::{Beneath, Library};
+use crate::call::{Ask, Words, load};
 use crate::distort::{self, Question};
 use crate::fault::{Action, Device, Fault, Occasion};
 use crate::host::Host;
 use crate::info::{arity, fetch, print, printed_by};
 use crate::real::Real;
-use crate::{exports, journal, lock, mischief, parse, random, variable};
+use crate::scope::{Scope, is_constant};
+use crate::tamper::{self, Course, Strike};
+use crate::{exports, journal, lock, parse, random, variable};
 use std::cell::LazyCell;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, LazyLock, Mutex};
 use ur_conform_expectations::{Getter, Release, ResultCode, Table};
 
 pub static DRIVER: LazyLock<Driver> = LazyLock::new(Driver::from_environment);
-
-/// The handle of an object that was never made.
-const NOTHING: usize = 0x7000_0000;
 
 pub struct Driver {
     beneath: Beneath,
@@ -26,11 +26,6 @@ pub struct Driver {
     roots: Mutex<Vec<usize>>,
     /// The query that was asked last, and its turn.
     last: Mutex<(u32, usize)>,
-}
-
-enum Beneath {
-    Host(Host),
-    Real(Real),
 }
 
 impl Driver {
@@ -53,48 +48,39 @@ impl Driver {
         }
 
         let mut faults = parse::faults(&script);
-        for Fault { target, .. } in &faults {
-            let known = exports::FUNCTIONS.contains(&&**target) || table.find(target).is_some();
+        for fault @ Fault { target, .. } in &faults {
+            let is_function = exports::FUNCTIONS.iter().any(|function| fault.aims_at(function));
+            let known = is_function || table.find(target).is_some();
             assert!(known, "FAULTY_UR: {target} is no function, and no query of {}", table.release);
         }
         faults.retain(|fault| fault.start.is_none_or(|only| only == start));
         let devices = devices.split(',').take(start + 1).last().map_or(1, count);
         let sub_devices = variable("FAULTY_UR_SUB_DEVICES").map_or(0, |text| count(&text));
-        let beneath = match real {
-            Some(real) => Beneath::Real(real),
-            None => Beneath::Host(Host::new(table.clone(), devices, sub_devices)),
+        let library = match real {
+            Some(real) => Library::Real(real),
+            None => Library::Host(Host::new(table.clone(), devices, sub_devices)),
         };
+        let beneath = Beneath { table: table.clone(), library };
         Self { beneath, table, faults, roots: Mutex::default(), last: Mutex::default() }
     }
 
     pub fn call(&self, function: &str, words: &Words) -> ResultCode {
+        tamper::catch_up(&self.beneath);
         let getter = Getter::ALL.iter().find(|getter| getter.function() == function);
         if let Some((getter, arity)) = getter.zip(arity(&self.table, function)) {
             return self.get(*getter, words, arity - 4);
         }
         journal::note(format!("call {function}"));
-        let matching = |fault: &&Fault| {
-            fault.target == function
-                && self.holds(fault, function, words)
-                && self.is_due(fault, &words[..3])
+        let aimed = self.faults.iter().filter(|fault| fault.aims_at(function));
+        let arguments = LazyCell::new(|| self.arguments(function, words));
+        let strikes = self.strikes(aimed, &words[..3], || self.scope(&arguments, None));
+        let code = if !strikes.is_empty() {
+            tamper::call(function, &strikes, self.scope(&arguments, None))
+        } else if let Some(name) = self.renamed(function, words[0] as u32) {
+            print(name, words)
+        } else {
+            tamper::pass(function, words, &self.beneath)
         };
-        let faults: Vec<&Fault> = self.faults.iter().filter(matching).collect();
-        if let Some(code) = interfere(faults.iter().copied()) {
-            return code;
-        }
-        if faults
-            .iter()
-            .flat_map(|fault| &fault.actions)
-            .any(|action| matches!(action, Action::Made))
-        {
-            let last = arity(&self.table, function).expect("FAULTY_UR: the release lacks it") - 1;
-            store(words[last], NOTHING);
-            return ResultCode::SUCCESS;
-        }
-        if let Some(name) = self.renamed(function, words[0] as u32) {
-            return print(name, words);
-        }
-        let code = self.pass(function, words);
         if function == "urDeviceGet" && code == ResultCode::SUCCESS && words[3] != 0 {
             let listed =
                 (0..words[2] as u32 as usize).map(|index| load::<usize>(words[3] + index * 8));
@@ -116,7 +102,12 @@ impl Driver {
             *last = (ask.query, last.1 + usize::from(last.0 != ask.query));
             last.1
         };
+        let is_type = query.is_some_and(|query| query.name == "EVENT_INFO_COMMAND_TYPE");
+        let disguise = is_type.then(|| tamper::disguise(words[0])).flatten();
         let truth = LazyCell::new(|| {
+            if let Some(command) = disguise {
+                return Ok(command.to_ne_bytes().to_vec());
+            }
             fetch(|size, value, size_ret| {
                 let mut words = *words;
                 words[at + 1..at + 4].copy_from_slice(&[size, value as usize, size_ret as usize]);
@@ -126,20 +117,34 @@ impl Driver {
         // A query's fault is its adapter's, which a call that fails validation does not reach.
         let query = query.filter(|_| words[0] != 0 && ask.refusal().is_none());
         let true_size = || query.and_then(|_| truth.as_ref().ok()).map(Vec::len);
-        let faults: Vec<&Fault> = (self.faults.iter())
-            .filter(|f| f.target == function || query.is_some_and(|query| query.name == f.target))
+        let aimed: Vec<&Fault> = (self.faults.iter())
+            .filter(|f| f.aims_at(function) || query.is_some_and(|query| query.name == f.target))
             .filter(|fault| fault.on.is_none_or(|on| arises(on, words[0], &ask, true_size)))
-            .filter(|fault| self.holds(fault, function, words))
-            .filter(|fault| self.is_due(fault, &words[..at]))
             .collect();
-        if let Some(code) = interfere(faults.iter().copied()) {
+        // The answer is fetched only for a fault that names it, since a real driver may crash.
+        let is_named = aimed.iter().any(|fault| fault.names().contains(&"answer"));
+        let mut answer = query.filter(|_| is_named).and_then(|_| truth.clone().ok());
+        let place =
+            (answer.as_mut().filter(|bytes| !bytes.is_empty()).zip(query)).map(|(bytes, query)| {
+                Place { address: bytes.as_mut_ptr() as usize, ty: query.ty.clone() }
+            });
+        let arguments = LazyCell::new(|| self.arguments(function, words));
+        let scope = || self.scope(&arguments, place.as_ref());
+        let strikes = self.strikes(aimed.into_iter(), &words[..at], scope);
+        let mut course = Course::default();
+        for Strike { fault, indices } in &strikes {
+            assert!(fault.then.is_empty(), "FAULTY_UR: a getter has `answer`, and no `then`");
+            course.act(&fault.actions, indices, scope());
+        }
+        if let Some(code) = course.code {
             return code;
         }
         let Some(query) = query else { return self.pass(function, words) };
 
         let question = Question { ty: &query.ty, handle: words[0], turn };
-        let (mut reply, mut delivery) = (None, None);
-        for (fault, action) in faults.iter().flat_map(|f| f.actions.iter().map(move |a| (f, a))) {
+        let (mut reply, mut delivery) = (answer.filter(|_| !strikes.is_empty()).map(Ok), None);
+        let faults = strikes.iter().map(|strike| strike.fault);
+        for (fault, action) in faults.flat_map(|f| f.actions.iter().map(move |a| (f, a))) {
             match action {
                 Action::Change(change) => {
                     let before = || reply.unwrap_or_else(|| truth.clone());
@@ -149,7 +154,7 @@ impl Driver {
                 _ => {}
             }
         }
-        if reply.is_none() && delivery.is_none() {
+        if reply.is_none() && delivery.is_none() && disguise.is_none() {
             return self.pass(function, words);
         }
         match (reply.unwrap_or_else(|| truth.clone()), delivery) {
@@ -160,18 +165,44 @@ impl Driver {
     }
 
     fn pass(&self, function: &str, words: &Words) -> ResultCode {
-        match &self.beneath {
-            Beneath::Host(host) => host.call(function, words),
-            Beneath::Real(real) => real.call(function, words),
-        }
+        self.beneath.call(function, words)
     }
 
-    /// Whether the arguments meet the fault's conditions.
-    fn holds(&self, fault: &Fault, function: &str, words: &Words) -> bool {
-        fault.conditions.iter().all(|condition| {
-            Arguments::of(&self.table, function, words)
-                .is_some_and(|all| condition.value(&all) != 0)
-        })
+    fn arguments(&self, function: &str, words: &Words) -> Arguments<'_> {
+        Arguments::of(&self.table, function, words)
+            .unwrap_or_else(|| Arguments::none(&self.table, words))
+    }
+
+    fn scope<'a>(&'a self, arguments: &'a Arguments, answer: Option<&'a Place>) -> Scope<'a> {
+        Scope { beneath: &self.beneath, arguments, answer, index: 0 }
+    }
+
+    /// Those of `faults` whose conditions this call with these `handles` meets.
+    fn strikes<'a, 's>(
+        &self,
+        faults: impl Iterator<Item = &'a Fault>,
+        handles: &[usize],
+        scope: impl Fn() -> Scope<'s>,
+    ) -> Vec<Strike<'a>> {
+        let strike = |fault: &'a Fault| {
+            // A pattern stands for those of its functions that have the parameters.
+            let is_there = |name: &&str| {
+                matches!(*name, "i" | "answer")
+                    || is_constant(name)
+                    || scope().arguments.find(name).is_some()
+            };
+            if fault.target.contains('*') && !fault.names().iter().all(is_there) {
+                return None;
+            }
+            let holds = |&index: &u64| {
+                fault.conditions.iter().all(|each| Scope { index, ..scope() }.value(each) != 0)
+            };
+            let count = fault.each.as_ref().map_or(1, |count| scope().value(count));
+            let indices: Vec<u64> = (0..count).filter(holds).collect();
+            (!indices.is_empty() && self.is_due(fault, handles))
+                .then_some(Strike { fault, indices })
+        };
+        faults.filter_map(strike).collect()
     }
 
     /// Counts a call with these `handles`, if it is on the fault's device, and says whether the
@@ -201,18 +232,6 @@ fn chosen_table() -> Arc<Table> {
     Release::parse(&name).map(Table::builtin).unwrap_or_else(|| {
         Table::from_header(name.as_ref()).unwrap_or_else(|e| panic!("FAULTY_UR_RELEASE: {e}"))
     })
-}
-
-/// Does the mischief of `faults`, up to the first that gives a code to return.
-fn interfere<'a>(faults: impl Iterator<Item = &'a Fault>) -> Option<ResultCode> {
-    for action in faults.flat_map(|fault| &fault.actions) {
-        match action {
-            Action::Mischief(mischief) => mischief::commit(mischief),
-            Action::Code(code) => return Some(*code),
-            _ => {}
-        }
-    }
-    None
 }
 
 fn arises(on: Occasion, handle: usize, ask: &Ask, true_size: impl Fn() -> Option<usize>) -> bool {

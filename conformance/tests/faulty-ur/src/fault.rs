@@ -1,6 +1,7 @@
 //! What can go wrong, and when.
 
-use crate::expression::Expression;
+use crate::expression::{Assignment, Expression, Invocation};
+use crate::spirv::Patch;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
 use ur_conform_expectations::ResultCode;
@@ -8,12 +9,16 @@ use ur_conform_expectations::ResultCode;
 /// One clause of `FAULTY_UR`.
 #[derive(Default)]
 pub struct Fault {
-    /// A function, or a query's canonical name.
+    /// A function, a pattern of functions, or a query's canonical name.
     pub target: String,
     pub actions: Vec<Action>,
+    /// What is done after the call.
+    pub then: Vec<Action>,
     /// The calls of a getter that it is confined to.
     pub on: Option<Occasion>,
     pub device: Option<Device>,
+    /// How many values `i` takes. Without it, `i` is 0.
+    pub each: Option<Expression>,
     /// None of these may be 0.
     pub conditions: Vec<Expression>,
     /// Only in the process that loads the library as the nth, from 0.
@@ -24,6 +29,31 @@ pub struct Fault {
     pub calls: AtomicUsize,
     /// What the first call saw, for the changes that depend on history.
     pub first: OnceLock<First>,
+}
+
+impl Fault {
+    /// Whether its target is `function`, or a pattern that matches that.
+    pub fn aims_at(&self, function: &str) -> bool {
+        match self.target.split_once('*') {
+            Some((start, end)) => function.strip_prefix(start).is_some_and(|it| it.ends_with(end)),
+            None => self.target == function,
+        }
+    }
+
+    /// The names that it uses of the call that it strikes.
+    pub fn names(&self) -> Vec<&str> {
+        let mut parts: Vec<&Expression> = self.conditions.iter().chain(&self.each).collect();
+        for action in self.actions.iter().chain(&self.then) {
+            match action {
+                Action::Assign(Assignment { place, value }) => parts.extend([place, value]),
+                Action::Call(other) | Action::Replace(Replacement::Instead(other)) => {
+                    parts.extend(other.changes.iter().map(|change| &change.value))
+                }
+                _ => {}
+            }
+        }
+        parts.into_iter().flat_map(Expression::names).collect()
+    }
 }
 
 pub struct First {
@@ -58,13 +88,27 @@ pub enum Occasion {
 pub enum Action {
     /// Returns this code and does nothing else.
     Code(ResultCode),
-    /// Succeeds, and gives a handle that stands for nothing through its last parameter.
-    Made,
+    Assign(Assignment),
+    /// Makes this call too.
+    Call(Invocation),
+    Replace(Replacement),
+    Patch(Patch),
     /// The library's `urPrint*` function gives the query this name.
     Rename(String),
     Change(Change),
     Delivery(Delivery),
     Mischief(Mischief),
+}
+
+/// What is done in the place of the call.
+pub enum Replacement {
+    /// A handle that stands for nothing is given through the last parameter.
+    Made,
+    /// Nothing, though a command still waits and gives an event.
+    Skip,
+    /// The same, and the call is made when the library is next called.
+    Late,
+    Instead(Invocation),
 }
 
 /// A wrong answer, delivered by the contract.
@@ -116,4 +160,7 @@ pub enum Mischief {
     CloseOutput,
     CloseDescriptors,
     Fork,
+    LeakDescriptor,
+    LeakMapping,
+    LeakMemory(usize),
 }

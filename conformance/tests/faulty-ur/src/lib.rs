@@ -1,5 +1,5 @@
 //! A Unified Runtime library that misbehaves on request. It stands alone with an imaginary device,
-//! or wraps a real loader. `docs/testing.md` lists its variables and its faults.
+//! or wraps a real loader. Its `README.md` lists its variables and its faults.
 //!
 //! ```text
 //! FAULTY_UR='ATOMIC_64 set=4; NAME segfault on=read' \
@@ -9,6 +9,7 @@
 //! A variable that cannot be understood is a panic, so that a mistyped test cannot pass.
 
 mod arguments;
+mod beneath;
 mod call;
 mod distort;
 mod driver;
@@ -23,6 +24,9 @@ mod mischief;
 mod parse;
 mod random;
 mod real;
+mod scope;
+mod spirv;
+mod tamper;
 
 /// Locks state that a crash on another thread cannot leave in a form that matters.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

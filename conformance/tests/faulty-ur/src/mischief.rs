@@ -47,6 +47,10 @@ pub fn commit(mischief: &Mischief) {
             (0..FLOOD_BYTES / noise.len()).for_each(|round| write(1 + round as i32 % 2, &noise));
         }
         Mischief::Fork => fork(),
+        Mischief::LeakDescriptor => std::mem::forget(std::fs::File::open("/dev/null")),
+        Mischief::LeakMapping => leak_mapping(),
+        // The bytes are written, so that they take memory and not only addresses.
+        Mischief::LeakMemory(bytes) => _ = std::hint::black_box(vec![1_u8; *bytes].leak()),
     }
 }
 
@@ -134,6 +138,13 @@ fn fork() {
     if child > 0 {
         journal::note(format!("fork {child}"));
     }
+}
+
+/// A shared mapping, since the kernel would merge a private one with its neighbours.
+fn leak_mapping() {
+    let kind = libc::MAP_SHARED | libc::MAP_ANONYMOUS;
+    // SAFETY: the page is new, and is never used.
+    unsafe { libc::mmap(std::ptr::null_mut(), 1, libc::PROT_READ, kind, -1, 0) };
 }
 
 fn noise(bytes: usize) -> Vec<u8> {

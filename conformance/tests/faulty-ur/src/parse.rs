@@ -1,7 +1,8 @@
 //! The language of `FAULTY_UR`: `TARGET WORD[=ARGUMENT]…`, with `;` between faults.
 
-use crate::expression::Expression;
-use crate::fault::{Action, Change, Delivery, Device, Fault, Mischief, Occasion};
+use crate::expression::{Assignment, Expression, Invocation};
+use crate::fault::{Action, Change, Delivery, Device, Fault, Mischief, Occasion, Replacement};
+use crate::spirv::Patch;
 use ur_conform_expectations::{ResultCode, names};
 
 pub fn faults(text: &str) -> Vec<Fault> {
@@ -11,39 +12,65 @@ pub fn faults(text: &str) -> Vec<Fault> {
 fn fault(clause: &str) -> Option<Fault> {
     let mut words = clause.split_whitespace();
     let target = words.next()?;
-    let target = match crate::exports::FUNCTIONS.contains(&target) {
+    let target = match crate::exports::FUNCTIONS.contains(&target) || target.contains('*') {
         true => target.to_owned(),
         false => names::canonical(target),
     };
     let mut fault = Fault { target, ..Fault::default() };
+    // Where the actions that follow the call start.
+    let mut then = None;
     for word in words {
-        let (name, argument) = word.split_once('=').unwrap_or((word, ""));
-        if apply(&mut fault, name, argument).is_none() {
+        if word == "then" {
+            then = Some(fault.actions.len());
+        } else if apply(&mut fault, word).is_none() {
             panic!("FAULTY_UR: cannot understand `{word}` in `{clause}`");
         }
     }
     assert!(!fault.actions.is_empty(), "FAULTY_UR: `{clause}` does nothing");
+    fault.then = fault.actions.split_off(then.unwrap_or(fault.actions.len()));
     Some(fault)
 }
 
-fn apply(fault: &mut Fault, name: &str, argument: &str) -> Option<()> {
+fn apply(fault: &mut Fault, word: &str) -> Option<()> {
+    let (name, argument) = word.split_once('=').unwrap_or((word, ""));
     match name {
         "on" => fault.on = Some(occasion(argument)?),
         "device" if argument == "sub" => fault.device = Some(Device::Sub),
         "device" => fault.device = Some(Device::Root(count(argument)?)),
         "if" => fault.conditions.push(Expression::parse(argument)?),
-        "made" => fault.actions.push(Action::Made),
+        "each" => fault.each = Some(Expression::parse(argument)?),
         "start" => fault.start = Some(count(argument)?),
         "after" => fault.after = count(argument)?,
-        "code" => fault.actions.push(Action::Code(code(argument)?)),
-        "rename" => fault.actions.push(Action::Rename(argument.to_owned())),
-        _ => fault.actions.push(
-            (change(name, argument).map(Action::Change))
-                .or_else(|| delivery(name, argument).map(Action::Delivery))
-                .or_else(|| mischief(name, argument).map(Action::Mischief))?,
-        ),
+        _ if name.ends_with(':') => fault.actions.push(Action::Assign(Assignment::parse(word)?)),
+        _ => fault.actions.push(action(name, argument)?),
     }
     Some(())
+}
+
+fn action(name: &str, argument: &str) -> Option<Action> {
+    Some(match name {
+        "code" => Action::Code(code(argument)?),
+        "rename" => Action::Rename(argument.to_owned()),
+        "call" => Action::Call(Invocation::parse(argument)?),
+        "instead" => Action::Replace(Replacement::Instead(Invocation::parse(argument)?)),
+        "made" => Action::Replace(Replacement::Made),
+        "skip" => Action::Replace(Replacement::Skip),
+        "late" => Action::Replace(Replacement::Late),
+        "patch" => Action::Patch(patch(argument)?),
+        _ => (change(name, argument).map(Action::Change))
+            .or_else(|| delivery(name, argument).map(Action::Delivery))
+            .or_else(|| mischief(name, argument).map(Action::Mischief))?,
+    })
+}
+
+fn patch(argument: &str) -> Option<Patch> {
+    let (old, new, words) = match argument.split(',').map(count).collect::<Option<Vec<_>>>()?[..] {
+        [old] => (old, 0, 0),
+        [old, new] => (old, new, usize::MAX),
+        [old, new, words] => (old, new, words),
+        _ => return None,
+    };
+    Some(Patch { old: old as u32, new: new as u32, words })
 }
 
 fn occasion(name: &str) -> Option<Occasion> {
@@ -115,6 +142,9 @@ fn mischief(name: &str, argument: &str) -> Option<Mischief> {
         "flood-descriptors" => Mischief::FloodDescriptors,
         "close-output" => Mischief::CloseOutput,
         "close-descriptors" => Mischief::CloseDescriptors,
+        "leak-descriptor" => Mischief::LeakDescriptor,
+        "leak-mapping" => Mischief::LeakMapping,
+        "leak-memory" => Mischief::LeakMemory(count(argument)?),
         "fork" => Mischief::Fork,
         _ => return None,
     })
