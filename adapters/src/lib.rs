@@ -26,4 +26,5 @@ mod workshop;
 pub use adapter::{Adapter, CallError, Handle, Listed, Target};
 pub use backend::{BACKENDS, Backend, LoadError, Loaded, Options, adopt};
 pub use ur::shared_loader;
+pub use ur::{set_variable_for, variable_for};
 pub use workshop::{Experiment, Known, Missing, Outcome, Subject, Workshop};

@@ -24,22 +24,17 @@
 
 mod api;
 mod cli;
-mod commands;
-mod console;
 mod error;
 mod exit;
 mod file;
 mod judge;
 mod known_failures;
-mod library;
 mod libtest;
+mod model;
 mod plan;
 mod probe;
 mod report;
 mod run;
-mod selection;
-mod setup;
-mod spec;
 mod suite;
 mod text;
 mod vocabulary;

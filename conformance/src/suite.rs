@@ -3,8 +3,8 @@
 use crate::adapter::Adapter;
 use crate::error::Failure;
 use crate::exit::Exit;
-use crate::library::Library;
-use crate::{cli, console, libtest, worker};
+use crate::worker::Library;
+use crate::{cli, libtest, worker};
 use std::error::Error;
 use std::process::ExitCode;
 use ur_conform_adapters::BACKENDS;
@@ -68,12 +68,11 @@ impl Suite {
     }
 
     fn enter(self, main: fn(&[Library]) -> Result<Exit, Failure>) -> ExitCode {
-        worker::prefer_huge_pages();
         if std::env::args_os().nth(1).is_some_and(|argument| argument == worker::FLAG) {
             return worker::serve(&self.libraries);
         }
         let exit = main(&self.libraries).unwrap_or_else(|error| {
-            let _ = console::eprint(&crate::report::terminal::error(&error.to_string()));
+            let _ = cli::console::eprint(&crate::report::terminal::error(&error.to_string()));
             Exit::BadInput
         });
         exit.into()

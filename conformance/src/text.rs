@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 
+/// Of a value or a list in a line of prose.
+const MOST_CHARACTERS: usize = 200;
+
 /// `text` with every character that could steer a terminal, or break a line, written as an escape.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     let steers = |c: char| {
@@ -68,6 +71,28 @@ pub(crate) fn shell_word(word: &str) -> Cow<'_, str> {
         word.into()
     } else {
         format!("'{}'", printable(word).replace('\'', r"'\''")).into()
+    }
+}
+
+/// `1 device`, `2 devices`
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The first `most` of `names`, and how many more there are.
+pub(crate) fn some_of<S: AsRef<str>>(names: &[S], most: usize) -> String {
+    let first: Vec<_> = names.iter().take(most).map(AsRef::as_ref).collect();
+    match names.len() - first.len() {
+        0 => first.join(", "),
+        more => format!("{} and {more} more", first.join(", ")),
+    }
+}
+
+/// The start of `text`, if it is too long for a line of prose.
+pub(crate) fn clipped(text: &str) -> String {
+    match text.char_indices().nth(MOST_CHARACTERS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
     }
 }
 

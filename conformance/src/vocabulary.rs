@@ -4,6 +4,9 @@ use std::collections::BTreeSet;
 use ur_conform_adapters::BACKENDS;
 use ur_conform_expectations::{Table, family, names, rules};
 
+/// The file of exemptions that is read where none is named.
+pub(crate) const DEFAULT_FILE: &str = "known_failures.toml";
+
 /// A library could not be started. Its test belongs to no device: `ur::startup`.
 pub(crate) const STARTUP: &str = "startup";
 /// A library could not be shut down. Its test belongs to no device: `ur::shutdown`.

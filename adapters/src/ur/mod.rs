@@ -16,6 +16,8 @@ mod survey;
 
 pub use loading::shared_loader;
 
+pub use selection::{set_variable_for, variable_for};
+
 use crate::{Backend, LoadError, Loaded, Options};
 use api::Library;
 use loading::log::Log;
@@ -39,7 +41,7 @@ pub(crate) const BACKEND: Backend = Backend {
 };
 
 fn load(options: &Options) -> Result<Loaded, LoadError> {
-    let mut notes = Vec::from_iter(selection::choose_level_zero(&options.parts));
+    let mut notes = Vec::from_iter(selection::note(&options.parts));
     let path = options.ur_library.as_deref();
     let library = Library::open(path.map(shared_loader).transpose()?.as_deref())?;
     if let Some(function) = session::ESSENTIAL.iter().find(|name| !library.exports(name)) {

@@ -3,7 +3,7 @@
 use super::ask::Session;
 use super::object::{Kind, Object};
 use super::{Device, Error};
-use crate::spec::Spec;
+use crate::model::Spec;
 use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -144,6 +144,7 @@ impl DriverOptions {
             Error::UnknownBackend { name: backend.into(), known: Vec::from_iter(known).join(", ") }
         })?;
         let parts = Vec::from_iter((found.name != name).then(|| name.clone()));
+        ur_conform_adapters::set_variable_for(&parts);
         let options = Options { ur_library: self.ur_library.clone(), table: self.table()?, parts };
         let loaded = (found.load)(&options)
             .map_err(|error| Error::Load { backend: name.clone(), reason: error.to_string() })?;

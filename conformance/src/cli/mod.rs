@@ -1,12 +1,22 @@
-//! The command line.
+//! The command line. Each subcommand has a module: its flags, and what it does with them.
 
+mod completions;
+pub(crate) mod console;
+mod diff;
+mod explain;
+mod info;
+mod known_failures;
+mod list;
+mod report;
+pub(crate) mod review;
+pub(crate) mod run;
+mod setup;
 mod slips;
 pub(crate) mod stale;
 
-use crate::commands;
 use crate::error::Failure;
 use crate::exit::Exit;
-use crate::library::Library;
+use crate::worker::Library;
 use clap::{CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
 use std::path::Path;
@@ -25,28 +35,28 @@ pub(crate) struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    run: commands::run::Args,
+    run: run::Args,
 }
 
 #[derive(Debug, Subcommand)]
 enum Command {
     /// Run the tests (the default)
     #[command(after_help = EXITS)]
-    Run(commands::run::Args),
+    Run(run::Args),
     /// Print the id of each test that `run` would run
-    List(commands::list::Args),
+    List(list::Args),
     /// Print each device's properties
-    Info(commands::info::Args),
+    Info(info::Args),
     /// Describe a query, a rule or another test
-    Explain(commands::explain::Args),
+    Explain(explain::Args),
     /// Add, prune or lint exemptions
-    KnownFailures(commands::known_failures::Args),
+    KnownFailures(known_failures::Args),
     /// Show what broke, what was fixed and what changed between two runs
-    Diff(commands::diff::Args),
+    Diff(diff::Args),
     /// Merge the reports of many machines
-    Report(commands::report::Args),
+    Report(report::Args),
     /// Print the completion script for a shell
-    Completions(commands::completions::Args),
+    Completions(completions::Args),
 }
 
 pub(crate) fn main(libraries: &[Library]) -> Result<Exit, Failure> {

@@ -1,9 +1,9 @@
 //! Command lines and variables that parse, and would quietly test something else than was meant.
 
 use super::Cli;
-use crate::library::Library;
-use crate::selection::names_device;
+use crate::plan::selection::names_device;
 use crate::text::{nearest, printable, shell_word};
+use crate::worker::Library;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Command, CommandFactory};
 use std::ffi::{OsStr, OsString};

@@ -1,8 +1,7 @@
 //! The checks of an answer's bytes.
 
-use super::{glimpse, hex};
-use crate::probe::{Call, Observation};
-use crate::report::Answer;
+use super::glimpse;
+use crate::model::{Answer, Call, Observation};
 use ur_conform_expectations::{Breach, Check, Kind, Query, Severity};
 
 /// An answer of a known size, and which of its bytes count.
@@ -67,7 +66,7 @@ impl<'a> Shape<'a> {
         };
         Answer {
             size: self.size as u64,
-            hex: hex(&bytes),
+            hex: hex::encode(&bytes),
             handles: read.handles.clone(),
             text,
             live,

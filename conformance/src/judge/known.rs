@@ -1,8 +1,7 @@
 //! Answers that are known, because the suite made the object.
 
 use super::glimpse;
-use crate::probe::{Call, Observation};
-use crate::worker::Record;
+use crate::model::{Call, Observation, Record};
 use ur_conform_adapters::Known;
 use ur_conform_expectations::{Breach, Check, Query, Value, objects};
 

@@ -1,6 +1,8 @@
 //! From what was seen to findings. Everything here is pure.
 
+mod blockers;
 mod content;
+mod device;
 mod known;
 mod native;
 mod protocol;
@@ -8,13 +10,13 @@ mod query;
 mod rule;
 mod task;
 
+pub(crate) use blockers::PARTITIONING;
+pub(crate) use device::{DeviceResult, DeviceRun, TestResult, devices};
 pub(crate) use native::second_opinions;
-pub(crate) use query::{Evidence, Reading, query};
-pub(crate) use rule::{Operand, rule};
-pub(crate) use task::{arguments, relapse, task};
+pub(crate) use query::Reading;
+pub(crate) use task::{restart, task};
 
-use crate::report::{Answer, Test, Verdict};
-use crate::worker::{Death, Ending, Record, Reply};
+use crate::model::{Answer, Death, Ending, Record, Reply, Test, Verdict};
 use ur_conform_adapters::{CallError, Missing};
 use ur_conform_expectations::{Breach, Check, Severity, family};
 
@@ -49,11 +51,6 @@ impl Judgement {
     /// Whether a call crashed or hung.
     pub fn is_fatal(&self) -> bool {
         self.failed(Check::Crash) || self.failed(Check::Timeout)
-    }
-
-    /// Whether nothing that depends on this test can be trusted to work.
-    pub fn blocks(&self) -> bool {
-        matches!(self.excuse, Some((Verdict::Blocked, _))) || self.has_error()
     }
 
     pub fn has_error(&self) -> bool {
@@ -170,16 +167,9 @@ fn fatality(death: &Death, call: &str) -> Breach {
     )
 }
 
-fn hex(bytes: &[u8]) -> String {
-    let digit = |nibble: u8| char::from(b"0123456789abcdef"[usize::from(nibble)]);
-    let mut hex = String::with_capacity(2 * bytes.len());
-    hex.extend(bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]));
-    hex
-}
-
 /// The start of `bytes`, for a finding's detail.
 fn glimpse(bytes: &[u8]) -> String {
     const MOST: usize = 32;
     let rest = if bytes.len() > MOST { "…" } else { "" };
-    format!("bytes {}{rest}", hex(&bytes[..bytes.len().min(MOST)]))
+    format!("bytes {}{rest}", hex::encode(&bytes[..bytes.len().min(MOST)]))
 }

@@ -1,15 +1,15 @@
 //! The `native` check: each answer against the API beneath it, and against other APIs that show
 //! the same device.
 
+use super::DeviceResult;
 use super::Reading;
-use crate::probe::{Opinion, Statement};
-use crate::run::Examined;
+use crate::model::{Opinion, Statement};
 use ur_conform_adapters::shim::Answer;
 use ur_conform_expectations::native::{self, Agreement, Api, NativeAnswer, Origin};
 use ur_conform_expectations::{Breach, Check, Query, Severity, Value};
 
 /// Adds the findings of the `native` check to every query's test.
-pub(crate) fn second_opinions(devices: &mut [Examined]) {
+pub(crate) fn second_opinions(devices: &mut [DeviceResult]) {
     let identities: Vec<(usize, Identity)> = devices
         .iter()
         .enumerate()
@@ -19,7 +19,7 @@ pub(crate) fn second_opinions(devices: &mut [Examined]) {
         let mut tests = std::mem::take(&mut devices[index].tests);
         let device = &devices[index];
         let twins = twins(devices, &identities, index);
-        let twins: Vec<&Examined> = twins.into_iter().map(|twin| &devices[twin]).collect();
+        let twins: Vec<&DeviceResult> = twins.into_iter().map(|twin| &devices[twin]).collect();
         for tested in &mut tests {
             let (Some(query), Reading::Sound(value)) = (tested.query, &tested.reading) else {
                 continue;
@@ -44,8 +44,8 @@ pub(super) fn unavailable(opinion: &Opinion) -> Option<Breach> {
 
 /// The first disagreement with `value`, or nothing if there was nothing to compare it with.
 fn compare(
-    device: &Examined,
-    twins: &[&Examined],
+    device: &DeviceResult,
+    twins: &[&DeviceResult],
     query: &Query,
     value: &Value,
 ) -> Option<Option<Breach>> {
@@ -72,13 +72,13 @@ fn compare(
     compared
 }
 
-fn statement<'a>(device: &'a Examined, name: &str) -> Option<&'a Statement> {
+fn statement<'a>(device: &'a DeviceResult, name: &str) -> Option<&'a Statement> {
     let (statements, query) = (&device.opinion.as_ref()?.statements, device.table.position(name)?);
     Some(&statements[statements.binary_search_by_key(&query, |it| it.query).ok()?])
 }
 
 /// What the API beneath `device` said to the query `name`.
-fn answer<'a>(device: &'a Examined, name: &str) -> Option<NativeAnswer<'a>> {
+fn answer<'a>(device: &'a DeviceResult, name: &str) -> Option<NativeAnswer<'a>> {
     let Statement { query, reply } = statement(device, name)?;
     let Answer { bytes, source, derived, alternatives } = reply.as_ref().ok()?;
     let ty = &device.table.queries[*query].ty;
@@ -104,12 +104,12 @@ struct Identity {
 }
 
 impl Identity {
-    fn of(device: &Examined) -> Option<Self> {
+    fn of(device: &DeviceResult) -> Option<Self> {
         let said = |name| answer(device, name).map(|answer| answer.value);
         let blank = |uuid: &Value| matches!(uuid, Value::List(bytes) if bytes.iter().all(|byte| byte.number() == Some(0)));
         Some(Self {
             api: device.opinion.as_ref()?.api,
-            sub_device: device.place.sub,
+            sub_device: device.index.sub,
             vendor: said("VENDOR_ID")?,
             uuid: said("UUID").filter(|uuid| !blank(uuid)),
             product: said("DEVICE_ID"),
@@ -127,7 +127,7 @@ impl Identity {
 
 /// The same device under each other API. Devices that nothing tells apart are paired in order,
 /// provided that both backends have as many of them.
-fn twins(devices: &[Examined], identities: &[(usize, Identity)], index: usize) -> Vec<usize> {
+fn twins(devices: &[DeviceResult], identities: &[(usize, Identity)], index: usize) -> Vec<usize> {
     let Some((_, own)) = identities.iter().find(|(position, _)| *position == index) else {
         return Vec::new();
     };

@@ -1,7 +1,6 @@
 //! The checks of how a query answers: results, sizes and buffers.
 
-use crate::probe::{Call, Observation, UNWRITTEN};
-use crate::worker::Record;
+use crate::model::{Call, Observation, Record, UNWRITTEN};
 use ur_conform_adapters::guard::CAPACITY;
 use ur_conform_expectations::{Breach, Check, Getter, Kind, Query, ResultCode, Severity};
 

@@ -2,9 +2,7 @@
 
 use super::content::{self, Shape};
 use super::{Judgement, known, protocol};
-use crate::probe::{Call, Observation};
-use crate::report::{Device, Verdict};
-use crate::worker::{Record, Reply};
+use crate::model::{Call, Device, Observation, Record, Reply, Verdict};
 use ur_conform_adapters::Known;
 use ur_conform_expectations::{Breach, Check, Getter, Kind, Query, ResultCode, Value};
 
@@ -141,9 +139,9 @@ impl<'a> Case<'a> {
         // The object behind a handle is known only for reads that had a size pointer.
         let first = good.iter().copied().find(|read| read.size.is_some());
         if self.judgement.failed(Check::Size) {
-            let answer = |read: &Observation| crate::report::Answer {
+            let answer = |read: &Observation| crate::model::Answer {
                 size: size as u64,
-                hex: super::hex(&read.bytes(size)),
+                hex: hex::encode(read.bytes(size)),
                 ..Default::default()
             };
             self.judgement.answer = first.map(answer);

@@ -1,8 +1,7 @@
 //! The tests that are neither a query's nor a rule's.
 
 use super::{Judgement, protocol, refusal};
-use crate::probe::Call;
-use crate::worker::{Record, Reply};
+use crate::model::{Call, Record, Reply};
 use ur_conform_adapters::{LoadError, Outcome};
 use ur_conform_expectations::{Breach, Check, Getter};
 
@@ -39,7 +38,7 @@ pub(crate) fn task(record: &Record, what: &str) -> Judgement {
 }
 
 /// A new worker did not find the driver as the first one had.
-pub(crate) fn relapse(record: &Record) -> Judgement {
+pub(crate) fn restart(record: &Record) -> Judgement {
     let mut judgement = task(record, "restart");
     if judgement.breaches.is_empty() {
         let detail = judgement

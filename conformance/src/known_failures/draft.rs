@@ -3,7 +3,7 @@
 use super::problem::is_invisible;
 use super::range::{Range, numbers};
 use super::scope::{Scope, uuids};
-use crate::report::Device;
+use crate::model::Device;
 use std::collections::{BTreeMap, BTreeSet};
 use toml::value::Date;
 use ur_conform_expectations::Check;

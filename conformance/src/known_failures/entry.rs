@@ -2,7 +2,7 @@
 
 use super::problem::Fault;
 use super::scope::Scope;
-use crate::report::{Citation, Finding};
+use crate::model::{Citation, Finding};
 use std::ops::Range as Span;
 use toml::value::Date;
 use ur_conform_expectations::{Check, Severity};

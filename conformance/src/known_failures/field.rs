@@ -3,7 +3,7 @@
 use super::entry::hexadecimal;
 use super::problem::{Fault, invisible, is_invisible};
 use super::range::{BadBound, Range};
-use crate::report::clipped;
+use crate::text::clipped;
 use std::borrow::Cow;
 use std::ops::Range as Span;
 use toml::Spanned;

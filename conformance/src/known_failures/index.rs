@@ -3,7 +3,7 @@
 use super::entry::{Entry, tables, token};
 use super::scope::{Scope, Variables};
 use super::source::Document;
-use crate::report::{Device, Finding, Report, Test};
+use crate::model::{Device, Finding, Report, Test};
 use crate::vocabulary::key;
 use foldhash::HashMap;
 use std::cell::LazyCell;

@@ -4,7 +4,8 @@ use super::entry::Entry;
 use super::index::{Devices, Index};
 use super::source::BUILTIN;
 use super::wildcards::Wildcards;
-use crate::report::{Citation, Report, Test, Verdict, some_of};
+use crate::model::{Citation, Report, Test, Verdict};
+use crate::text::some_of;
 use std::collections::{BTreeMap, BTreeSet};
 use ur_conform_expectations::Check;
 
@@ -34,14 +35,6 @@ pub(super) fn apply(index: &Index, report: &mut Report) {
     for (test, ruling) in report.tests.iter_mut().zip(rulings) {
         ruling.settle(test, strict);
     }
-}
-
-/// Settles the verdict of `test`, which belongs to no device, and adds it to `report`.
-pub(super) fn append(index: &Index, report: &mut Report, mut test: Test) {
-    let ruling = rule(index, &test, &Devices::of(report));
-    report.notes.extend(fixed_in_builtin([(&test, &ruling)].into_iter()));
-    ruling.settle(&mut test, report.selection.strict);
-    report.tests.push(test);
 }
 
 /// A user cannot edit `builtin`, so its stale entries are notes, and fail nothing.

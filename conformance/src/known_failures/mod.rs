@@ -31,7 +31,7 @@ pub(crate) use prune::prune;
 pub(crate) use scope::uuid_digits;
 pub(crate) use source::{Document, Source};
 
-use crate::report::{Citation, Device, Report, Test};
+use crate::model::{Citation, Device, Report};
 use crate::vocabulary::Vocabulary;
 use index::Index;
 use scope::Variables;
@@ -97,11 +97,5 @@ impl KnownFailures {
     pub fn apply(&self, report: &mut Report) {
         report.variables.extend(self.variables.clone());
         matcher::apply(&self.all, report);
-    }
-
-    /// Adds a test of a whole library to a `report` that has been through [`apply`](Self::apply).
-    /// No entry for `"*"` bears on such a test, so the other verdicts stand.
-    pub fn append(&self, report: &mut Report, test: Test) {
-        matcher::append(&self.all, report, test);
     }
 }

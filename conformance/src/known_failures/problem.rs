@@ -1,8 +1,7 @@
 //! What is wrong with a file of exemptions, and where.
 
 use crate::file::ReadError;
-use crate::report::clipped;
-use crate::text::{nearest, printable};
+use crate::text::{clipped, nearest, printable};
 use std::fmt;
 
 /// More problems than this are counted: they are seldom more than one mistake repeated.

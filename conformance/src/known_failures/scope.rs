@@ -1,7 +1,7 @@
 //! The devices and the runs that an entry is for.
 
 use super::range::Range;
-use crate::report::Device;
+use crate::model::Device;
 use std::collections::{BTreeMap, BTreeSet};
 use wildmatch::WildMatch;
 

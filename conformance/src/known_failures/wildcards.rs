@@ -2,7 +2,7 @@
 
 use super::entry::Entry;
 use super::index::{Devices, Index};
-use crate::report::{Finding, Report, Verdict};
+use crate::model::{Finding, Report, Verdict};
 use foldhash::{HashMap, HashSet};
 use ur_conform_expectations::Check;
 use ur_conform_expectations::names::fold;

@@ -3,18 +3,15 @@
 mod nextest;
 mod workspace;
 
-use crate::cli;
-use crate::commands::{self, review::check_filters};
-use crate::console;
+use crate::cli::{self, console, review::check_filters};
 use crate::error::Failure;
 use crate::exit::Exit;
-use crate::library::Library;
+use crate::plan::Depth;
 use crate::report::{Libtest, Report, Test, Verdict, terminal};
-use crate::run::{self, Depth};
-use crate::setup::Setup;
+use crate::run::{self, Setup};
 use crate::text::{inert, printable};
 use crate::vocabulary::STARTUP;
-use crate::worker::Crew;
+use crate::worker::Library;
 use clap::Parser;
 use libtest_mimic::{Arguments, Completion, Trial};
 
@@ -36,7 +33,7 @@ struct CommandLine {
 )]
 struct Variables {
     #[command(flatten)]
-    run: commands::run::Args,
+    run: cli::run::Args,
 }
 
 pub(crate) fn main(libraries: &[Library]) -> Result<Exit, Failure> {
@@ -62,18 +59,14 @@ pub(crate) fn main(libraries: &[Library]) -> Result<Exit, Failure> {
         return nextest::main(setup, &baseline, &arguments, &filters);
     }
 
-    let crew = Crew::muster();
     let (mut setup, baseline) = args.resolve(libraries, &root)?;
     let skip = std::mem::take(&mut arguments.skip);
     narrow(&mut setup, Libtest { filters: filters.clone(), exact: arguments.exact, skip });
-    let mut run = run::run(crew, &setup, if arguments.list { Depth::List } else { Depth::Full })?;
     // `cargo test some_unit_test` reaches this target too, and rightly selects nothing here.
     let ours = filters.iter().any(|filter| is_ours(filter));
-    if ours || (filters.is_empty() && args.setup.selectors.any()) {
-        run.require_tests(&setup);
-    }
-    let absent = run.absent.clone();
-    let mut report = run.into_report(&setup);
+    setup.may_be_empty = !(ours || (filters.is_empty() && args.setup.selectors.any()));
+    let depth = if arguments.list { Depth::List } else { Depth::Full };
+    let run::Run { mut report, absent, .. } = run::run(&setup, depth)?;
     check_filters(&mut report, &setup, &args.setup.selectors.filters, false);
     if ours {
         check_filters(&mut report, &setup, &filters, arguments.exact);

@@ -2,14 +2,13 @@
 //! family of one device: `ur_opencl::0::memory`.
 
 use super::{BASELINE, SELECTION, narrow, shortfall, show};
-use crate::commands::review::{Baseline, check_filters};
-use crate::console;
+use crate::cli::console;
+use crate::cli::review::{Baseline, check_filters};
 use crate::error::Failure;
 use crate::exit::Exit;
+use crate::plan::Depth;
 use crate::report::{Libtest, Test, terminal};
-use crate::run::{self, Depth};
-use crate::setup::Setup;
-use crate::worker::Crew;
+use crate::run::{self, Setup};
 use libtest_mimic::{Arguments, Trial};
 
 pub(super) fn main(
@@ -28,17 +27,12 @@ pub(super) fn main(
         setup.selection.focus(device);
         setup.recorded.devices = vec![device.into()];
         setup.expect_devices = None;
+        setup.may_be_blocked = true;
         libtest.filters.push(format!("{device}::{family}::"));
     }
     narrow(&mut setup, libtest);
-    let mut run =
-        run::run(Crew::muster(), &setup, if family.is_some() { Depth::Full } else { Depth::List })?;
-    if family.is_some() {
-        // This process is one family of a larger run, in which an exemption may block them all.
-        run.unjudged.clear();
-    }
-    run.require_tests(&setup);
-    let mut report = run.into_report(&setup);
+    let depth = if family.is_some() { Depth::Full } else { Depth::List };
+    let mut report = run::run(&setup, depth)?.report;
     if family.is_none() {
         check_filters(&mut report, &setup, &setup.recorded.filters, false);
     }

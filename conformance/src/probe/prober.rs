@@ -1,10 +1,11 @@
 //! Performs the harness's tasks on a loaded driver.
 
-use super::asker::Asker;
-use super::{Call, Journal, opinion, threads};
-use crate::worker::{Ask, Place, Reply, Task};
+use super::caller::QueryCaller;
+use super::{CallLog, opinion, threads};
+use crate::model::{Ask, Call, DeviceIndex, Reply, Task};
 use std::cell::OnceCell;
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use ur_conform_adapters::guard::Guarded;
 use ur_conform_adapters::shim::Dialect;
 use ur_conform_adapters::{
@@ -18,6 +19,7 @@ const MOST_SUB_DEVICES: usize = 16;
 /// A driver's devices, and the objects that have been made on them.
 pub(crate) struct Prober<'a> {
     table: &'a Table,
+    log: &'a dyn CallLog,
     objects: Objects<'a>,
     dialect: OnceCell<Dialect>,
     buffer: Guarded,
@@ -27,202 +29,146 @@ struct Objects<'a> {
     adapter: &'a dyn Adapter,
     roots: Vec<Listed>,
     subs: HashMap<usize, Vec<Handle>>,
-    workshops: HashMap<Place, Box<dyn Workshop + 'a>>,
+    workshops: HashMap<DeviceIndex, Box<dyn Workshop + 'a>>,
 }
 
 impl<'a> Prober<'a> {
-    pub fn new(loaded: &'a Loaded, roots: Vec<Listed>) -> Self {
-        Self {
-            table: &loaded.table,
-            objects: Objects {
-                adapter: &*loaded.adapter,
-                roots,
-                subs: HashMap::new(),
-                workshops: HashMap::new(),
-            },
-            dialect: OnceCell::new(),
-            buffer: Guarded::default(),
-        }
+    pub fn new(loaded: &'a Loaded, roots: Vec<Listed>, log: &'a dyn CallLog) -> Self {
+        let (subs, workshops, dialect, buffer) = Default::default();
+        let objects = Objects { adapter: &*loaded.adapter, roots, subs, workshops };
+        Self { table: &loaded.table, log, objects, dialect, buffer }
     }
 
-    pub fn perform(&mut self, task: Task, journal: &mut dyn Journal) -> Reply {
-        self.attempt(task, journal).unwrap_or_else(Reply::Missing)
-    }
-
-    fn attempt(&mut self, task: Task, journal: &mut dyn Journal) -> Result<Reply, Missing> {
-        let adapter = self.objects.adapter;
+    pub fn perform(&mut self, index: DeviceIndex, task: Task) -> Result<Reply, Missing> {
+        let (adapter, device) = (self.objects.adapter, self.objects.device(index)?);
         Ok(match task {
-            Task::Start(_) | Task::Shutdown => Reply::Done,
-            Task::Partition(place, units) => Reply::SubDevices(
-                adapter.partition(self.objects.device(place)?, units).map(|mut subs| {
+            Task::Partition(units) => {
+                Reply::SubDevices(adapter.partition(device, units).map(|mut subs| {
                     subs.truncate(MOST_SUB_DEVICES);
-                    self.objects.subs.entry(place.root).insert_entry(subs).get().len()
-                }),
-            ),
-            Task::Probe(place, query) => self.probe(place, query, journal)?,
-            Task::Again(place, ask) => self.ask(place, ask, Call::Again, journal)?,
-            Task::Misuse(place, ask, call) => self.ask(place, ask, call, journal)?,
-            Task::Threads(asks) => self.race(&asks, journal),
-            Task::Consult(place, queries) => {
+                    self.objects.subs.entry(index.root).insert_entry(subs).get().len()
+                }))
+            }
+            Task::Probe(query) => self.probe(index, query)?,
+            Task::Recognise(ask) | Task::Again(ask) => self.ask(index, ask, Call::Again)?,
+            Task::Misuse(ask, call) => self.ask(index, ask, call)?,
+            Task::Threads(asks) => self.race(index, &asks),
+            Task::QueryNative(queries) => {
                 let dialect = self.dialect.get_or_init(|| Dialect::of(self.table));
                 Reply::Opinion(opinion::consult(
-                    adapter,
-                    self.objects.device(place)?,
-                    self.table,
-                    dialect,
-                    &queries,
-                    journal.pulse(),
+                    adapter, device, self.table, dialect, &queries, self.log,
                 )?)
             }
-            Task::Make(place, family) => {
-                self.objects.workshop(place)?.make(&family).map(|()| Reply::Done)?
+            Task::Make(family) => {
+                self.objects.workshop(index)?.make(&family).map(|()| Reply::Done)?
             }
-            Task::Experiment(place, name) => {
-                let experiments = adapter.experiments(&self.objects.roots[place.root].backend);
+            Task::Experiment(name) => {
+                let experiments = adapter.experiments(&self.objects.roots[index.root].backend);
                 let experiment = experiments.iter().find(|experiment| experiment.name == name);
-                let experiment = experiment.ok_or_else(|| {
-                    Missing::Unsupported(format!("the backend has no test {name}"))
-                })?;
-                match self.objects.workshop(place)?.run(experiment) {
+                let none = || Missing::Unsupported(format!("the backend has no test {name}"));
+                match self.objects.workshop(index)?.run(experiment.ok_or_else(none)?) {
                     Outcome::Blocked { query, error } => {
-                        Reply::Missing(Missing::Blocked { query, error })
+                        return Err(Missing::Blocked { query, error });
                     }
                     outcome => Reply::Experiment(outcome),
                 }
             }
-            Task::Release(place) => {
-                let workshop = self.objects.workshops.remove(&place);
+            Task::Release => {
+                let workshop = self.objects.workshops.remove(&index);
                 Reply::Released(workshop.map(|mut workshop| workshop.release()).unwrap_or_default())
             }
         })
     }
 
-    fn asker(&mut self, place: Place, query: usize) -> Result<Asker<'a>, Missing> {
+    fn caller(&mut self, index: DeviceIndex, query: usize) -> Result<QueryCaller<'a>, Missing> {
         let query = &self.table.queries[query];
+        let plain = |handle: Handle| Subject { target: handle.into(), ..Subject::default() };
         let subject = match query.getter {
-            Getter::Device => {
-                Subject { target: self.objects.device(place)?.into(), ..Subject::default() }
+            Getter::Device => plain(self.objects.device(index)?),
+            // A vendor's adapter makes no objects, and lists its platforms all the same.
+            Getter::Platform if self.objects.workshop(index).is_err() => {
+                plain(self.objects.roots[index.root].platform)
             }
-            Getter::Platform if self.objects.workshop(place).is_err() => Subject {
-                target: self.objects.roots[place.root].platform.into(),
-                ..Subject::default()
-            },
-            getter => self.objects.workshop(place)?.subject(getter, &query.name)?,
+            getter => self.objects.workshop(index)?.subject(getter, &query.name)?,
         };
-        Ok(Asker { adapter: self.objects.adapter, query, subject })
+        Ok(QueryCaller { adapter: self.objects.adapter, log: self.log, query, subject })
     }
 
-    fn probe(
-        &mut self,
-        place: Place,
-        query: usize,
-        journal: &mut dyn Journal,
-    ) -> Result<Reply, Missing> {
-        let asker = self.asker(place, query)?;
-        asker.probe(&mut self.buffer, &|handle| self.objects.name(place, handle), journal);
-        if asker.subject.known == Some(Known::Counted) {
+    fn probe(&mut self, index: DeviceIndex, query: usize) -> Result<Reply, Missing> {
+        let caller = self.caller(index, query)?;
+        caller.probe(&mut self.buffer, &|handle| self.objects.name(index, handle));
+        if caller.subject.known == Some(Known::Counted) {
             for (call, up) in [(Call::Retained, true), (Call::Released, false)] {
-                journal.calling(call);
+                self.log.calling(call);
                 self.objects
-                    .workshop(place)?
-                    .count(asker.query.getter, up)
+                    .workshop(index)?
+                    .count(caller.query.getter, up)
                     .map_err(Missing::Failed)?;
-                asker.ask(
-                    call,
-                    asker.query.ty.stride(),
-                    &mut self.buffer,
-                    &|handle| self.objects.name(place, handle),
-                    journal,
-                );
+                let size = caller.query.ty.stride();
+                caller
+                    .ask(call, size, &mut self.buffer, &|handle| self.objects.name(index, handle));
             }
         }
-        Ok(asker.subject.known.map_or(Reply::Done, Reply::Knowing))
+        Ok(caller.subject.known.map_or(Reply::Done, Reply::Knowing))
     }
 
-    fn ask(
-        &mut self,
-        place: Place,
-        ask: Ask,
-        call: Call,
-        journal: &mut dyn Journal,
-    ) -> Result<Reply, Missing> {
-        let asker = self.asker(place, ask.query)?;
+    fn ask(&mut self, index: DeviceIndex, ask: Ask, call: Call) -> Result<Reply, Missing> {
+        let caller = self.caller(index, ask.query)?;
         // A getter that takes no size has no errors of size.
-        if !(asker.subject.sizeless && matches!(call, Call::ZeroSize | Call::NoBuffer)) {
-            asker.ask(
-                call,
-                ask.size,
-                &mut self.buffer,
-                &|handle| self.objects.name(place, handle),
-                journal,
-            );
+        if !(caller.subject.sizeless && matches!(call, Call::ZeroSize | Call::NoBuffer)) {
+            caller
+                .ask(call, ask.size, &mut self.buffer, &|handle| self.objects.name(index, handle));
         }
         Ok(Reply::Done)
     }
 
-    fn race(&mut self, asks: &[(Place, Ask)], journal: &mut dyn Journal) -> Reply {
-        let (mut positions, mut askers) = (Vec::new(), Vec::new());
-        for (position, (place, ask)) in asks.iter().enumerate() {
-            // With an input, all threads would have the driver write through the same pointers.
-            if let Some(asker) =
-                self.asker(*place, ask.query).ok().filter(|asker| asker.subject.input.is_none())
-            {
-                positions.push(position);
-                askers.push((asker, ask.size));
-            }
-        }
-        journal.calling(Call::Threaded);
-        let mut differences = threads::race(&askers, &mut self.buffer, journal.pulse());
-        for (index, observation) in &mut differences {
-            let (place, _) = asks[positions[*index]];
-            askers[*index].0.name_handles(observation, &|handle| self.objects.name(place, handle));
-            *index = positions[*index];
-        }
-        Reply::Differences(differences)
+    fn race(&mut self, index: DeviceIndex, asks: &[Ask]) -> Reply {
+        // An object that cannot be made again has failed the reads before this.
+        let caller = |ask: &Ask| Some((self.caller(index, ask.query).ok()?, *ask));
+        let callers: Vec<_> = asks.iter().filter_map(caller).collect();
+        self.log.calling(Call::Threaded);
+        let differences = threads::race(&callers, &mut self.buffer, self.log).into_iter();
+        let named = differences.map(|(position, mut observation)| {
+            let (caller, ask) = &callers[position];
+            caller.name_handles(&mut observation, &|handle| self.objects.name(index, handle));
+            (ask.query, observation)
+        });
+        Reply::Differences(named.collect())
     }
 }
 
 impl<'a> Objects<'a> {
-    fn device(&self, place: Place) -> Result<Handle, Missing> {
-        let handle = match place.sub {
-            None => self.roots.get(place.root).map(|root| root.device),
-            Some(sub) => self.subs.get(&place.root).and_then(|subs| subs.get(sub)).copied(),
+    fn device(&self, index: DeviceIndex) -> Result<Handle, Missing> {
+        let handle = match index.sub {
+            None => self.roots.get(index.root).map(|root| root.device),
+            Some(sub) => self.subs.get(&index.root).and_then(|subs| subs.get(sub)).copied(),
         };
         handle.ok_or_else(|| Missing::Unsupported("the device is gone".into()))
     }
 
-    fn workshop(&mut self, place: Place) -> Result<&mut (dyn Workshop + 'a), Missing> {
-        let device = self.device(place)?;
-        Ok(match self.workshops.entry(place) {
-            std::collections::hash_map::Entry::Occupied(entry) => &mut **entry.into_mut(),
-            std::collections::hash_map::Entry::Vacant(entry) => {
-                let workshop = self.adapter.workshop(&self.roots[place.root], device);
-                &mut **entry.insert(
-                    workshop.ok_or_else(|| {
-                        Missing::Unsupported("the adapter makes no objects".into())
-                    })?,
-                )
-            }
+    fn workshop(&mut self, index: DeviceIndex) -> Result<&mut (dyn Workshop + 'a), Missing> {
+        let device = self.device(index)?;
+        let none = || Missing::Unsupported("the adapter makes no objects".into());
+        Ok(match self.workshops.entry(index) {
+            Entry::Occupied(entry) => &mut **entry.into_mut(),
+            Entry::Vacant(entry) => &mut **entry
+                .insert(self.adapter.workshop(&self.roots[index.root], device).ok_or_else(none)?),
         })
     }
 
-    /// What `handle` is to the device at `place`.
-    fn name(&self, place: Place, handle: Handle) -> &'static str {
-        let root = &self.roots[place.root];
+    /// What `handle` is to the device at `index`.
+    fn name(&self, index: DeviceIndex, handle: Handle) -> &'static str {
+        let root = &self.roots[index.root];
         if handle == Handle::NULL {
             "null"
-        } else if Ok(handle) == self.device(place) {
+        } else if Ok(handle) == self.device(index) {
             "device"
         } else if handle == root.device {
             "parent"
         } else if handle == root.platform {
             "platform"
-        } else if let Some(name) =
-            self.workshops.get(&place).and_then(|workshop| workshop.name_of(handle))
-        {
-            name
         } else {
-            "unknown"
+            let made = self.workshops.get(&index).and_then(|workshop| workshop.name_of(handle));
+            made.unwrap_or("unknown")
         }
     }
 }

@@ -1,10 +1,9 @@
 //! Asking from several threads at once.
 
-use super::asker::Asker;
-use super::{Call, Observation};
-use crate::worker::Resource;
+use super::CallLog;
+use super::caller::QueryCaller;
+use crate::model::{Ask, Call, Observation};
 use std::sync::Barrier;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread::Builder;
 use ur_conform_adapters::guard::Guarded;
 
@@ -15,13 +14,13 @@ const HELPERS: usize = 2;
 /// by position in `asks`, each observation that differs from what one thread alone saw just
 /// before. A difference need not be a fault: it may be in padding, or in a live value.
 pub(super) fn race(
-    asks: &[(Asker<'_>, usize)],
+    asks: &[(QueryCaller<'_>, Ask)],
     own: &mut Guarded,
-    pulse: &AtomicUsize,
+    log: &dyn CallLog,
 ) -> Vec<(usize, Observation)> {
     let read = |index: usize, buffer: &mut Guarded| {
-        pulse.fetch_add(1, Relaxed);
-        asks[index].0.call(Call::Threaded, asks[index].1, buffer)
+        log.heartbeat();
+        asks[index].0.call(Call::Threaded, asks[index].1.size, buffer)
     };
     let alone: Vec<Observation> = (0..asks.len()).map(|index| read(index, own)).collect();
     let gate = Barrier::new(HELPERS + 1);
@@ -37,9 +36,7 @@ pub(super) fn race(
         let helpers = shifts.map(|shift| {
             let helper =
                 Builder::new().spawn_scoped(scope, move || run(shift, &mut Guarded::default()));
-            helper.unwrap_or_else(|error| {
-                Resource::of_error(&error).unwrap_or(Resource::Processes).exit()
-            })
+            helper.unwrap_or_else(|error| log.no_thread(&error))
         });
         let mut differences = run(0, own);
         for helper in helpers {

@@ -1,10 +1,8 @@
 //! The words in which files tell of devices, answers and findings. They are not yet escaped.
 
 use super::{Answer, Citation, Device, Finding, Report, Test, Verdict};
+use crate::text::{clipped, counted};
 use ur_conform_expectations::Severity;
-
-/// Of a value or a list in a line of prose.
-const MOST_CHARACTERS: usize = 200;
 
 /// Every verdict, the worst first.
 pub(super) const VERDICTS: [Verdict; 6] = [
@@ -149,26 +147,4 @@ pub(super) fn left_out(report: &Report) -> Option<String> {
             format!("The selection left out {tests}, and any backend but {}.", named.join(", "))
         }
     })
-}
-
-/// `1 device`, `2 devices`
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// The first `most` of `names`, and how many more there are.
-pub(crate) fn some_of<S: AsRef<str>>(names: &[S], most: usize) -> String {
-    let first: Vec<_> = names.iter().take(most).map(AsRef::as_ref).collect();
-    match names.len() - first.len() {
-        0 => first.join(", "),
-        more => format!("{} and {more} more", first.join(", ")),
-    }
-}
-
-/// The start of `text`, if it is too long for a line of prose.
-pub(crate) fn clipped(text: &str) -> String {
-    match text.char_indices().nth(MOST_CHARACTERS) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
 }

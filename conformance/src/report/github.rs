@@ -1,8 +1,8 @@
 //! Annotations and a job summary for GitHub Actions.
 
-use super::describe::{self, Tally, VERDICTS, clipped};
+use super::describe::{self, Tally, VERDICTS};
 use super::{Matrix, Verdict};
-use crate::text::{inert, printable};
+use crate::text::{clipped, inert, printable};
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};

@@ -3,11 +3,11 @@
 //! Reports are taken one at a time, and each distinct result is kept once, so that memory follows
 //! how much the fleet differs and hardly how large it is.
 
-use super::describe::counted;
 use super::identity::Model;
 use super::matrix::Column;
 use super::outliers::{self, Outlier};
 use super::{Answer, Device, FORMAT, Matrix, Member, Report, Selection, Test};
+use crate::text::counted;
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::hash::{Hash, Hasher};

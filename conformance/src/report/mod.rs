@@ -13,7 +13,6 @@ mod json;
 mod junit;
 mod matrix;
 mod merge;
-mod model;
 mod outliers;
 mod outputs;
 mod overview;
@@ -22,11 +21,10 @@ mod read;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub(crate) use describe::{clipped, counted, some_of};
+pub(crate) use crate::model::*;
 pub(crate) use destination::{Destination, OutputError};
 pub(crate) use diff::Diff;
 pub(crate) use matrix::Matrix;
 pub(crate) use merge::Fleet;
-pub(crate) use model::*;
 pub(crate) use outputs::Outputs;
 pub(crate) use overview::Overview;

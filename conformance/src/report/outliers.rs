@@ -1,9 +1,9 @@
 //! Devices that answer unlike the others of their model and driver.
 
-use super::describe::{self, clipped, counted, some_of};
+use super::describe::{self};
 use super::merge::Key;
 use super::{Matrix, Test, Verdict};
-use crate::text::printable;
+use crate::text::{clipped, counted, printable, some_of};
 use std::collections::HashMap;
 use std::fmt;
 use std::hash::Hash;

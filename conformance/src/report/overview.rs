@@ -1,9 +1,9 @@
 //! Merged runs, for the terminal.
 
 use super::Matrix;
-use super::describe::{self, Tally, counted, some_of};
+use super::describe::{self, Tally};
 use super::outliers::{self, Outlier};
-use crate::text::printable;
+use crate::text::{counted, printable, some_of};
 use std::fmt;
 
 /// Of the columns, and of the failures in each. The files hold them all.

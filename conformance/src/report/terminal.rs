@@ -2,8 +2,8 @@
 
 use super::describe;
 use super::{Device, Finding, Report, Test, Verdict};
-use crate::setup::DEFAULT_FILE;
 use crate::text::{printable, shell_word};
+use crate::vocabulary::DEFAULT_FILE;
 use anstyle::{AnsiColor, Style};
 use std::collections::HashMap;
 use std::fmt::Write;

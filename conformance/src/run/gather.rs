@@ -1,88 +1,64 @@
 //! Turns the selected tests into tasks, in the order in which they depend on each other.
 
-use super::Depth;
-use super::examinee::{Batch, Context, Examinee};
-use crate::judge;
-use crate::plan::{Kind, Need};
-use crate::probe::Call;
-use crate::vocabulary::{self, NATIVE_HANDLE, RELEASE_OBJECTS};
-use crate::worker::{Ask, Ending, Record, Reply, Session, Task};
+use super::runner::Runner;
+use crate::judge::{self, DeviceRun};
+use crate::model::{Ask, Call, Ending, Task};
+use crate::plan::{Depth, Need, TestKind};
+use crate::vocabulary::{CONCURRENCY, RELEASE_OBJECTS};
 use std::collections::BTreeSet;
-use ur_conform_adapters::Missing;
 use ur_conform_expectations::Getter;
 use ur_conform_expectations::family::{self, Object};
 
-/// Runs every task that the tests of `examinees` need.
-pub(super) fn gather(
-    session: &mut Session<'_>,
-    context: &Context<'_>,
-    examinees: &mut [Examinee<'_>],
-) {
-    let mut wanted = vec![vec![false; context.table.queries.len()]; examinees.len()];
-    for (position, examinee) in examinees.iter().enumerate() {
-        for test in
-            examinee.tests.iter().filter(|test| examinee.skipped(&test.name, context).is_none())
-        {
-            let offered =
-                |need: &&Need| context.getters.contains(&context.table.queries[need.query].getter);
-            for need in test.needs.iter().filter(offered) {
-                let owner = examinee.parent.filter(|_| need.of_parent).unwrap_or(position);
-                wanted[owner][need.query] = true;
+/// The getters that UR allows to be called from several threads at once.
+const THREAD_SAFE: [Getter; 5] =
+    [Getter::LoaderConfig, Getter::Adapter, Getter::Platform, Getter::Device, Getter::Context];
+
+impl Runner<'_, '_> {
+    /// Runs every task that the devices' tests need. The native API is asked only if there is
+    /// something to `compare` it with.
+    pub fn gather(&mut self, compare: bool) {
+        let wanted = self.wanted_queries();
+        self.make_objects(&wanted);
+        self.probe(&wanted);
+        if self.plan.depth == Depth::Full {
+            self.run(|_, device| repeatable(device).rev().map(Task::Again).collect());
+            self.race();
+            self.misuse();
+            if compare {
+                self.query_native();
+            }
+            self.experiment();
+        }
+        let table = &self.plan.table;
+        let blamed = |device: &DeviceRun<'_>| {
+            device.blamed().filter_map(|name| table.position(name)).collect()
+        };
+        self.probe(&Vec::from_iter(self.devices.iter().map(blamed)));
+        self.release();
+    }
+
+    /// For each device, the queries that its own tests or its sub-devices' need.
+    fn wanted_queries(&self) -> Vec<BTreeSet<usize>> {
+        let mut wanted = vec![BTreeSet::new(); self.devices.len()];
+        for (position, device) in self.devices.iter().enumerate() {
+            let needs = device.runnable().flat_map(|test| &test.needs);
+            for need in needs.filter(|need| self.plan.offers(need.query)) {
+                wanted[device.parent.filter(|_| need.of_parent).unwrap_or(position)]
+                    .insert(need.query);
             }
         }
-    }
-    let positions = |marks: Vec<bool>| (0..marks.len()).filter(|query| marks[*query]).collect();
-    let wanted: Vec<Vec<usize>> = wanted.into_iter().map(positions).collect();
-    let mut stage = Stage { session, context, examinees };
-    stage.make_objects(&wanted);
-    stage.probe(&wanted);
-    if context.depth == Depth::Full {
-        stage.ask_again();
-        stage.race();
-        stage.misuse();
-        stage.consult();
-        stage.experiment_by_backend();
-    }
-    stage.probe_blockers();
-    stage.release();
-}
-
-pub(super) struct Stage<'s, 'w, 'e> {
-    pub session: &'s mut Session<'w>,
-    pub context: &'s Context<'s>,
-    pub examinees: &'s mut [Examinee<'e>],
-}
-
-impl Stage<'_, '_, '_> {
-    /// Runs the tests that are one task each. `choose` gives a device's: the family, the name,
-    /// and the task or else the record of why it cannot run.
-    pub fn tasks(
-        &mut self,
-        choose: impl Fn(usize, &Examinee<'_>) -> Vec<(&'static str, String, Result<Task, Record>)>,
-    ) {
-        let mut batch = Batch::new();
-        for (position, examinee) in self.examinees.iter_mut().enumerate() {
-            for (family, name, task) in choose(position, examinee) {
-                match examinee.skipped(&name, self.context).map_or(task, Err) {
-                    Ok(task) => batch.add(position, (family, name), task),
-                    Err(record) => drop(examinee.tasks.insert(name, (family, record))),
-                }
-            }
-        }
-        for ((position, (family, name)), record) in batch.run(self.session) {
-            self.examinees[position].tasks.insert(name, (family, record));
-        }
+        wanted
     }
 
-    fn make_objects(&mut self, wanted: &[Vec<usize>]) {
-        let table = &self.context.table;
-        let needed = |(examinee, queries): (&Examinee<'_>, &Vec<usize>)| {
+    fn make_objects(&mut self, wanted: &[BTreeSet<usize>]) {
+        let table = &self.plan.table;
+        let needed = |(device, queries): (&DeviceRun<'_>, &BTreeSet<usize>)| {
             let mut families: BTreeSet<&str> =
                 queries.iter().filter_map(|query| table.queries[*query].getter.family()).collect();
-            for test in &examinee.tests {
+            for test in device.runnable() {
                 match test.kind {
-                    Kind::Creation(object) => families.extend([object.family]),
-                    Kind::Experiment(experiment) => families.extend(experiment.needs),
+                    TestKind::Creation(object) => families.extend([object.family]),
+                    TestKind::Experiment(experiment) => families.extend(experiment.needs),
                     _ => {}
                 }
             }
@@ -93,203 +69,135 @@ impl Stage<'_, '_, '_> {
             }
             families
         };
-        let needed: Vec<BTreeSet<&str>> = self.examinees.iter().zip(wanted).map(needed).collect();
-        for object in family::OBJECTS.iter().filter(|object| object.made) {
-            self.tasks(|position, examinee| {
-                let task = || {
-                    obstacle(examinee, object.needs)
-                        .map_or_else(|| Ok(Task::Make(examinee.place, object.family.into())), Err)
-                };
-                needed[position]
-                    .contains(object.family)
-                    .then(|| (object.family, vocabulary::creation(object.family), task()))
-                    .into_iter()
-                    .collect()
+        let needed: Vec<BTreeSet<&str>> = self.devices.iter().zip(wanted).map(needed).collect();
+        for Object { family, .. } in family::OBJECTS.iter().filter(|object| object.made) {
+            self.run(|position, _| {
+                Vec::from_iter(
+                    needed[position].contains(family).then(|| Task::Make(family.to_string())),
+                )
             });
         }
     }
 
-    pub fn probe(&mut self, wanted: &[Vec<usize>]) {
-        let mut batch = Batch::new();
-        for (position, examinee) in self.examinees.iter_mut().enumerate() {
-            for &index in &wanted[position] {
-                if examinee.queries.contains_key(&index) {
-                    continue;
+    fn probe(&mut self, wanted: &[BTreeSet<usize>]) {
+        self.run(|position, device| {
+            let new = wanted[position].iter().filter(|query| !device.queries.contains_key(query));
+            new.copied().map(Task::Probe).collect()
+        });
+    }
+
+    /// Asks the thread-safe queries from several threads. If that kills the worker, each is raced
+    /// by itself, to find the one to blame.
+    fn race(&mut self) {
+        let table = &self.plan.table;
+        let asks = |device: &DeviceRun<'_>| -> Vec<Ask> {
+            let is_safe = |ask: &Ask| THREAD_SAFE.contains(&table.queries[ask.query].getter);
+            repeatable(device).filter(is_safe).collect()
+        };
+        self.run(|_, device| {
+            Vec::from_iter(Some(asks(device)).filter(|asks| !asks.is_empty()).map(Task::Threads))
+        });
+        self.run(|_, device| {
+            match device.tasks.get(CONCURRENCY).map(|(_, record)| &record.ending) {
+                Some(Ending::Died(..)) => {
+                    asks(device).into_iter().map(|ask| Task::Threads(vec![ask])).collect()
                 }
-                let query = &self.context.table.queries[index];
-                // A mapping is made with the granularity, so that cannot wait for one.
-                let object = match query.getter {
-                    Getter::VirtualMemGranularity => Some("context"),
-                    getter => getter.family(),
-                };
-                match examinee
-                    .skipped(&query.name, self.context)
-                    .or_else(|| obstacle(examinee, object.as_slice()))
-                {
-                    Some(record) => drop(examinee.queries.insert(index, record.into())),
-                    None => batch.add(position, index, Task::Probe(examinee.place, index)),
-                }
+                _ => Vec::new(),
             }
-        }
-        for ((position, index), record) in batch.run(self.session) {
-            self.examinees[position].queries.insert(index, record.into());
-        }
+        });
     }
 
     fn misuse(&mut self) {
-        let mut batch = Batch::new();
-        for (position, examinee) in self.examinees.iter().enumerate() {
-            for test in &examinee.tests {
-                if !matches!(test.kind, Kind::Arguments)
-                    || examinee.skipped(&test.name, self.context).is_some()
-                {
-                    continue;
-                }
-                let answered = |query: usize| {
-                    let evidence = examinee.queries.get(&query)?;
-                    let read = evidence.probe.saw(Call::Read).filter(|read| {
-                        evidence.is_whole() && read.succeeded() && read.overrun.is_none()
-                    })?;
-                    Some(Ask { query, size: read.lent })
-                };
-                let getter_of = |need: &Need| self.context.table.queries[need.query].getter;
+        let table = &self.plan.table;
+        let getter_of = |need: &Need| table.queries[need.query].getter;
+        self.run(|_, device| {
+            let answered = |&Need { query, .. }: &Need| {
+                let evidence = device.queries.get(&query).filter(|evidence| evidence.is_whole())?;
+                let read = evidence.probe.saw(Call::Read)?;
+                (read.succeeded() && read.overrun.is_none())
+                    .then_some(Ask { query, size: read.lent })
+            };
+            let mut tasks = Vec::new();
+            for test in device.runnable().filter(|test| matches!(test.kind, TestKind::Arguments)) {
                 for needs in test.needs.chunk_by(|a, b| getter_of(a) == getter_of(b)) {
-                    let Some(ask) = needs.iter().find_map(|need| answered(need.query)) else {
-                        continue;
-                    };
-                    let getter = getter_of(&needs[0]);
-                    let misuses = Call::MISUSES.into_iter().map(|(call, _)| call);
-                    for call in misuses.filter(|call| call.specified(getter).is_some()) {
-                        batch.add(
-                            position,
-                            (test.name.as_str(), getter),
-                            Task::Misuse(examinee.place, ask, call),
-                        );
-                    }
+                    let Some(ask) = needs.iter().find_map(answered) else { continue };
+                    let calls = Call::MISUSES.into_iter().map(|(call, _)| call);
+                    let specified =
+                        calls.filter(|call| call.specified(getter_of(&needs[0])).is_some());
+                    tasks.extend(specified.map(|call| Task::Misuse(ask, call)));
                 }
             }
-        }
-        for ((position, (name, getter)), record) in batch.run(self.session) {
-            self.examinees[position].misuses.entry(name).or_default().push((getter, record));
-        }
+            tasks
+        });
     }
 
     /// Every device is asked what any is tested for, since it may be another's twin.
-    fn consult(&mut self) {
-        let context = self.context;
-        let of_device = |query: &usize| context.table.queries[*query].getter == Getter::Device;
-        let tested = self.examinees.iter().flat_map(|examinee| &examinee.tests);
-        let mut queries: BTreeSet<usize> = tested
-            .filter_map(|test| if let Kind::Query(query) = test.kind { Some(query) } else { None })
-            .filter(of_device)
+    fn query_native(&mut self) {
+        let (table, selection) = (&self.plan.table, self.plan.selection);
+        let tests = self.devices.iter().flat_map(DeviceRun::runnable);
+        let mut queries: BTreeSet<usize> = tests
+            .filter_map(
+                |test| if let TestKind::Query(query) = test.kind { Some(query) } else { None },
+            )
+            .filter(|query| table.queries[*query].getter == Getter::Device)
             .collect();
-        if queries.is_empty() || !(context.layered || context.accompanied) {
+        if queries.is_empty() {
             return;
         }
         queries.extend(
-            ["VENDOR_ID", "DEVICE_ID", "UUID"]
-                .iter()
-                .filter_map(|name| context.table.position(name)),
+            ["VENDOR_ID", "DEVICE_ID", "UUID"].iter().filter_map(|name| table.position(name)),
         );
-        self.tasks(|_, examinee| {
-            if examinee.place.sub.is_none()
-                && !context.setup.selection.may_have_root(&examinee.device.id)
-            {
-                return Vec::new();
-            }
-            // What was skipped, or took the worker down, would do the same beneath UR.
-            let safe = |query: &usize| {
-                examinee
+        self.run(|_, device| {
+            // What took the worker down would do the same beneath UR.
+            let is_safe = |query: &usize| {
+                device
                     .queries
                     .get(query)
                     .is_none_or(|evidence| evidence.probe.saw(Call::Read).is_some())
             };
-            let task =
-                Task::Consult(examinee.place, queries.iter().copied().filter(safe).collect());
-            vec![(family::CONTRACT, NATIVE_HANDLE.into(), Ok(task))]
+            let wanted = device.parent.is_some() || selection.may_have_root(&device.device.id);
+            let task = || Task::QueryNative(queries.iter().copied().filter(is_safe).collect());
+            Vec::from_iter(wanted.then(task))
         });
     }
 
     /// These tests make and release objects, so each adapter has a worker of its own for them.
     /// What one adapter leaves behind in the loader or the heap is then never blamed on the next.
-    fn experiment_by_backend(&mut self) {
-        let has_some = |examinee: &&Examinee<'_>| {
-            examinee.tests.iter().any(|test| matches!(test.kind, Kind::Experiment(_)))
+    fn experiment(&mut self) {
+        let tasks = |device: &DeviceRun<'_>| -> Vec<Task> {
+            let tests =
+                device.runnable().filter(|test| matches!(test.kind, TestKind::Experiment(_)));
+            tests.map(|test| Task::Experiment(test.name.clone())).collect()
         };
-        let backends: BTreeSet<String> =
-            self.examinees.iter().filter(has_some).map(|e| e.device.backend.clone()).collect();
+        let busy = self.devices.iter().filter(|device| !tasks(device).is_empty());
+        let backends: BTreeSet<String> = busy.map(|run| run.device.backend.clone()).collect();
         for (position, backend) in backends.iter().enumerate() {
             if position > 0 {
                 self.release();
                 self.session.renew();
             }
-            self.experiment(backend);
+            self.run(|_, run| if run.device.backend == *backend { tasks(run) } else { Vec::new() });
         }
     }
 
-    fn experiment(&mut self, backend: &str) {
-        let table = &self.context.table;
-        self.tasks(|_, examinee| {
-            if examinee.device.backend != backend {
-                return Vec::new();
-            }
-            let failed = |name: &&&str| {
-                examinee.judge(name, table).is_some_and(|(judgement, reading)| {
-                    reading.is_failure() || judgement.is_fatal()
-                })
-            };
-            let experiments = examinee.tests.iter().filter_map(|test| {
-                if let Kind::Experiment(experiment) = test.kind { Some(experiment) } else { None }
-            });
-            experiments
-                .map(|experiment| {
-                    let unsound = experiment
-                        .inputs
-                        .iter()
-                        .find(failed)
-                        .map(|name| Record::not_run(format!("{name} gave no sound value")));
-                    let task =
-                        unsound.or_else(|| obstacle(examinee, experiment.needs)).map_or_else(
-                            || Ok(Task::Experiment(examinee.place, experiment.name.into())),
-                            Err,
-                        );
-                    (experiment.family, experiment.name.into(), task)
-                })
-                .collect()
-        });
-    }
-
     fn release(&mut self) {
-        self.tasks(|_, examinee| {
-            let made = examinee
-                .tasks
-                .values()
-                .any(|(family, _)| *family == family::CLAIMS || Object::of(family).is_some());
-            let has_failed = (examinee.tasks.get(RELEASE_OBJECTS))
-                .is_some_and(|(_, record)| judge::task(record, RELEASE_OBJECTS).has_error());
-            (made && !has_failed)
-                .then(|| {
-                    (family::CONTRACT, RELEASE_OBJECTS.into(), Ok(Task::Release(examinee.place)))
-                })
-                .into_iter()
-                .collect()
+        self.run(|_, device| {
+            let mut families = device.tasks.values().map(|(family, _)| *family);
+            let made =
+                families.any(|family| family == family::CLAIMS || Object::of(family).is_some());
+            let earlier = device.tasks.get(RELEASE_OBJECTS);
+            let failed =
+                earlier.is_some_and(|(_, record)| judge::task(record, RELEASE_OBJECTS).has_error());
+            Vec::from_iter((made && !failed).then_some(Task::Release))
         });
     }
 }
 
-/// The record that blocks a test if the object of one of `families` could not be made.
-fn obstacle(examinee: &Examinee<'_>, families: &[&str]) -> Option<Record> {
-    families.iter().find_map(|family| {
-        let name = vocabulary::creation(family);
-        let (_, record) = examinee.tasks.get(&name)?;
-        match &record.ending {
-            Ending::NotRun(_) => Some(record.clone()),
-            Ending::Replied(Reply::Missing(Missing::Blocked { query, .. })) => {
-                Some(Record::not_run(format!("{query} gave no sound value")))
-            }
-            _ => judge::task(record, &name)
-                .blocks()
-                .then(|| Record::not_run(format!("{name} failed"))),
-        }
+/// The queries that have harmed no worker so far, each with a buffer that has room to spare.
+fn repeatable<'a>(device: &'a DeviceRun<'_>) -> impl DoubleEndedIterator<Item = Ask> + 'a {
+    let whole =
+        device.queries.iter().filter(|(_, evidence)| device.selected && evidence.is_whole());
+    whole.filter_map(|(&query, evidence)| {
+        Some(Ask { query, size: evidence.probe.saw(Call::ReadLarger)?.lent })
     })
 }

@@ -1,163 +1,99 @@
 //! One library, from its start to its shutdown.
 
-use super::examinee::{Context, Examinee};
+use super::Setup;
 use super::progress::Progress;
-use super::shutdown::Shutdown;
-use super::{Depth, Examined, assess::assess, discover::discover, gather::gather};
-use crate::error::Error;
-use crate::judge;
-use crate::library::Library;
-use crate::plan::{self, Kind, Planned};
-use crate::report::{Device, Test};
-use crate::setup::Setup;
-use crate::vocabulary::STARTUP;
-use crate::worker::{Crew, Listing, Place, Reply, Session, Start, Task};
-use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, OnceLock};
+use super::runner::Runner;
+use crate::judge::{self, DeviceResult, DeviceRun};
+use crate::model::{Device, DeviceIndex, Listing, Reply, Request, Start, Test};
+use crate::plan::{Depth, Plan};
+use crate::vocabulary::{SHUTDOWN, STARTUP};
+use crate::worker::{Library, Session};
+use std::collections::HashMap;
 use ur_conform_adapters::LoadError;
-use ur_conform_adapters::libraries::LoadedLibrary;
-use ur_conform_expectations::{Release, Table};
+use ur_conform_expectations::Table;
 
 /// The root devices whose records are held at one time.
 const GROUP: usize = 16;
 
 /// What became of one library.
 #[derive(Default)]
-pub(super) struct Visit {
-    /// The backends of its devices, or why it gave none. Nothing if it died while starting.
-    pub start: Option<Result<Vec<String>, LoadError>>,
-    pub devices: Vec<Examined>,
+pub(super) struct LibraryRun {
+    /// What it offers, or why it gave no device. Nothing if it died while starting.
+    pub start: Option<Result<Listing, LoadError>>,
+    pub devices: Vec<DeviceResult>,
     /// Its `startup` and `shutdown`.
     pub tests: Vec<Test>,
-    /// Its shutdown, until that has been waited for.
-    pub shutdown: Option<Shutdown>,
-    pub notes: Vec<String>,
-    pub libraries: Vec<LoadedLibrary>,
     /// How many of its tests are not selected.
     pub left_out: usize,
     pub complete: bool,
 }
 
-/// Takes `library` through every stage. It is `accompanied` if the run has other libraries.
-pub(super) fn visit(
-    crew: &Crew,
+/// Takes `library` through every stage. It is `accompanied` if the run has other libraries,
+/// which may show the same devices.
+pub(super) fn run(
     library: &Library,
     setup: &Setup<'_>,
     depth: Depth,
     accompanied: bool,
     progress: &Progress,
-) -> Result<Visit, Box<dyn std::error::Error + Send + Sync>> {
-    let given = match (&setup.spec, library.spec(setup.root)?) {
-        (Some(given), _) => Some(given.clone()),
-        (None, Some(own)) => Some((own.clone(), own.table()?)),
-        (None, None) => None,
+) -> Result<LibraryRun, Box<dyn std::error::Error + Send + Sync>> {
+    let (name, layered) = (library.name(), library.is_layered());
+    let (spec, given_table) = match (&setup.spec, library.spec(setup.root)?) {
+        (Some((spec, table)), _) => (Some(spec.clone()), Some(table.clone())),
+        (None, own) => (own.clone(), own.map(|own| own.table()).transpose()?),
     };
-    let named = &setup.selection.backends;
-    let whole = named.iter().any(|backend| backend == library.name());
-    if let Some(path) = setup.ur_library.as_deref().filter(|_| library.name() == "ur") {
+    if let Some(path) = setup.ur_library.as_deref().filter(|_| name == "ur") {
         // Linking a static loader must not count against the timeout. The worker finds the
         // result, or meets the same error and reports it.
         let _ = ur_conform_adapters::shared_loader(path);
     }
-    let start = Start {
-        library: library.name().into(),
-        ur_library: setup.ur_library.clone(),
-        spec: given.as_ref().map(|(spec, _)| spec.clone()),
-        parts: named.iter().filter(|backend| !whole && library.has(backend)).cloned().collect(),
-    };
-    let known = OnceLock::new();
-    let waiting = |task: &Task| progress.show(|| describe(library, known.get(), task));
-    let plan = |table: Arc<Table>| (plan::catalogue(&table, library.experiments()), table);
-    // The release is not known until the driver has started, and most often it is the latest.
-    let likely = || {
-        plan(
-            given
-                .as_ref()
-                .map_or_else(|| Table::builtin(Release::LATEST), |(_, table)| table.clone()),
-        )
-    };
-    let (mut session, started, (catalogue, table)) =
-        Session::open(crew, start, setup.timeout, &waiting, likely).map_err(Error::starting)?;
-    if let Some(error) = session.failure.take() {
-        return Err(error.into());
+    let parts = library.parts_among(&setup.selection.backends);
+    let start = Start { library: name.into(), ur_library: setup.ur_library.clone(), spec, parts };
+
+    let starting = |_: &Request| progress.show(|| format!("{name}::{STARTUP}"));
+    let (mut session, started) = Session::start(start, setup.timeout, &starting)?;
+    let mut run = LibraryRun { complete: session.complete, ..LibraryRun::default() };
+    if let Some(Reply::Started(start)) = started.reply() {
+        run.start = Some((**start).clone());
     }
-    let mut startup = judge::task(&started, STARTUP);
     let Some(listing) = started.listing() else {
-        let start = if let Some(Reply::Started(refused)) = started.reply() {
-            refused.clone().err().map(Err)
-        } else {
-            None
-        };
-        return Ok(Visit {
-            start,
-            tests: vec![startup.into_library_test(library.name(), STARTUP)],
-            complete: session.complete,
-            ..Visit::default()
-        });
+        run.tests.push(judge::task(&started, STARTUP).into_library_test(name, STARTUP));
+        return Ok(run);
     };
 
-    let foreseen = given.is_some() || table.release == listing.release;
-    let (catalogue, table) =
-        if foreseen { (catalogue, table) } else { plan(Table::builtin(listing.release)) };
-    let (table, roots) = known.get_or_init(|| (table, roots(listing)));
-    let context = Context {
-        setup,
-        depth,
-        table: table.clone(),
-        getters: &listing.getters,
-        layered: library.is_layered(),
-        accompanied,
-    };
-    let catalogues = offered(&catalogue, listing, &context);
-    let (mut devices, mut last, mut left_out) = (Vec::new(), Vec::new(), 0);
+    let table = given_table.unwrap_or_else(|| Table::builtin(listing.release));
+    let plan =
+        Plan::new(table, listing, library.experiments(), &setup.selection, &setup.known, depth);
+    let roots = roots(listing);
+    let working = |request: &Request| progress.show(|| test_id(request, name, &roots, &plan));
+    session.waiting = &working;
     for (group, roots) in roots.chunks(GROUP).enumerate() {
-        devices.extend(assess(&context, last));
-        let examinee = |(device, root): (&Device, usize)| {
-            Examinee::new(Place { root, sub: None }, device.clone(), None)
+        let new = |(device, root): (&Device, usize)| {
+            DeviceRun::new(DeviceIndex { root, sub: None }, device.clone(), None)
         };
-        last = discover(
-            &mut session,
-            &context,
-            roots.iter().zip(group * GROUP..).map(examinee).collect(),
-        );
-        for examinee in &mut last {
-            let selected = |test: &&Planned| {
-                examinee.selected
-                    && setup.selection.has_family(test.family)
-                    && (setup.selection.has_every_id()
-                        || setup.selection.has_id(&test.id(&examinee.device.id)))
-            };
-            let offered = catalogues[examinee.device.backend.as_str()].iter().copied();
-            let (tests, others): (Vec<_>, Vec<_>) =
-                offered.filter(|test| test.applies(examinee.parent.is_some())).partition(selected);
-            examinee.tests = tests;
-            left_out += others.len();
+        let devices = roots.iter().zip(group * GROUP..).map(new).collect();
+        let mut runner = Runner { session: &mut session, plan: &plan, devices };
+        runner.discover();
+        for device in &mut runner.devices {
+            let (tests, others) = plan.tests(&device.device, device.selected);
+            device.tests = tests;
+            run.left_out += others;
         }
         if depth != Depth::List {
-            gather(&mut session, &context, &mut last);
+            runner.gather(layered || accompanied);
         }
+        run.devices.extend(judge::devices(&plan, runner.devices, layered));
     }
 
-    if let Some(error) = session.failure.take() {
-        return Err(error.into());
-    }
-    if let Some(record) = &session.relapse {
-        startup = judge::relapse(record);
-    }
-    let complete = session.complete;
-    let shutdown =
-        session.close().map(|closing| Shutdown { library: library.name().into(), closing });
-    devices.extend(assess(&context, last));
-    Ok(Visit {
-        start: Some(Ok(catalogues.keys().map(ToString::to_string).collect())),
-        devices,
-        tests: vec![startup.into_library_test(library.name(), STARTUP)],
-        shutdown,
-        libraries: listing.libraries.clone(),
-        notes: listing.notes.iter().map(|note| format!("{}: {note}", library.name())).collect(),
-        left_out,
-        complete,
-    })
+    let shutdown = session.shut_down()?;
+    let startup =
+        session.mismatch.as_ref().map_or_else(|| judge::task(&started, STARTUP), judge::restart);
+    run.tests.push(startup.into_library_test(name, STARTUP));
+    run.tests.extend(
+        shutdown.map(|record| judge::task(&record, SHUTDOWN).into_library_test(name, SHUTDOWN)),
+    );
+    run.complete = session.complete;
+    Ok(run)
 }
 
 /// The root devices, numbered within each backend and as yet without a name.
@@ -176,39 +112,15 @@ fn roots(listing: &Listing) -> Vec<Device> {
     listing.devices.iter().map(String::as_str).map(device).collect()
 }
 
-/// The tests that the devices of each backend may have.
-fn offered<'a>(
-    catalogue: &'a [Planned],
-    listing: &'a Listing,
-    context: &Context<'_>,
-) -> BTreeMap<&'a str, Vec<&'a Planned>> {
-    let deep_enough =
-        |test: &&Planned| context.depth != Depth::Answers || matches!(test.kind, Kind::Query(_));
-    let of_backend = |(backend, experiments): &'a (String, Vec<String>)| {
-        let offered =
-            |test: &&Planned| test.is_offered(&context.table, &listing.getters, experiments);
-        (backend.as_str(), catalogue.iter().filter(deep_enough).filter(offered).collect())
-    };
-    listing.experiments.iter().map(of_backend).collect()
-}
-
-/// `task`, for the progress line.
-fn describe(library: &Library, known: Option<&(Arc<Table>, Vec<Device>)>, task: &Task) -> String {
-    let Some(((table, roots), place)) = known.zip(task.place()) else {
-        return format!("{} to start", library.name());
-    };
-    let what = match task {
-        Task::Probe(_, query) => table.queries[*query].label(),
-        Task::Again(_, ask) | Task::Misuse(_, ask, _) => table.queries[ask.query].label(),
-        Task::Make(_, name) | Task::Experiment(_, name) => name,
-        Task::Partition(..) => "sub-devices",
-        Task::Threads(..) => "queries from several threads",
-        Task::Consult(..) => "the native API",
-        Task::Start(_) | Task::Release(_) | Task::Shutdown => "releasing its objects",
-    };
-    format!(
-        "{}{}: {what}",
-        roots[place.root].id,
-        place.sub.map(|sub| format!(".{sub}")).unwrap_or_default()
-    )
+/// The id of the test that `request` is a part of.
+fn test_id(request: &Request, library: &str, roots: &[Device], plan: &Plan<'_>) -> String {
+    match request {
+        Request::Start(_) => format!("{library}::{STARTUP}"),
+        Request::Perform(DeviceIndex { root, sub }, task) => {
+            let sub = sub.map(|sub| format!(".{sub}")).unwrap_or_default();
+            let (family, name) = plan.test_of(task);
+            format!("{}{sub}::{family}::{name}", roots[*root].id)
+        }
+        Request::Shutdown => format!("{library}::{SHUTDOWN}"),
+    }
 }

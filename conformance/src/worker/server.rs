@@ -1,28 +1,26 @@
 //! The worker process: it loads one library and runs the tasks that it is sent.
 
-use super::linux::{self, Link};
-use super::protocol::Message;
-use super::{Listing, Reply, Start, Task};
-use crate::library::Library;
-use crate::probe::{Call, Journal, Observation, Prober};
+use super::Library;
+use super::linux::{self, link::Link};
+use super::protocol::FLAG;
+use crate::model::{Listing, Reply, Request, Start};
+use crate::probe::Prober;
 use std::process::ExitCode;
 use ur_conform_adapters::libraries::Preloaded;
 use ur_conform_adapters::{CallError, Listed, LoadError, Loaded, Options};
-use ur_conform_expectations::{Getter, Release, Table};
+use ur_conform_expectations::Getter;
 
 /// The most root devices that a library may list.
 const MOST_DEVICES: usize = 4096;
 
 /// The worker's `main`.
 pub(crate) fn serve(libraries: &[Library]) -> ExitCode {
-    let Ok(mut link) = Link::open() else {
-        eprintln!("error: {} is for the harness's own use", super::FLAG);
+    let Ok(link) = Link::open() else {
+        eprintln!("error: {FLAG} is for the harness's own use");
         return crate::exit::Exit::BadInput.into();
     };
-    // The harness is still reading its files, and most libraries are of this release.
-    Table::builtin(Release::LATEST).position("NAME");
-    let mut tasks = link.receive().into_iter();
-    let Some(Task::Start(start)) = tasks.next() else { return ExitCode::FAILURE };
+    let mut requests = std::iter::repeat_with(|| link.receive()).flatten();
+    let Some(Request::Start(start)) = requests.next() else { return ExitCode::FAILURE };
     let preloaded = Preloaded::now();
     let started = load(libraries, *start);
     // A driver that is short of either may leave out a device, and say nothing.
@@ -37,24 +35,16 @@ pub(crate) fn serve(libraries: &[Library]) -> ExitCode {
     };
     link.finish(Reply::Started(Box::new(Ok(listing(&loaded, &roots, &preloaded)))));
 
-    let mut prober = Prober::new(&loaded, roots);
-    loop {
+    let mut prober = Prober::new(&loaded, roots, &link);
+    while let Some(Request::Perform(device, task)) = requests.next() {
         linux::guard();
-        match tasks.next() {
-            None => tasks = link.receive().into_iter(),
-            Some(Task::Shutdown) => break,
-            Some(task) => {
-                let reply = prober.perform(task, &mut link);
-                link.finish(reply);
-            }
-        }
+        link.finish(prober.perform(device, task).unwrap_or_else(Reply::Missing));
     }
+    linux::guard();
     drop(prober);
     let failed = loaded.adapter.shut_down();
     drop(loaded);
     link.finish(Reply::Released(failed));
-    // The harness learns of the exit when the socket closes, which is left to the kernel.
-    std::mem::forget(link);
     ExitCode::SUCCESS
 }
 
@@ -114,28 +104,15 @@ fn listing(loaded: &Loaded, roots: &[Listed], preloaded: &Preloaded) -> Listing 
     }
 }
 
-impl Journal for Link {
-    fn calling(&mut self, call: Call) {
-        self.mailbox.announce(Some(call));
-    }
-
-    fn saw(&mut self, observation: Observation) {
-        self.send(&Message::Saw(observation));
-    }
-
-    fn pulse(&self) -> &std::sync::atomic::AtomicUsize {
-        self.mailbox.pulse()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::worker::Place;
+    use crate::model::{Call, DeviceIndex, Observation, Task};
+    use crate::probe::CallLog;
     use std::ffi::c_void;
-    use std::sync::atomic::AtomicUsize;
+    use std::sync::Mutex;
     use ur_conform_adapters::{Adapter, Handle, Target};
-    use ur_conform_expectations::ResultCode;
+    use ur_conform_expectations::{Release, ResultCode, Table};
 
     /// It gives the handle that it was asked about as its result.
     struct Vendor;
@@ -162,15 +139,17 @@ mod tests {
         }
     }
 
-    impl Journal for (Vec<ResultCode>, AtomicUsize) {
-        fn calling(&mut self, _: Call) {}
+    impl CallLog for Mutex<Vec<ResultCode>> {
+        fn calling(&self, _: Call) {}
 
-        fn saw(&mut self, observation: Observation) {
-            self.0.push(observation.result);
+        fn saw(&self, observation: Observation) {
+            self.lock().unwrap().push(observation.result);
         }
 
-        fn pulse(&self) -> &AtomicUsize {
-            &self.1
+        fn heartbeat(&self) {}
+
+        fn no_thread(&self, error: &std::io::Error) -> ! {
+            panic!("{error}")
         }
     }
 
@@ -184,9 +163,8 @@ mod tests {
         assert_eq!(listing.getters, [Getter::Platform, Getter::Device]);
         assert!(listing.notes[0].starts_with("urContextGetInfo is not tested"));
 
-        let mut seen = (Vec::new(), AtomicUsize::new(0));
-        Prober::new(&loaded, roots)
-            .perform(Task::Probe(Place { root: 0, sub: None }, query), &mut seen);
-        assert_eq!(seen.0.first(), Some(&ResultCode(7)));
+        let (seen, device) = (Mutex::new(Vec::new()), DeviceIndex { root: 0, sub: None });
+        Prober::new(&loaded, roots, &seen).perform(device, Task::Probe(query)).unwrap();
+        assert_eq!(seen.lock().unwrap().first(), Some(&ResultCode(7)));
     }
 }

@@ -1,15 +1,13 @@
-//! Tasks in, records out, however many workers that takes.
+//! Requests in, records out, however many workers that takes.
 
-use super::linux::{Event, Process};
-use super::patience::Patience;
+use super::budget::CrashBudget;
+use super::linux::{Error, Event, Process, interruption};
 use super::protocol::Message;
-use super::{Closing, Crew, Death, Ending, Record, Start, Task, interruption};
-use crate::error::Error;
-use std::io;
+use crate::model::{Death, Ending, Record, Request, Start, Task};
 use std::sync::Arc;
 use std::time::Duration;
 
-/// The tasks that are handed over at once. After a death the rest of them is sent again.
+/// The requests that are handed over at once. After a death the rest of them is sent again.
 const BATCH: usize = 1024;
 /// Starting and stopping a driver get at least this long, however short the timeout of a test.
 const LEAST_FOR_START: Duration = Duration::from_secs(2);
@@ -19,63 +17,56 @@ const INTERRUPTED: &str = "the run was interrupted";
 /// One library's workers, one after the other.
 pub(crate) struct Session<'a> {
     timeout: Duration,
-    /// Hears of the task in flight while a worker is slow.
-    waiting: &'a dyn Fn(&Task),
+    /// The variable that each worker is started with, if there is one.
+    variable: Option<(&'static str, &'static str)>,
+    /// Hears of the request in flight while a worker is slow.
+    pub waiting: &'a dyn Fn(&Request),
     process: Option<Process>,
     workers: usize,
-    /// The tasks that are handed over at once.
     batch: usize,
-    /// Tasks that a new worker must repeat with the same result, the start first.
-    anchors: Vec<(Task, Record)>,
-    patience: Patience,
+    /// What a new worker must repeat with the same result, the start first.
+    replayed: Vec<(Request, Record)>,
+    budget: CrashBudget,
     /// Why no more tasks are run.
     closed: Option<Arc<str>>,
-    /// The anchor that a new worker failed at or answered otherwise, or a death that no task
-    /// could be blamed for.
-    pub relapse: Option<Record>,
     /// Why the machine cannot carry the run, if it cannot.
-    pub failure: Option<Error>,
-    /// Whether every task so far was run.
+    failure: Option<Error>,
+    /// What a new worker failed to repeat, or a death that no task could be blamed for.
+    pub mismatch: Option<Record>,
+    /// Whether every request so far was carried out.
     pub complete: bool,
 }
 
 impl<'a> Session<'a> {
-    /// Starts the first worker, and does `meanwhile` in the time that the driver takes to start.
-    /// The record is that of the start.
-    pub fn open<T>(
-        crew: &Crew,
+    /// Starts the first worker, and gives the record of the driver's start.
+    pub fn start(
         start: Start,
         timeout: Duration,
-        waiting: &'a dyn Fn(&Task),
-        meanwhile: impl FnOnce() -> T,
-    ) -> io::Result<(Self, Record, T)> {
+        waiting: &'a dyn Fn(&Request),
+    ) -> Result<(Self, Record), Error> {
+        let variable = ur_conform_adapters::variable_for(&start.parts);
         let mut session = Self {
             timeout,
+            variable,
             waiting,
-            process: None,
+            process: Some(Process::spawn(variable)?),
             workers: 0,
             batch: BATCH,
-            anchors: Vec::new(),
-            patience: Patience::default(),
+            replayed: Vec::new(),
+            budget: CrashBudget::default(),
             closed: None,
-            relapse: None,
             failure: None,
+            mismatch: None,
             complete: true,
         };
-        let (mut process, tasks) = (crew.hire()?, [Task::Start(Box::new(start))]);
-        process.send(&tasks, session.limit(&tasks));
-        let result = meanwhile();
-        let record = session.collect(process, &tasks, 0).pop();
-        session.complete = record.is_some();
-        let record = record.unwrap_or_else(|| Record::not_run(INTERRUPTED));
-        session.anchors.extend(tasks.map(|task| (task, record.clone())));
-        Ok((session, record, result))
+        let record = session.run(&[Request::Start(Box::new(start))]).remove(0);
+        session.failure.take().map_or(Ok((session, record)), Err)
     }
 
-    /// Runs `tasks` in order, and gives one record for each.
-    pub fn run(&mut self, tasks: &[Task]) -> Vec<Record> {
-        let mut records = Vec::with_capacity(tasks.len());
-        while let Some(next) = tasks.get(records.len()) {
+    /// Carries out `requests` in order, and gives one record for each.
+    pub fn run(&mut self, requests: &[Request]) -> Vec<Record> {
+        let mut records = Vec::with_capacity(requests.len());
+        while let Some(next) = requests.get(records.len()) {
             if self.process.is_none() && self.refusal(next).is_none() {
                 self.restart();
             }
@@ -84,31 +75,19 @@ impl<'a> Session<'a> {
                 records.push(Record::not_run(reason));
                 continue;
             }
-            let rest = &tasks[records.len()..];
-            let due = rest.iter().take(self.batch).take_while(|task| !self.patience.is_spent(task));
+            let rest = &requests[records.len()..];
+            let due = rest.iter().take(self.batch).take_while(|due| !self.budget.is_spent(due));
             let batch = &rest[..due.count()];
-            for (task, record) in batch.iter().zip(self.exchange(batch)) {
+            for (request, record) in batch.iter().zip(self.exchange(batch)) {
                 if self.is_misplaced(&record, batch.len()) {
                     break;
                 }
-                self.patience.count(task, &record.ending);
+                self.budget.count(request, &record.ending);
+                if is_replayed(request) && record.reply().is_some() {
+                    self.replayed.push((request.clone(), record.clone()));
+                }
                 records.push(record);
             }
-        }
-        records
-    }
-
-    /// Runs `tasks`, and has every later worker repeat those that come to their end: they set up
-    /// what later tasks need, or show that the devices are still the same ones.
-    pub fn anchor(&mut self, tasks: Vec<Task>) -> Vec<Record> {
-        let mut records = Vec::with_capacity(tasks.len());
-        for task in tasks {
-            // One at a time, so that a death in the next one does not lose this one's effect.
-            let record = self.run(std::slice::from_ref(&task)).remove(0);
-            if record.reply().is_some() {
-                self.anchors.push((task, record.clone()));
-            }
-            records.push(record);
         }
         records
     }
@@ -118,10 +97,24 @@ impl<'a> Session<'a> {
         self.process = None;
     }
 
-    /// Has the driver shut down, unless no worker is left.
-    pub fn close(mut self) -> Option<Closing> {
-        let limit = self.limit(&[Task::Shutdown]);
-        Some(Closing::begin(self.process.take()?, limit, self.workers))
+    /// Has the driver shut down. There is no record if no worker is left, or the run is interrupted.
+    pub fn shut_down(&mut self) -> Result<Option<Record>, Error> {
+        let mut record = self.exchange(&[Request::Shutdown]).pop();
+        // The driver's exit handlers run after the reply, and are a part of its shutdown.
+        if let Some(mut process) = self.process.take() {
+            let limit = self.limit(&Request::Shutdown);
+            match (self.receive(&mut process, limit, &|_| Some(&Request::Shutdown)), &mut record) {
+                (Some(end), Some(record)) => {
+                    record.output = end.output.or(record.output.take());
+                    if !matches!(end.ending, Ending::Died(Death::Exit(0), _)) {
+                        record.ending = end.ending;
+                    }
+                }
+                _ => record = None,
+            }
+        }
+        self.complete &= interruption().is_none();
+        self.failure.take().map_or(Ok(record), Err)
     }
 
     /// A driver's writes to the socket overtake the messages that wait in the mailbox, so in a
@@ -133,17 +126,17 @@ impl<'a> Session<'a> {
         }
         if batch > 1 {
             self.batch = 1;
-            self.relapse = Some(record.clone());
+            self.mismatch = Some(record.clone());
         } else {
-            self.relapse.take_if(|unexplained| is_garbled(unexplained));
+            self.mismatch.take_if(|unexplained| is_garbled(unexplained));
         }
         batch > 1
     }
 
-    fn refusal(&self, task: &Task) -> Option<Arc<str>> {
+    fn refusal(&self, request: &Request) -> Option<Arc<str>> {
         if interruption().is_some() {
             Some(INTERRUPTED.into())
-        } else if self.patience.is_spent(task) {
+        } else if self.budget.is_spent(request) {
             Some("given up: the driver hung or crashed on one call after another".into())
         } else {
             self.closed.clone()
@@ -157,96 +150,90 @@ impl<'a> Session<'a> {
 
     fn restart(&mut self) {
         self.workers += 1;
-        match Process::spawn() {
+        match Process::spawn(self.variable) {
             Ok(process) => self.process = Some(process),
-            Err(error) => return self.fail(Error::starting(error)),
+            Err(error) => return self.fail(error.into()),
         }
-        let tasks: Vec<Task> = self.anchors.iter().map(|(task, _)| task.clone()).collect();
-        let records = self.exchange(&tasks);
-        let differs = |(now, (_, then)): &(Record, &(Task, Record))| !same(now, then);
-        if let Some((record, _)) = records.into_iter().zip(&self.anchors).find(differs) {
-            self.relapse = Some(record);
+        let records = self
+            .exchange(&Vec::from_iter(self.replayed.iter().map(|(request, _)| request.clone())));
+        let differs = |(now, (_, then)): &(Record, &(Request, Record))| !same(now, then);
+        if let Some((record, _)) = records.into_iter().zip(&self.replayed).find(differs) {
+            self.mismatch = Some(record);
             self.process = None;
             self.closed =
                 Some("given up: the driver did not come back as it was after a restart".into());
         }
     }
 
-    /// Has the present worker run `tasks`, as far as it gets. A death is the last record.
-    fn exchange(&mut self, tasks: &[Task]) -> Vec<Record> {
-        let Some(mut process) = self.process.take() else { return Vec::new() };
-        let finished_before = process.finished();
-        process.send(tasks, self.limit(tasks));
-        self.collect(process, tasks, finished_before)
-    }
-
-    fn limit(&self, tasks: &[Task]) -> Duration {
-        match tasks.first() {
-            Some(Task::Start(_) | Task::Shutdown) => self.timeout.max(LEAST_FOR_START),
-            _ => self.timeout,
-        }
-    }
-
-    /// Reads the records of `tasks`, which `process` was sent after it had finished so many others.
-    fn collect(
-        &mut self,
-        mut process: Process,
-        tasks: &[Task],
-        finished_before: usize,
-    ) -> Vec<Record> {
-        let (mut records, timeout) = (Vec::with_capacity(tasks.len()), self.limit(tasks));
-        let (mut seen, mut output) = (Vec::new(), None);
-        while records.len() < tasks.len() {
-            let ending = match process.next(timeout) {
-                Event::Message(Message::Saw(observation)) => {
-                    seen.push(observation);
-                    continue;
-                }
-                Event::Message(Message::Printed(text)) => {
-                    output = Some(text);
-                    continue;
-                }
-                Event::Message(Message::Done(reply)) => Ending::Replied(reply),
-                // Whoever signals the harness may have signalled the worker too.
-                Event::Death(_) if interruption().is_some() => return records,
-                // What it has found so far is still in its mailbox.
-                Event::Silence if interruption().is_some() => {
-                    process.kill();
-                    continue;
-                }
-                Event::Silence => {
-                    if let Some(task) = tasks.get(process.finished().wrapping_sub(finished_before))
-                    {
-                        (self.waiting)(task);
-                    }
-                    continue;
-                }
-                Event::Death(death) => {
-                    if let Some(resource) = process.lacked() {
-                        self.fail(Error::Exhausted(resource));
-                    }
-                    let (ending, output) = (
-                        Ending::Died(death, process.in_flight()),
-                        process.last_output().or(output),
-                    );
-                    records.push(Record { seen, ending, output, worker: self.workers });
-                    return records;
-                }
+    /// Has the present worker carry out `requests`, as far as it gets. A death is the last record.
+    fn exchange(&mut self, requests: &[Request]) -> Vec<Record> {
+        let mut records = Vec::with_capacity(requests.len());
+        let Some(mut process) = self.process.take() else { return records };
+        let (before, limit) = (process.finished(), self.limit(&requests[0]));
+        process.send(requests, limit);
+        let in_flight = |finished: usize| requests.get(finished.wrapping_sub(before));
+        while records.len() < requests.len() {
+            let Some(record) = self.receive(&mut process, limit, &in_flight) else {
+                return records;
             };
-            records.push(Record {
-                #[expect(clippy::drain_collect, reason = "exact size: a run keeps thousands")]
-                seen: seen.drain(..).collect(),
-                ending,
-                output: output.take(),
-                worker: self.workers,
-            });
+            let died = record.reply().is_none();
+            records.push(record);
+            if died {
+                return records;
+            }
         }
         self.process = Some(process);
         records
     }
+
+    fn limit(&self, request: &Request) -> Duration {
+        match request {
+            Request::Start(_) | Request::Shutdown => self.timeout.max(LEAST_FOR_START),
+            Request::Perform(..) => self.timeout,
+        }
+    }
+
+    /// Reads the next record, unless the run is interrupted first. `in_flight` tells which request
+    /// the worker is at once it has finished so many.
+    fn receive<'r>(
+        &mut self,
+        process: &mut Process,
+        limit: Duration,
+        in_flight: &dyn Fn(usize) -> Option<&'r Request>,
+    ) -> Option<Record> {
+        let (mut seen, mut output) = (Vec::new(), None);
+        let ending = loop {
+            match process.next(limit) {
+                Event::Message(Message::Saw(observation)) => seen.push(observation),
+                Event::Message(Message::Printed(text)) => output = Some(text),
+                Event::Message(Message::Done(reply)) => break Ending::Replied(reply),
+                // Whoever signals the harness may have signalled the worker too.
+                Event::Death(_) if interruption().is_some() => return None,
+                // What it has found so far is still in its mailbox.
+                Event::Silence if interruption().is_some() => process.kill(),
+                Event::Silence => in_flight(process.finished()).into_iter().for_each(self.waiting),
+                Event::Death(death) => {
+                    if let Some(resource) = process.lacked() {
+                        self.fail(Error::Exhausted(resource));
+                    }
+                    output = process.last_output().or(output);
+                    break Ending::Died(death, process.in_flight());
+                }
+            }
+        };
+        Some(Record { seen, ending, output, worker: self.workers })
+    }
 }
 
-/// Whether a new worker's record of an anchor agrees with the first.
+/// Whether `request` sets up what later ones need, or shows that the devices are the same ones.
+fn is_replayed(request: &Request) -> bool {
+    matches!(
+        request,
+        Request::Start(_) | Request::Perform(_, Task::Partition(_) | Task::Recognise(_))
+    )
+}
+
+/// Whether a new worker's record agrees with the first one's.
 fn same(now: &Record, then: &Record) -> bool {
     match (now.listing(), then.listing()) {
         (Some(now), Some(then)) => (now.release, &now.devices) == (then.release, &then.devices),

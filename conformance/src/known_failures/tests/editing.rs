@@ -1,7 +1,7 @@
 use super::{GPU, VOCABULARY, entry, judged, read};
 use crate::known_failures::{Edit, Remarks, add, prune};
+use crate::model::{Report, Test, Verdict};
 use crate::report::tests::{query, run};
-use crate::report::{Report, Test, Verdict};
 use rstest::rstest;
 
 pub(super) fn added(text: &str, reports: &[Report]) -> String {

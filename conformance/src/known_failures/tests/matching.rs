@@ -1,8 +1,8 @@
 use super::{GPU, VOCABULARY, entry, judged, known};
 use crate::known_failures::{KnownFailures, Source};
-use crate::report::Verdict::{self, *};
+use crate::model::Verdict::{self, *};
+use crate::model::{Device, Report, Test};
 use crate::report::tests::{device, query, run};
-use crate::report::{Device, Report, Test};
 use rstest::rstest;
 use ur_conform_expectations::Check;
 

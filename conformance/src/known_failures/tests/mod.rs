@@ -6,7 +6,7 @@ mod reading;
 
 use super::{Document, KnownFailures, LoadError};
 use crate::file::Text;
-use crate::report::Report;
+use crate::model::Report;
 use crate::vocabulary::Vocabulary;
 use std::sync::LazyLock;
 

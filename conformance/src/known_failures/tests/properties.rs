@@ -3,8 +3,8 @@
 use super::editing::{added, pruned};
 use super::{entry, judged, read};
 use crate::known_failures::range::Range;
+use crate::model::{Report, Verdict};
 use crate::report::tests::{query, run};
-use crate::report::{Report, Verdict};
 use proptest::collection::vec;
 use proptest::option;
 use proptest::prelude::*;

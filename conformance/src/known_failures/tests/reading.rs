@@ -1,9 +1,9 @@
 use super::{GPU, VOCABULARY, entry, judged, read};
 use crate::known_failures::parse::{BLAMES, KEYS};
 use crate::known_failures::{KnownFailures, Source};
+use crate::model::{Report, Verdict};
 use crate::report::tests::schema::Schema;
 use crate::report::tests::{fixture, query, run};
-use crate::report::{Report, Verdict};
 use rstest::rstest;
 use serde_json::json;
 use ur_conform_expectations::Check;

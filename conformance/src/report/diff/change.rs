@@ -1,8 +1,9 @@
 //! What became of one test.
 
 use super::{Side, loss};
-use crate::report::describe::{self, clipped};
+use crate::report::describe::{self};
 use crate::report::{Finding, Test, Verdict};
+use crate::text::clipped;
 
 /// The sections of a diff.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

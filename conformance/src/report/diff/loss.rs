@@ -77,7 +77,7 @@ fn untyped(old: &Test, new: &Test) -> Option<String> {
 fn missing<'a>(had: impl Iterator<Item = &'a str>, has: &[String]) -> Option<String> {
     let has: std::collections::HashSet<&str> = has.iter().map(String::as_str).collect();
     let gone: Vec<&str> = had.filter(|name| !has.contains(name)).collect();
-    (!gone.is_empty()).then(|| format!("no longer has {}", crate::report::some_of(&gone, 8)))
+    (!gone.is_empty()).then(|| format!("no longer has {}", crate::text::some_of(&gone, 8)))
 }
 
 /// The checks that ran in `old`, and not in `new`. `same_suite` tells that one version made both.

@@ -4,11 +4,11 @@ mod change;
 mod loss;
 mod pairing;
 
-use super::describe::{self, counted};
+use super::describe::{self};
 use super::matrix::Column;
 use super::{Device, Matrix, Report, Test, Verdict};
-use crate::selection::Selection;
-use crate::text::printable;
+use crate::plan::selection::Selection;
+use crate::text::{counted, printable};
 use crate::vocabulary::{INCIDENTAL, key};
 use change::Kind;
 use std::collections::HashMap;

@@ -1,9 +1,9 @@
 //! One test on one device: in short for the matrix, and in full for the panel beside it.
 
 use super::{class, mark};
-use crate::report::describe::{self, clipped, counted};
+use crate::report::describe::{self};
 use crate::report::{Citation, Finding, Test, Verdict};
-use crate::text::printable;
+use crate::text::{clipped, counted, printable};
 use maud::{Markup, html};
 use std::cmp::Reverse;
 use ur_conform_expectations::Severity;

@@ -2,9 +2,9 @@
 
 use super::cell;
 use crate::report::Matrix;
-use crate::report::describe::{Tally, some_of};
+use crate::report::describe::Tally;
 use crate::report::matrix::Column;
-use crate::text::printable;
+use crate::text::{printable, some_of};
 use crate::vocabulary::key;
 use maud::{Markup, html};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};

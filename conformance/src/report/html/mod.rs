@@ -4,9 +4,9 @@ mod cell;
 mod grid;
 mod totals;
 
-use super::describe::{self, Tally, counted};
+use super::describe::{self, Tally};
 use super::{Matrix, Verdict};
-use crate::text::printable;
+use crate::text::{counted, printable};
 use grid::Grid;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use std::io::{self, Write};

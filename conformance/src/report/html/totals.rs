@@ -2,9 +2,9 @@
 
 use super::class;
 use super::grid::rank;
-use crate::report::describe::{self, Tally, VERDICTS, some_of};
+use crate::report::describe::{self, Tally, VERDICTS};
 use crate::report::{Matrix, Report};
-use crate::text::printable;
+use crate::text::{printable, some_of};
 use maud::{Markup, html};
 use std::collections::HashMap;
 

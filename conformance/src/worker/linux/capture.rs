@@ -1,12 +1,14 @@
 //! What a driver prints. It goes to a file of fixed size, so that a flood neither blocks the
 //! driver nor fills the memory, and the file's position tells what belongs to which task.
 
+use super::mailbox::sealed_file;
+use rustix::process::{Resource, getrlimit};
 use std::fs::File;
 use std::io::{self, Seek};
 use std::os::unix::fs::FileExt;
 
 /// What one task may print. Beyond it, the driver's writes fail.
-const CAPACITY: usize = 64 << 20;
+const CAPACITY: u64 = 64 << 20;
 /// How much of the end is kept.
 const KEPT: u64 = 4096;
 
@@ -16,16 +18,13 @@ pub(super) struct Capture(pub File);
 impl Capture {
     pub fn new() -> io::Result<Self> {
         // `ulimit -f` binds a file in memory too, and going over it is a fatal signal.
-        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
-        // SAFETY: `limit` is valid for the write.
-        unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &raw mut limit) };
-        let size = usize::try_from(limit.rlim_cur).map_or(CAPACITY, |most| most.min(CAPACITY));
-        super::sealed_file(c"ur-conform-output", size).map(Self)
+        let size = getrlimit(Resource::Fsize).current.map_or(CAPACITY, |most| most.min(CAPACITY));
+        sealed_file("ur-conform-output", size).map(Self)
     }
 
     /// The end of what was printed since the last call.
     pub fn take(&mut self) -> io::Result<Option<String>> {
-        let end = self.0.stream_position()?.min(CAPACITY as u64);
+        let end = self.0.stream_position()?.min(CAPACITY);
         if end == 0 {
             return Ok(None);
         }

@@ -1,11 +1,28 @@
 //! Limits on memory and processes. A driver that dies for want of either is not to blame.
 
 use libc::{c_int, c_void};
-use std::fmt;
+use rustix::mm::{MapFlags, ProtFlags, mmap_anonymous, munmap};
+use rustix::process::{Pid, Resource as Limit, WaitOptions, getrlimit, waitpid};
 use std::ptr::null_mut;
+use std::{fmt, io};
 
 /// With less than this left, a driver may fail to load its compiler.
 const HEADROOM: usize = 256 << 20;
+
+/// Why the machine cannot carry a run.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error("cannot start a worker process: {0}")]
+    Start(io::Error),
+    #[error("{0}")]
+    Exhausted(Resource),
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Resource::of_error(&error).map_or(Self::Start(error), Self::Exhausted)
+    }
+}
 
 /// What a process can run out of. The number is the exit status by which a worker says so.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +41,7 @@ impl Resource {
     }
 
     /// What was lacking, where `error` came from starting a process or a thread.
-    pub fn of_error(error: &std::io::Error) -> Option<Self> {
+    pub fn of_error(error: &io::Error) -> Option<Self> {
         match error.raw_os_error()? {
             // A thread that gets no stack fails so too.
             libc::EAGAIN => exhausted().or(Some(Self::Processes)),
@@ -46,25 +63,20 @@ impl fmt::Display for Resource {
         let (what, limits, other): (_, &[_], _) = match self {
             Self::Memory => (
                 "memory",
-                &[(libc::RLIMIT_AS, 'v', 1024), (libc::RLIMIT_DATA, 'd', 1024)],
+                &[(Limit::As, 'v', 1024), (Limit::Data, 'd', 1024)],
                 ", or the container's limit on memory",
             ),
             Self::Processes => (
                 "processes and threads",
-                &[(libc::RLIMIT_NPROC, 'u', 1)],
+                &[(Limit::Nproc, 'u', 1)],
                 ", or the container's pids.max",
             ),
-            Self::Descriptors => ("file descriptors", &[(libc::RLIMIT_NOFILE, 'n', 1)], ""),
-            Self::ProcessorTime => ("processor time", &[(libc::RLIMIT_CPU, 't', 1)], ""),
+            Self::Descriptors => ("file descriptors", &[(Limit::Nofile, 'n', 1)], ""),
+            Self::ProcessorTime => ("processor time", &[(Limit::Cpu, 't', 1)], ""),
         };
-        let show = |&(resource, flag, unit): &(_, char, libc::rlim_t)| {
-            let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
-            // SAFETY: `limit` is valid for the write.
-            unsafe { libc::getrlimit(resource, &raw mut limit) };
-            match limit.rlim_cur {
-                libc::RLIM_INFINITY => format!("`ulimit -{flag}` (now unlimited)"),
-                limit => format!("`ulimit -{flag}` (now {})", limit / unit),
-            }
+        let show = |&(limit, flag, unit): &(Limit, char, u64)| match getrlimit(limit).current {
+            Some(most) => format!("`ulimit -{flag}` (now {})", most / unit),
+            None => format!("`ulimit -{flag}` (now unlimited)"),
         };
         let limits = Vec::from_iter(limits.iter().map(show)).join(" or ");
         write!(f, "the run is short of {what}, so no driver can be judged: raise {limits}{other}")
@@ -72,29 +84,25 @@ impl fmt::Display for Resource {
 }
 
 /// What this process can get no more of. It may be called in a signal handler.
-pub(crate) fn exhausted() -> Option<Resource> {
+pub(super) fn exhausted() -> Option<Resource> {
     extern "C" fn nothing(_: *mut c_void) -> c_int {
         0
     }
-    let failed_with = |code| std::io::Error::last_os_error().raw_os_error() == Some(code);
-    let access = libc::PROT_READ | libc::PROT_WRITE;
-    let kind = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+    let (access, kind) =
+        (ProtFlags::READ | ProtFlags::WRITE, MapFlags::PRIVATE | MapFlags::NORESERVE);
     // SAFETY: a new mapping disturbs nothing.
-    let room = unsafe { libc::mmap(null_mut(), HEADROOM, access, kind, -1, 0) };
-    if room == libc::MAP_FAILED {
+    let Ok(room) = (unsafe { mmap_anonymous(null_mut(), HEADROOM, access, kind) }) else {
         return Some(Resource::Memory);
-    }
+    };
     let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
     // SAFETY: the child has the mapping for a stack, and has ended by the time that this returns.
     let child = unsafe { libc::clone(nothing, room.byte_add(HEADROOM), flags, null_mut()) };
-    let refused = child < 0 && failed_with(libc::EAGAIN);
-    // SAFETY: the child and the mapping are this function's own.
-    unsafe {
-        if child > 0 {
-            libc::waitpid(child, null_mut(), 0);
-        }
-        libc::munmap(room, HEADROOM);
+    let refused = child < 0 && io::Error::last_os_error().kind() == io::ErrorKind::WouldBlock;
+    if let Some(child) = Pid::from_raw(child.max(0)) {
+        let _ = waitpid(Some(child), WaitOptions::empty());
     }
+    // SAFETY: the mapping is this function's own.
+    let _ = unsafe { munmap(room, HEADROOM) };
     refused.then_some(Resource::Processes)
 }
 

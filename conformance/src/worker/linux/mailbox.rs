@@ -4,10 +4,11 @@
 //! would die with the worker, along with the word of which call killed it. So messages gather
 //! here and go to the socket in bulk, and after a death the harness collects the rest.
 
-use crate::probe::Call;
+use crate::model::Call;
+use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, memfd_create};
+use rustix::mm::{MapFlags, ProtFlags, mmap, munmap};
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
-use std::os::fd::{AsFd, AsRawFd};
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicUsize, Ordering::Acquire, Ordering::Release};
 
@@ -22,7 +23,7 @@ struct Counters {
     /// The tasks that have been finished.
     finished: AtomicUsize,
     /// Rises within a task that makes the calls of many tests.
-    pulse: AtomicUsize,
+    heartbeats: AtomicUsize,
     /// The call that the present task made last, as `announce` writes it.
     call: AtomicUsize,
 }
@@ -38,7 +39,7 @@ unsafe impl Send for Mailbox {}
 impl Mailbox {
     /// A new mailbox, and the file by which a worker opens it.
     pub fn create() -> io::Result<(Self, File)> {
-        let mut file = super::sealed_file(c"ur-conform-mailbox", SIZE)?;
+        let mut file = sealed_file("ur-conform-mailbox", SIZE as u64)?;
         // It starts out as the worker's standard output. At the end, stray writes to it fail.
         file.seek(SeekFrom::End(0))?;
         Ok((Self::open(&file)?, file))
@@ -49,14 +50,11 @@ impl Mailbox {
         if file.metadata()?.len() != SIZE as u64 {
             return Err(io::ErrorKind::InvalidInput.into());
         }
-        let (access, fd) = (libc::PROT_READ | libc::PROT_WRITE, file.as_fd().as_raw_fd());
+        let access = ProtFlags::READ | ProtFlags::WRITE;
         // SAFETY: a new mapping, at an address of the kernel's choice, disturbs nothing.
         let address =
-            unsafe { libc::mmap(std::ptr::null_mut(), SIZE, access, libc::MAP_SHARED, fd, 0) };
-        match NonNull::new(address.cast()) {
-            Some(counters) if address != libc::MAP_FAILED => Ok(Self(counters)),
-            _ => Err(io::Error::last_os_error()),
-        }
+            unsafe { mmap(std::ptr::null_mut(), SIZE, access, MapFlags::SHARED, file, 0) }?;
+        NonNull::new(address.cast()).map(Self).ok_or(io::ErrorKind::AddrNotAvailable.into())
     }
 
     /// Adds `bytes` to the stream.
@@ -118,14 +116,14 @@ impl Mailbox {
         self.counters().finished.load(Acquire)
     }
 
-    /// See [`Journal::pulse`](crate::probe::Journal::pulse).
-    pub fn pulse(&self) -> &AtomicUsize {
-        &self.counters().pulse
+    /// Shows that a long task is getting on.
+    pub fn beat(&self) {
+        self.counters().heartbeats.fetch_add(1, Release);
     }
 
     /// A number that changes as long as the worker gets on.
     pub fn progress(&self) -> usize {
-        self.finished().wrapping_add(self.pulse().load(Acquire))
+        self.finished().wrapping_add(self.counters().heartbeats.load(Acquire))
     }
 
     /// A wild write of the driver's may have hit the counters, so they are never trusted.
@@ -153,8 +151,16 @@ impl Mailbox {
 impl Drop for Mailbox {
     fn drop(&mut self) {
         // SAFETY: `open` mapped this range, and no borrow of it outlives `self`.
-        unsafe { libc::munmap(self.0.as_ptr().cast(), SIZE) };
+        let _ = unsafe { munmap(self.0.as_ptr().cast(), SIZE) };
     }
+}
+
+/// A file in memory whose size no one can change.
+pub(super) fn sealed_file(name: &str, size: u64) -> io::Result<File> {
+    let file = File::from(memfd_create(name, MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?);
+    file.set_len(size)?;
+    fcntl_add_seals(&file, SealFlags::GROW | SealFlags::SHRINK)?;
+    Ok(file)
 }
 
 #[cfg(test)]

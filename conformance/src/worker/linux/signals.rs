@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 static INTERRUPTION: AtomicI32 = AtomicI32::new(0);
 
 /// From now on SIGINT, SIGTERM and SIGHUP end the run in order, with its reports.
-pub(crate) fn catch_interrupts() {
+pub(super) fn install() {
     extern "C" fn note(signal: libc::c_int) {
         INTERRUPTION.store(signal, Relaxed);
     }
@@ -18,13 +18,6 @@ pub(crate) fn catch_interrupts() {
             // The run is under `nohup`.
             libc::signal(libc::SIGHUP, libc::SIG_IGN);
         }
-    }
-}
-
-/// Sets what the harness and its workers need of two other signals, whatever was inherited.
-pub(in crate::worker) fn settle_signals() {
-    // SAFETY: neither is given a handler.
-    unsafe {
         // A file that outgrows its limit is then an error to report, like a full disk.
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
         // If the parent ignored this, the workers' exit statuses would be thrown away.

@@ -1,0 +1,110 @@
+//! What only a finished run can show: a filter that selected nothing, and what a baseline had.
+
+use crate::error::Failure;
+use crate::plan;
+use crate::plan::selection::Selection;
+use crate::report::{Diff, Libtest, Report};
+use crate::run::Setup;
+use crate::text::{nearest, printable};
+use crate::worker::Library;
+use std::collections::BTreeSet;
+use std::path::Path;
+use ur_conform_expectations::{Release, Table, family, names};
+
+/// Makes it an error that one of `filters` can match no test in any release, and a note that it
+/// matches none in this run. With `exact`, they are whole ids.
+pub(crate) fn check_filters(
+    report: &mut Report,
+    setup: &Setup<'_>,
+    filters: &[String],
+    exact: bool,
+) {
+    if !report.complete || !report.errors.is_empty() || report.devices.is_empty() {
+        return;
+    }
+    let mut possible = None;
+    for filter in filters.iter().filter(|filter| !filter.trim().is_empty()) {
+        let name = names::fold(filter);
+        // `ur` is a part of many a test's name, so it would select some even without UR.
+        if setup.vocabulary.backends.contains(&name)
+            && !report.devices.iter().any(|device| device.backend.contains(&name))
+        {
+            report
+                .errors
+                .push(format!("the filter `{filter}` names a backend that has no selected device"));
+            continue;
+        }
+        let mut alone = Selection::default();
+        alone.refine(&Libtest { filters: vec![filter.clone()], exact, skip: Vec::new() });
+        if report.tests.iter().any(|test| alone.has_id(&test.id)) {
+            continue;
+        }
+        let tests = possible.get_or_insert_with(|| tests_of_any_release(setup));
+        let mut ids = report.devices.iter().flat_map(|device| {
+            tests.iter().map(|(family, name)| [&device.id, *family, name].join("::"))
+        });
+        if ids.any(|id| alone.has_id(&id)) {
+            report
+                .notes
+                .push(format!("the filter `{filter}` matches no test of this release and backend"));
+        } else {
+            let typed = filter.rsplit("::").find(|part| !part.is_empty()).unwrap_or_default();
+            let known = setup.vocabulary.tests.iter().map(String::as_str);
+            let hint =
+                match nearest(typed, known.chain(family::all().map(|family| -> &str { family }))) {
+                    Some(near) if !near.eq_ignore_ascii_case(typed) => {
+                        format!("did you mean `{near}`?")
+                    }
+                    _ => "`ur-conform list` shows the tests".into(),
+                };
+            report.errors.push(format!("no test is selected by `{filter}`; {hint}"));
+        }
+    }
+}
+
+/// The family and name of each test in the selected families.
+fn tests_of_any_release(setup: &Setup<'_>) -> BTreeSet<(&'static str, String)> {
+    let given = setup.spec.iter().map(|(_, table)| table.clone());
+    let tables = Release::ALL.iter().map(|release| Table::builtin(*release)).chain(given);
+    let experiments = || setup.libraries.iter().flat_map(Library::experiments).collect();
+    let tests = tables.flat_map(|table| plan::catalogue(&table, experiments()));
+    tests
+        .filter(|test| setup.selection.has_family(test.family))
+        .map(|test| (test.family, test.name))
+        .collect()
+}
+
+/// The report that a run is held to, if there is one.
+pub(crate) struct Baseline(Option<Report>);
+
+impl Baseline {
+    pub fn open(path: Option<&Path>) -> Result<Self, Failure> {
+        let Some(path) = path else { return Ok(Self(None)) };
+        let report = Report::open(path)?;
+        if report.tests.iter().all(|test| test.device.is_none()) {
+            let path = path.to_string_lossy();
+            return Err(format!(
+                "{}: has no test of a device, so it is no baseline",
+                printable(&path)
+            )
+            .into());
+        }
+        Ok(Self(Some(report)))
+    }
+
+    /// Notes in `report` what it has lost. If its tests were only `listed`, that can be no more
+    /// than devices and whole tests.
+    pub fn hold(&self, report: &mut Report, listed: bool) {
+        // An incomplete run fails already, and would list all that it did not get to.
+        let Some(baseline) = self.0.as_ref().filter(|_| report.complete) else { return };
+        let diff =
+            if listed { Diff::of_lists(baseline, report) } else { Diff::between(baseline, report) };
+        report.lost = diff.losses().collect();
+        if !baseline.complete {
+            report.notes.push("the baseline is of an incomplete run".into());
+        }
+        if diff.compared() == 0 && !listed {
+            report.notes.push("the baseline has none of this run's tests".into());
+        }
+    }
+}

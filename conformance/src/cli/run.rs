@@ -1,0 +1,75 @@
+//! `ur-conform run`
+
+use super::review::{Baseline, check_filters};
+use crate::cli::console;
+use crate::cli::setup::SetupArgs;
+use crate::error::Failure;
+use crate::exit::Exit;
+use crate::plan::Depth;
+use crate::report::{Matrix, Outputs, Report, github, terminal};
+use crate::run::{self, Setup};
+use crate::worker::Library;
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    pub setup: SetupArgs,
+    /// Let warnings fail the run
+    #[arg(long, env = "UR_CONFORM_STRICT", value_parser = clap::builder::BoolishValueParser::new(), help_heading = "Verdicts")]
+    strict: bool,
+    /// Also fail for a device, answer, capability or check that this JSON report had and the run lacks
+    #[arg(long, value_name = "REPORT", env = "UR_CONFORM_BASELINE", help_heading = "Verdicts", value_hint = clap::ValueHint::FilePath)]
+    baseline: Option<PathBuf>,
+    /// Show every test with its answer, and the known failures in full
+    #[arg(short, long, env = "UR_CONFORM_VERBOSE", value_parser = clap::builder::BoolishValueParser::new(), help_heading = "Reports")]
+    verbose: bool,
+    #[command(flatten, next_help_heading = "Reports")]
+    pub outputs: Outputs,
+}
+
+impl Args {
+    pub fn run(self, libraries: &[Library]) -> Result<Exit, Failure> {
+        let (setup, baseline) = self.resolve(libraries, Path::new(""))?;
+        let mut report = run::run(&setup, Depth::Full)?.report;
+        check_filters(&mut report, &setup, &self.setup.selectors.filters, false);
+        baseline.hold(&mut report, false);
+        let details =
+            if self.verbose { terminal::everything(&report) } else { terminal::findings(&report) };
+        self.publish(&report, details)?;
+        Ok(run::exit(&report))
+    }
+
+    /// Checks all that can be checked before a driver is started.
+    pub fn resolve<'a>(
+        &self,
+        libraries: &'a [Library],
+        root: &'a Path,
+    ) -> Result<(Setup<'a>, Baseline), Failure> {
+        let baseline = self.baseline.as_ref().map(|path| root.join(path));
+        let mut inputs = self.setup.inputs(root);
+        inputs.extend(
+            baseline.clone().into_iter().chain(github::summary_file()?.map(|(path, _)| path)),
+        );
+        self.outputs.check(&inputs)?;
+        let mut setup = self.setup.resolve(libraries, root)?;
+        setup.recorded.strict = self.strict;
+        setup.recorded.baseline = self.baseline.as_ref().map(|path| path.display().to_string());
+        Ok((setup, Baseline::open(baseline.as_deref())?))
+    }
+
+    /// Prints `details` and the summary, and writes the reports.
+    pub fn publish(&self, report: &Report, details: String) -> Result<(), Failure> {
+        let json =
+            self.outputs.json.as_ref().filter(|json| !json.is_stdout()).map(ToString::to_string);
+        let aside = self.outputs.uses_stdout();
+        let print = if aside { console::eprint } else { console::print };
+        let printed = print(&(details + &terminal::summary(report, json.as_deref())));
+        let published = github::publish(&Matrix::of(report), aside);
+        let errors = console::eprint(&terminal::errors(report));
+        self.outputs.write(report)?;
+        published?;
+        Ok(printed.and(errors)?)
+    }
+}

@@ -1,0 +1,89 @@
+//! The queries whose faults keep selected tests from being judged. Each is reported as a test,
+//! whether or not it is selected itself, so that the run fails unless the fault is listed.
+
+use super::DeviceRun;
+use crate::model::{Ending, Reply};
+use crate::plan::{Need, Plan, TestKind};
+use std::collections::BTreeSet;
+use ur_conform_adapters::Missing;
+use ur_conform_expectations::Table;
+
+/// The queries that tell whether a device can be split, and into what.
+pub(crate) const PARTITIONING: [&str; 2] = ["PARTITION_MAX_SUB_DEVICES", "MAX_COMPUTE_UNITS"];
+
+impl DeviceRun<'_> {
+    /// The queries that its fixtures and device tests found at fault.
+    pub fn blamed(&self) -> impl Iterator<Item = &str> {
+        let probes = self.queries.values().map(|evidence| &evidence.probe);
+        let records = probes.chain(self.tasks.values().map(|(_, record)| record));
+        records.filter_map(|record| match record.reply()? {
+            Reply::Missing(Missing::Blocked { query, .. }) => Some(query.as_str()),
+            _ => None,
+        })
+    }
+}
+
+/// Where a blamed query's own test finds no such fault, the test that met it is the one to fail.
+pub(super) fn blame_the_unexplained(run: &mut DeviceRun<'_>, table: &Table) {
+    let explains = |name: &&str| {
+        run.judge(name, table).is_some_and(|(judgement, reading)| {
+            let probe = table.position(name).map(|index| &run.queries[&index].probe.ending);
+            reading.is_failure()
+                && (judgement.has_error() || matches!(probe, Some(Ending::NotRun(_))))
+        })
+    };
+    let explained: BTreeSet<String> = run.blamed().filter(explains).map(Into::into).collect();
+    let probes = run.queries.values_mut().map(|evidence| &mut evidence.probe);
+    for record in probes.chain(run.tasks.values_mut().map(|(_, record)| record)) {
+        if let Some(Reply::Missing(Missing::Blocked { query, error })) = record.reply()
+            && !explained.contains(query)
+        {
+            record.ending = Ending::Replied(Reply::Missing(Missing::Failed(error.clone())));
+        }
+    }
+}
+
+/// Each blocker, as the position of its device among `runs` and its position in the table.
+pub(super) fn find(plan: &Plan<'_>, runs: &[DeviceRun<'_>]) -> BTreeSet<(usize, usize)> {
+    let (table, selection) = (&plan.table, plan.selection);
+    let (mut suspects, mut crashes_too) = (BTreeSet::new(), BTreeSet::new());
+    for (position, run) in runs.iter().enumerate() {
+        let mut names: Vec<&str> = run.blamed().collect();
+        if !run.selected {
+            // With a sound name or UUID it might have been.
+            names.extend(selection.devices.iter().filter_map(|selector| selector.query()));
+        }
+        let part = format!("{}.0", run.device.id);
+        if run.parent.is_none() && run.runnable().any(|test| selection.has_id(&test.id(&part))) {
+            let most = run
+                .judge(PARTITIONING[0], table)
+                .and_then(|(_, reading)| reading.value()?.number());
+            names.extend(&PARTITIONING[..if most > Some(1) { 2 } else { 1 }]);
+        }
+        suspects.extend(names.iter().filter_map(|name| Some((position, table.position(name)?))));
+
+        for test in run.runnable() {
+            // The argument errors of a getter can be tried with any one of its queries.
+            let misuses = run.misuses.get(&test.name).into_iter().flatten();
+            let is_replaced = |need: &&Need| {
+                misuses.clone().any(|(getter, _)| *getter == table.queries[need.query].getter)
+            };
+            let owned = |need: &Need| {
+                (run.parent.filter(|_| need.of_parent).unwrap_or(position), need.query)
+            };
+            let needs = test.needs.iter().filter(|need| !is_replaced(need)).map(owned);
+            match test.kind {
+                TestKind::Query(_) | TestKind::Creation(_) => {}
+                TestKind::Rule(..) => suspects.extend(needs),
+                TestKind::Arguments | TestKind::Experiment(_) => crashes_too.extend(needs),
+            }
+        }
+    }
+    let blocks = |suspect: &(usize, usize)| {
+        let judged = runs[suspect.0].judge(&table.queries[suspect.1].name, table);
+        judged.is_some_and(|(judgement, reading)| {
+            reading.is_failure() || judgement.is_fatal() && crashes_too.contains(suspect)
+        })
+    };
+    suspects.union(&crashes_too).copied().filter(blocks).collect()
+}

@@ -1,0 +1,43 @@
+//! What one call of a getter showed.
+
+use super::Call;
+use serde::{Deserialize, Serialize};
+use ur_conform_adapters::guard::Overrun;
+use ur_conform_expectations::ResultCode;
+
+/// What the size variable holds before a call.
+pub(crate) const UNWRITTEN: usize = usize::from_ne_bytes([0xa5; size_of::<usize>()]);
+
+/// What one call did.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Observation {
+    pub call: Call,
+    pub result: ResultCode,
+    /// What the size variable held afterwards, if the call had one.
+    pub size: Option<usize>,
+    /// The size of the buffer.
+    pub lent: usize,
+    /// The buffer afterwards, less the untouched bytes at its end.
+    pub touched: Vec<u8>,
+    pub overrun: Option<Overrun>,
+    /// The object behind each handle in the buffer.
+    pub handles: Vec<String>,
+}
+
+impl Observation {
+    pub fn succeeded(&self) -> bool {
+        self.result == ResultCode::SUCCESS
+    }
+
+    /// The buffer's byte at `index`.
+    pub fn byte(&self, index: usize) -> u8 {
+        self.touched.get(index).copied().unwrap_or(self.call.fill())
+    }
+
+    /// The first `size` bytes of the buffer.
+    pub fn bytes(&self, size: usize) -> Vec<u8> {
+        let mut bytes = self.touched[..size.min(self.touched.len())].to_vec();
+        bytes.resize(size.min(self.lent), self.call.fill());
+        bytes
+    }
+}

@@ -1,0 +1,106 @@
+//! What happened during one task. What that means is for the judge.
+
+use super::{Call, Observation, Opinion};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+use std::time::Duration;
+use ur_conform_adapters::libraries::LoadedLibrary;
+use ur_conform_adapters::{CallError, Known, LoadError, Missing, Outcome};
+use ur_conform_expectations::{Getter, Release};
+
+/// All that is known of one task.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Record {
+    /// The calls that returned.
+    pub seen: Vec<Observation>,
+    pub ending: Ending,
+    /// The end of what the driver printed meanwhile.
+    pub output: Option<String>,
+    /// How many workers came before the one that ran it. Objects do not outlive a worker.
+    pub worker: usize,
+}
+
+/// How a task ended.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Ending {
+    Replied(Reply),
+    /// The worker died, in this call if it had announced one.
+    Died(Death, Option<Call>),
+    /// It was never run, for the reason given.
+    NotRun(Arc<str>),
+}
+
+/// What a started library offers.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Listing {
+    pub release: Release,
+    /// The backend of each root device.
+    pub devices: Vec<String>,
+    pub getters: Vec<Getter>,
+    /// The names of each backend's experiments.
+    pub experiments: Vec<(String, Vec<String>)>,
+    pub notes: Vec<String>,
+    pub libraries: Vec<LoadedLibrary>,
+    /// The calls that failed without stopping the start.
+    pub failures: Vec<CallError>,
+}
+
+/// The end of a task that the worker survived.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Reply {
+    /// The observations say it all.
+    Done,
+    Started(Box<Result<Listing, LoadError>>),
+    SubDevices(Result<usize, CallError>),
+    /// The query was probed, on an object whose right answer is known.
+    Knowing(Known),
+    /// There is no object to ask.
+    Missing(Missing),
+    /// What a thread saw, by position in the table, where one thread alone saw something else.
+    Differences(Vec<(usize, Observation)>),
+    Opinion(Opinion),
+    /// The objects or the driver were released, and these calls failed.
+    Released(Vec<CallError>),
+    Experiment(Outcome),
+}
+
+/// How a worker was lost.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Death {
+    /// By the signal of this name.
+    Signal(String),
+    /// By a call of `exit` with this status.
+    Exit(i32),
+    /// It was killed after this long in one task.
+    Timeout(Duration),
+    /// It was killed because what it wrote made no sense.
+    Garbled,
+}
+
+impl Record {
+    /// A task that was never run.
+    pub fn not_run(reason: impl Into<Arc<str>>) -> Self {
+        Self { seen: Vec::new(), ending: Ending::NotRun(reason.into()), output: None, worker: 0 }
+    }
+
+    /// The reply, if the task came to its end.
+    pub fn reply(&self) -> Option<&Reply> {
+        match &self.ending {
+            Ending::Replied(reply) => Some(reply),
+            Ending::Died(..) | Ending::NotRun(_) => None,
+        }
+    }
+
+    /// What the library offers, if this is the record of a start that went well.
+    pub fn listing(&self) -> Option<&Listing> {
+        match self.reply()? {
+            Reply::Started(started) => started.as_ref().as_ref().ok(),
+            _ => None,
+        }
+    }
+
+    /// What `call` did, if it was made and returned.
+    pub fn saw(&self, call: Call) -> Option<&Observation> {
+        self.seen.iter().find(|observation| observation.call == call)
+    }
+}

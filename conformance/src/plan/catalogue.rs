@@ -1,0 +1,134 @@
+//! From a table to the tests of a device.
+
+use crate::vocabulary;
+use ur_conform_adapters::Experiment;
+use ur_conform_expectations::family::{self, Object};
+use ur_conform_expectations::rules::{self, Input, Rule, Scope};
+use ur_conform_expectations::{Getter, Table};
+
+/// The queries of a getter with which its argument errors may be tried. The first that answers
+/// is used, so that a fault in one query does not fail that test too.
+const MISUSABLE: usize = 4;
+
+/// What a test examines.
+#[derive(Debug)]
+pub(crate) enum TestKind {
+    /// The query at this position in the table.
+    Query(usize),
+    Rule(&'static Rule, Scope),
+    /// The argument errors of the getters of its family.
+    Arguments,
+    Creation(&'static Object),
+    Experiment(&'static Experiment),
+}
+
+/// A query that must be probed for a test.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Need {
+    /// Its position in the table.
+    pub query: usize,
+    pub of_parent: bool,
+}
+
+/// A test that a device may have.
+#[derive(Debug)]
+pub(crate) struct Planned {
+    pub family: &'static str,
+    pub name: String,
+    pub kind: TestKind,
+    pub needs: Vec<Need>,
+}
+
+/// Every test, in the reports' order.
+pub(crate) fn catalogue(table: &Table, experiments: Vec<&'static Experiment>) -> Vec<Planned> {
+    let mut tests = Vec::new();
+    let mut add = |family, name: &str, kind, needs| {
+        tests.push(Planned { family, name: name.into(), kind, needs });
+    };
+    let own = |query| Need { query, of_parent: false };
+    let misusable = |family: Option<&str>| -> Vec<Need> {
+        let of = |getter: &'static Getter| {
+            (0..table.queries.len())
+                .filter(|query| table.queries[*query].getter == *getter)
+                .take(MISUSABLE)
+        };
+        Getter::ALL
+            .iter()
+            .filter(|getter| getter.family() == family)
+            .flat_map(of)
+            .map(own)
+            .collect()
+    };
+    add(family::CONTRACT, vocabulary::ARGUMENTS, TestKind::Arguments, misusable(None));
+    for object in family::OBJECTS {
+        if object.made {
+            add(
+                object.family,
+                &vocabulary::creation(object.family),
+                TestKind::Creation(object),
+                Vec::new(),
+            );
+        }
+        add(
+            object.family,
+            &vocabulary::arguments(object.family),
+            TestKind::Arguments,
+            misusable(Some(object.family)),
+        );
+    }
+    for (index, query) in table.queries.iter().enumerate() {
+        add(query.family, query.label(), TestKind::Query(index), vec![own(index)]);
+    }
+    for rule in rules::all() {
+        let need = |input| match input {
+            Input::Own(name) => table.position(name).map(own),
+            Input::Parent(name) => {
+                table.position(name).map(|query| Need { query, of_parent: true })
+            }
+        };
+        if let Some(main) = table.find(rule.main()) {
+            add(
+                main.family,
+                rule.name,
+                TestKind::Rule(rule, rule.scope()),
+                rule.inputs().into_iter().filter_map(need).collect(),
+            );
+        }
+    }
+    for experiment in experiments {
+        let needs =
+            experiment.inputs.iter().filter_map(|name| table.position(name)).map(own).collect();
+        add(experiment.family, experiment.name, TestKind::Experiment(experiment), needs);
+    }
+    tests.sort_by_cached_key(|test| family::all().position(|family| family == test.family));
+    tests
+}
+
+impl Planned {
+    /// Its id on the device `device`.
+    pub fn id(&self, device: &str) -> String {
+        [device, self.family, &self.name].join("::")
+    }
+
+    /// Whether it is a test of a backend that has `getters` and `experiments`.
+    pub fn is_offered(&self, table: &Table, getters: &[Getter], experiments: &[String]) -> bool {
+        let answered = |need: &Need| getters.contains(&table.queries[need.query].getter);
+        match self.kind {
+            TestKind::Query(_) | TestKind::Rule(..) => self.needs.iter().all(answered),
+            TestKind::Arguments => self.needs.iter().any(answered),
+            TestKind::Creation(_) => table
+                .queries
+                .iter()
+                .any(|query| query.family == self.family && getters.contains(&query.getter)),
+            TestKind::Experiment(_) => experiments.contains(&self.name),
+        }
+    }
+
+    /// Whether a sub-device has this test, or a root device.
+    pub fn applies(&self, sub_device: bool) -> bool {
+        !matches!(
+            (&self.kind, sub_device),
+            (TestKind::Rule(_, Scope::Root), true) | (TestKind::Rule(_, Scope::Sub), false)
+        )
+    }
+}

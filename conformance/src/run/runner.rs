@@ -1,0 +1,107 @@
+//! The one way from a task to the driver, and from its record back to its device.
+
+use crate::judge::{self, DeviceRun};
+use crate::model::{Ending, Record, Reply, Request, Task};
+use crate::plan::{Plan, TestKind};
+use crate::vocabulary;
+use crate::worker::Session;
+use ur_conform_adapters::Missing;
+use ur_conform_expectations::family::Object;
+use ur_conform_expectations::{Getter, Table};
+
+/// Runs tasks on some of a library's devices.
+pub(super) struct Runner<'a, 'w> {
+    pub session: &'a mut Session<'w>,
+    pub plan: &'a Plan<'a>,
+    pub devices: Vec<DeviceRun<'a>>,
+}
+
+impl Runner<'_, '_> {
+    /// Runs the tasks that `choose` gives for each device, which it is told the position of.
+    pub fn run(&mut self, choose: impl Fn(usize, &DeviceRun<'_>) -> Vec<Task>) {
+        let table = &self.plan.table;
+        let (mut requests, mut owners) = (Vec::new(), Vec::new());
+        for (position, device) in self.devices.iter_mut().enumerate() {
+            for task in choose(position, device) {
+                let permitted = self.plan.permit(&device.device, &task);
+                match permitted
+                    .and_then(|task| obstacle(device, &task, table).map_or(Ok(task), Err))
+                {
+                    Ok(permitted) => {
+                        requests.push(Request::Perform(device.index, permitted));
+                        owners.push((position, task));
+                    }
+                    Err(record) => file(device, &task, record, self.plan),
+                }
+            }
+        }
+        for ((position, task), record) in owners.into_iter().zip(self.session.run(&requests)) {
+            file(&mut self.devices[position], &task, record, self.plan);
+        }
+    }
+}
+
+/// The record that blocks `task`, if an input or an object that it needs has failed.
+fn obstacle(device: &DeviceRun<'_>, task: &Task, table: &Table) -> Option<Record> {
+    let unsound = |name: &str| Record::not_run(format!("{name} gave no sound value"));
+    let not_made = |family: &&str| {
+        let name = vocabulary::creation(family);
+        let (_, record) = device.tasks.get(&name)?;
+        match &record.ending {
+            Ending::NotRun(_) => Some(record.clone()),
+            Ending::Replied(Reply::Missing(Missing::Blocked { query, .. })) => Some(unsound(query)),
+            _ => judge::task(record, &name)
+                .has_error()
+                .then(|| Record::not_run(format!("{name} failed"))),
+        }
+    };
+    let failed = |name: &&&str| {
+        let judged = device.judge(name, table);
+        judged.is_some_and(|(judgement, reading)| reading.is_failure() || judgement.is_fatal())
+    };
+    match task {
+        Task::Probe(query) => match table.queries[*query].getter {
+            // A mapping is made with the granularity, so that cannot wait for one.
+            Getter::VirtualMemGranularity => not_made(&"context"),
+            getter => not_made(&getter.family()?),
+        },
+        Task::Make(family) => Object::of(family)?.needs.iter().find_map(not_made),
+        Task::Experiment(name) => {
+            let test = device.runnable().find(|test| test.name == *name)?;
+            let TestKind::Experiment(experiment) = test.kind else { return None };
+            let input = experiment.inputs.iter().find(failed).map(|name| unsound(name));
+            input.or_else(|| experiment.needs.iter().find_map(not_made))
+        }
+        _ => None,
+    }
+}
+
+/// Puts `record` where the judge looks for it.
+fn file(device: &mut DeviceRun<'_>, task: &Task, record: Record, plan: &Plan<'_>) {
+    let (family, name) = plan.test_of(task);
+    let mut repeat = |query: usize, record| {
+        device.queries.entry(query).and_modify(|evidence| evidence.repeats.push(record));
+    };
+    if let Some(Reply::Differences(differences)) = record.reply() {
+        for (query, seen) in differences {
+            let (seen, ending) = (vec![seen.clone()], Ending::Replied(Reply::Done));
+            repeat(*query, Record { seen, ending, worker: record.worker, ..Record::not_run("") });
+        }
+    }
+    match task {
+        Task::Probe(query) => drop(device.queries.insert(*query, record.into())),
+        Task::Recognise(ask) | Task::Again(ask) => repeat(ask.query, record),
+        Task::Misuse(ask, _) => {
+            let getter = plan.table.queries[ask.query].getter;
+            device.misuses.entry(name).or_default().push((getter, record));
+        }
+        // A query that dies in a race of its own takes the blame from the race of them all.
+        Task::Threads(asks) if asks.len() == 1 => {
+            if let Ending::Died(..) = record.ending {
+                device.tasks.remove(&name);
+                repeat(asks[0].query, record);
+            }
+        }
+        _ => drop(device.tasks.insert(name, (family, record))),
+    }
+}

@@ -1,0 +1,31 @@
+//! What a run is given.
+
+use crate::known_failures::KnownFailures;
+use crate::model::{self, Spec};
+use crate::plan::selection::Selection;
+use crate::vocabulary::Vocabulary;
+use crate::worker::Library;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+use ur_conform_expectations::Table;
+
+/// All that a run needs, checked and loaded.
+pub(crate) struct Setup<'a> {
+    pub libraries: &'a [Library],
+    pub selection: Selection,
+    /// The selection as the report records it.
+    pub recorded: model::Selection,
+    pub expect_devices: Option<usize>,
+    /// Selecting no test is no error, as where a filter was meant for another test target.
+    pub may_be_empty: bool,
+    /// Nor is it one that every test is blocked, as in a small part of a larger run.
+    pub may_be_blocked: bool,
+    pub ur_library: Option<PathBuf>,
+    pub spec: Option<(Spec, Arc<Table>)>,
+    pub timeout: Duration,
+    pub known: KnownFailures,
+    pub vocabulary: Vocabulary,
+    /// Where relative paths start. Empty for the working directory.
+    pub root: &'a Path,
+}

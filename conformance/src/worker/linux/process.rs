@@ -1,0 +1,211 @@
+//! The harness's end of its link to one worker process.
+
+use super::capture::Capture;
+use super::limits::{self, Resource};
+use super::mailbox::Mailbox;
+use super::signals;
+use crate::model::{Call, Death, Request};
+use crate::worker::protocol::{self, FLAG, Message};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
+use std::process::{Child, Command};
+use std::time::{Duration, Instant};
+
+/// How often a silent worker is looked at.
+const TICK: Duration = Duration::from_millis(20);
+const MOMENT: Duration = Duration::from_micros(200);
+/// How long a killed worker is waited for. One that is stuck in the kernel may never go.
+const GRACE: Duration = Duration::from_secs(5);
+
+/// What waiting for a worker brings.
+pub(in crate::worker) enum Event {
+    Message(Message),
+    /// Nothing, for a short while.
+    Silence,
+    /// It is gone, and all that it wrote has been read.
+    Death(Death),
+}
+
+/// A worker. Dropping it kills the worker and its process group.
+pub(in crate::worker) struct Process {
+    child: Child,
+    socket: UnixStream,
+    mailbox: Mailbox,
+    capture: Capture,
+    /// Bytes of the stream, of which those before `read` have been decoded.
+    inbox: Vec<u8>,
+    read: usize,
+    received: usize,
+    /// How far the worker has got, and since when it has stood there.
+    progress: (usize, Instant),
+    death: Option<Death>,
+    memory_kills: Option<u64>,
+}
+
+impl Process {
+    /// Starts a worker, which lives no longer than the calling thread.
+    pub fn spawn(variable: Option<(&str, &str)>) -> io::Result<Self> {
+        let (socket, theirs) = UnixStream::pair()?;
+        socket.set_read_timeout(Some(TICK))?;
+        let (mailbox, mailbox_file) = Mailbox::create()?;
+        let capture = Capture::new()?;
+        // A build may have replaced the file, and its successor need not speak our protocol.
+        let named = std::env::current_exe()?;
+        let child = Command::new(if named.exists() { &named } else { Path::new("/proc/self/exe") })
+            .arg(FLAG)
+            .envs(variable)
+            .stdin(OwnedFd::from(theirs))
+            .stdout(mailbox_file)
+            .stderr(capture.0.try_clone()?)
+            .process_group(0)
+            .spawn()?;
+        let progress = (0, Instant::now());
+        Ok(Self {
+            child,
+            socket,
+            mailbox,
+            capture,
+            inbox: Vec::new(),
+            read: 0,
+            received: 0,
+            progress,
+            death: None,
+            memory_kills: limits::memory_kills(),
+        })
+    }
+
+    /// Hands `requests` over. A worker that cannot take them shows as dead or hung afterwards.
+    pub fn send(&mut self, requests: &[Request], timeout: Duration) {
+        let _ = self.socket.set_write_timeout(Some(timeout));
+        let _ = protocol::encode(&requests).and_then(|frame| self.socket.write_all(&frame));
+        self.progress = (self.mailbox.progress(), Instant::now());
+    }
+
+    /// Waits a short while for the next event. A task that outlasts `timeout` is a death.
+    pub fn next(&mut self, timeout: Duration) -> Event {
+        loop {
+            match protocol::decode(&self.inbox[self.read..]) {
+                Some((Ok(message), length)) => {
+                    self.read += length;
+                    return Event::Message(message);
+                }
+                Some((Err(_), _)) => {
+                    self.stop(Some(Death::Garbled));
+                    return Event::Death(Death::Garbled);
+                }
+                None => {}
+            }
+            if let Some(death) = &self.death {
+                return Event::Death(death.clone());
+            }
+            if self.fill() {
+                if self.received > self.mailbox.posted() {
+                    self.stop(Some(Death::Garbled));
+                }
+                continue;
+            }
+            let progress = self.mailbox.progress();
+            if progress != self.progress.0 {
+                self.progress = (progress, Instant::now());
+            }
+            if self.has_exited() {
+                self.stop(None);
+            } else if self.progress.1.elapsed() > timeout {
+                self.stop(Some(Death::Timeout(timeout)));
+            } else {
+                return Event::Silence;
+            }
+        }
+    }
+
+    /// The number of tasks that it has finished, whether or not it has said so yet.
+    pub fn finished(&self) -> usize {
+        self.mailbox.finished()
+    }
+
+    /// The call that a dead worker was in, or had made last in its last task.
+    pub fn in_flight(&self) -> Option<Call> {
+        self.mailbox.announced()
+    }
+
+    /// What a dead worker died for want of.
+    pub fn lacked(&self) -> Option<Resource> {
+        match self.death.as_ref()? {
+            Death::Exit(status) => Resource::of_status(*status),
+            Death::Signal(name) if name == "SIGXCPU" => Some(Resource::ProcessorTime),
+            Death::Signal(name) if name == "SIGKILL" => {
+                (limits::memory_kills() > self.memory_kills).then_some(Resource::Memory)
+            }
+            _ => None,
+        }
+    }
+
+    /// Ends it. What it has written is still to be read, and then comes its death.
+    pub fn kill(&mut self) {
+        self.stop(None);
+    }
+
+    /// What a dead worker printed in its last task.
+    pub fn last_output(&mut self) -> Option<String> {
+        self.capture.take().ok().flatten()
+    }
+
+    /// Waits a tick at most for the socket to hold something, and tells whether it did.
+    fn fill(&mut self) -> bool {
+        let mut bytes = [0; 16 << 10];
+        let count = match self.socket.read(&mut bytes) {
+            Err(error) if error.kind() == ErrorKind::WouldBlock => return false,
+            Ok(count) if count > 0 => count,
+            // The socket closes a moment before the worker has ended, or the driver has closed it.
+            _ => {
+                std::thread::sleep(MOMENT);
+                return false;
+            }
+        };
+        self.inbox.drain(..std::mem::take(&mut self.read));
+        self.inbox.extend(&bytes[..count]);
+        self.received += count;
+        true
+    }
+
+    /// The worker is left unreaped, so that its number still stands for its group.
+    fn has_exited(&self) -> bool {
+        let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        !matches!(waitid(WaitId::Pid(Pid::from_child(&self.child)), peek), Ok(None))
+    }
+
+    /// Ends the worker and all that it forked, and collects the rest of its stream.
+    fn stop(&mut self, cause: Option<Death>) {
+        if self.death.is_some() {
+            return;
+        }
+        let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+        let _ = self.child.kill();
+        let killed = Instant::now();
+        while !self.has_exited() && killed.elapsed() < GRACE {
+            std::thread::sleep(MOMENT);
+        }
+        let status = self.child.try_wait().ok().flatten();
+        let own = match status.and_then(|status| status.code()) {
+            Some(code) => Death::Exit(code),
+            None => Death::Signal(signals::name(
+                status.and_then(|status| status.signal()).unwrap_or(libc::SIGKILL),
+            )),
+        };
+        self.death = Some(cause.unwrap_or(own));
+        // A process that the driver started may still hold the other end.
+        let _ = self.socket.set_nonblocking(true);
+        while self.fill() {}
+        self.inbox.extend(self.mailbox.remainder(self.received));
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.stop(None);
+    }
+}
