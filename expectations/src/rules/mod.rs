@@ -1,9 +1,9 @@
 //! Rules: limits that a value must keep, and what queries must agree on.
 //!
-//! A rule is one row in a file of `rows/`: a query, a demand on its value, and the
-//! conditions under which the demand is made. All else is derived from the row.
+//! A rule is one row in a file of `rows/`: a query, a constraint on its value, and the
+//! conditions under which it applies. All else is derived from the row.
 
-mod demand;
+mod constraint;
 mod format;
 mod rows;
 mod term;
@@ -13,7 +13,7 @@ mod tests;
 pub(crate) use format::pci_address;
 
 use crate::{Breach, Check, Severity, Value};
-use demand::Demand;
+use constraint::Constraint;
 use std::fmt;
 
 /// Where a rule's input comes from. The name is a query's canonical one.
@@ -49,7 +49,7 @@ pub enum Scope {
 type Values<'f, 'a> = &'f dyn Fn(Input) -> Option<&'a Value>;
 
 /// A query, and what its value must be for a rule to apply.
-type Condition = (&'static str, Demand);
+type Condition = (&'static str, Constraint);
 
 /// One row of the table of rules.
 #[derive(Debug)]
@@ -63,7 +63,7 @@ pub struct Rule {
     /// The clause that it rests on, or `Contradiction`, or `Plausibility`.
     pub source: &'static str,
     query: &'static str,
-    demand: Demand,
+    constraint: Constraint,
     conditions: &'static [Condition],
     /// Where an error is certain. Elsewhere breaking the rule is a warning.
     certain: Option<Condition>,
@@ -103,42 +103,43 @@ impl Rule {
                 inputs.push(input);
             }
         };
-        for (query, demand) in self.parts() {
+        for (query, constraint) in self.parts() {
             note(Input::Own(query));
-            demand.inputs(&mut note);
+            constraint.inputs(&mut note);
         }
         inputs
     }
 
-    /// Its own demand, then its conditions.
+    /// Its own constraint, then its conditions.
     fn parts(&self) -> impl Iterator<Item = Condition> {
         let conditions = self.conditions.iter().copied().chain(self.certain);
-        std::iter::once((self.query, self.demand)).chain(conditions)
+        std::iter::once((self.query, self.constraint)).chain(conditions)
     }
 
     /// What breaking it is and where, for people.
     pub fn describe_severity(&self) -> String {
         match self.certain {
-            Some((query, demand)) => format!("error for {query} {demand}, else warning"),
+            Some((query, constraint)) => format!("error for {query} {constraint}, else warning"),
             None => self.severity.to_string(),
         }
     }
 
     /// Applies the rule. `value` gives none for a query that is unsupported or not in the table.
     pub fn evaluate<'a>(&self, value: &dyn Fn(Input) -> Option<&'a Value>) -> Outcome {
-        let met = |(query, demand): Condition| demand.met_by(value(Input::Own(query))?, value);
+        let met =
+            |(query, constraint): Condition| constraint.met_by(value(Input::Own(query))?, value);
         let mut known = true;
-        for &(query, demand) in self.conditions {
-            match (met((query, demand)), value(Input::Own(query))) {
+        for &(query, constraint) in self.conditions {
+            match (met((query, constraint)), value(Input::Own(query))) {
                 (Some(true), _) => {}
                 (Some(false), Some(answer)) => {
-                    let needed = demand.asked_of(answer);
+                    let needed = constraint.asked_of(answer);
                     return Outcome::Unanswered(format!("it applies only to {query} {needed}"));
                 }
                 _ => known = false,
             }
         }
-        match (met((self.query, self.demand)), value(Input::Own(self.query))) {
+        match (met((self.query, self.constraint)), value(Input::Own(self.query))) {
             (Some(true), _) if known => Outcome::Holds,
             (Some(false), Some(answer)) if known => {
                 let certain = self.certain.is_none_or(|condition| met(condition) == Some(true));
@@ -155,7 +156,7 @@ impl Rule {
     fn breach(&self, answer: &Value, value: Values<'_, '_>) -> Breach {
         let shown = |input: Input| Some(format!("{input} = {}", shortened(value(input)?)));
         let values: Vec<_> = self.inputs().into_iter().filter_map(shown).collect();
-        let expected = format!("{} {}", self.query, self.demand.asked_of(answer));
+        let expected = format!("{} {}", self.query, self.constraint.asked_of(answer));
         Breach::error(Check::Rule, "read", expected, got(answer, self.live))
             .because(values.join(", "))
             .citing(format!("{}: {}", self.source, self.statement))

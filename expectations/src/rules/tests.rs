@@ -1,4 +1,4 @@
-use super::demand::Demand;
+use super::constraint::Constraint;
 use super::*;
 use crate::Severity::{Error, Warning};
 use crate::{Kind, Release, Table, Type, notation};
@@ -102,14 +102,16 @@ fn rows_agree_with_the_table() {
     }
 }
 
-/// The constants that a demand names.
-fn named(demand: &Demand) -> Vec<&'static str> {
-    match *demand {
-        Demand::Is(constant) => vec![constant],
-        Demand::Has(constants) => constants.to_vec(),
-        Demand::Implies(pairs) => pairs.iter().flat_map(|(one, other)| [*one, *other]).collect(),
-        Demand::Not(inner) => named(inner),
-        Demand::All(inner) | Demand::Any(inner) => inner.iter().flat_map(named).collect(),
+/// The constants that a constraint names.
+fn named(constraint: &Constraint) -> Vec<&'static str> {
+    match *constraint {
+        Constraint::Is(constant) => vec![constant],
+        Constraint::Has(constants) => constants.to_vec(),
+        Constraint::Implies(pairs) => {
+            pairs.iter().flat_map(|(one, other)| [*one, *other]).collect()
+        }
+        Constraint::Not(inner) => named(inner),
+        Constraint::All(inner) | Constraint::Any(inner) => inner.iter().flat_map(named).collect(),
         _ => Vec::new(),
     }
 }
@@ -128,9 +130,9 @@ fn every_constant_has_its_name_in_every_release() {
     for &release in Release::ALL {
         let table = Table::builtin(release);
         for rule in all() {
-            for (query, demand) in rule.parts() {
+            for (query, constraint) in rule.parts() {
                 let Some(query) = table.find(query) else { continue };
-                for name in named(&demand) {
+                for name in named(&constraint) {
                     assert!(defines(&query.ty, name), "{}: {release} has no {name}", rule.name);
                 }
             }

@@ -7,16 +7,16 @@ const SCOPES: &str = "ATOMIC_MEMORY_SCOPE_CAPABILITIES";
 const FENCE_ORDERS: &str = "ATOMIC_FENCE_ORDER_CAPABILITIES";
 const FENCE_SCOPES: &str = "ATOMIC_FENCE_SCOPE_CAPABILITIES";
 
-const WEAKER_ORDERS: Demand = Implies(&[
+const WEAKER_ORDERS: Constraint = Implies(&[
     ("SEQ_CST", "ACQ_REL"),
     ("ACQ_REL", "ACQUIRE"),
     ("ACQUIRE", "RELEASE"),
     ("RELEASE", "ACQ_REL"),
 ]);
-const NARROWER_SCOPES: Demand = Implies(&[("SYSTEM", "DEVICE"), ("DEVICE", "WORK_GROUP")]);
+const NARROWER_SCOPES: Constraint = Implies(&[("SYSTEM", "DEVICE"), ("DEVICE", "WORK_GROUP")]);
 
 const fn access(name: &'static str, query: &'static str) -> Rule {
-    const NEEDS: Demand = Implies(&[
+    const NEEDS: Constraint = Implies(&[
         ("ATOMIC_ACCESS", "ACCESS"),
         ("CONCURRENT_ACCESS", "ACCESS"),
         ("ATOMIC_CONCURRENT_ACCESS", "ATOMIC_ACCESS"),

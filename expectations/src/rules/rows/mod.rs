@@ -1,6 +1,6 @@
 //! The table of rules, a file for each group of families.
 //!
-//! A row reads: severity, name, query, demand; when it applies; what it says; what it rests on.
+//! A row reads: severity, name, query, constraint; when it applies; what it says; what it rests on.
 //! An error cites a clause, or else is a contradiction: answers that cannot all be true of any
 //! device. A loose upper limit is no contradiction, since it can still be true.
 
@@ -16,7 +16,7 @@ mod partition;
 mod topology;
 mod vector;
 
-use super::demand::Demand::{self, *};
+use super::constraint::Constraint::{self, *};
 use super::format::Format;
 use super::term::Term::{self, *};
 use super::{Condition, Input::*, Rule, Scope};
@@ -56,14 +56,14 @@ const NOT_OPENCL_1_0: Condition = ("VERSION", Not(&Mentions("opencl 1.0")));
 const NOT_EMBEDDED: Condition = ("PROFILE", Not(&Mentions("embedded")));
 const GPU: Condition = ("TYPE", Is("GPU"));
 
-const fn error(name: &'static str, query: &'static str, demand: Demand) -> Rule {
+const fn error(name: &'static str, query: &'static str, constraint: Constraint) -> Rule {
     Rule {
         name,
         severity: Severity::Error,
         statement: "",
         source: CONTRADICTION,
         query,
-        demand,
+        constraint,
         conditions: &[],
         certain: None,
         scope: Scope::Any,
@@ -71,8 +71,8 @@ const fn error(name: &'static str, query: &'static str, demand: Demand) -> Rule 
     }
 }
 
-const fn warning(name: &'static str, query: &'static str, demand: Demand) -> Rule {
-    Rule { severity: Severity::Warning, source: PLAUSIBLE, ..error(name, query, demand) }
+const fn warning(name: &'static str, query: &'static str, constraint: Constraint) -> Rule {
+    Rule { severity: Severity::Warning, source: PLAUSIBLE, ..error(name, query, constraint) }
 }
 
 impl Rule {

@@ -6,9 +6,9 @@ use super::{Input, Values};
 use crate::Value;
 use std::fmt;
 
-/// What a value must be. A demand on a number is made of each element of an array.
+/// What a value must be. A constraint on a number holds for each element of an array.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Demand {
+pub(super) enum Constraint {
     /// True, not zero, or not empty.
     Set,
     /// False, zero or empty.
@@ -48,12 +48,12 @@ pub(super) enum Demand {
     Quotes(&'static str),
     /// The bus or the device of the PCI address that another query gives.
     FieldOf(&'static str),
-    Not(&'static Demand),
-    All(&'static [Demand]),
-    Any(&'static [Demand]),
+    Not(&'static Constraint),
+    All(&'static [Constraint]),
+    Any(&'static [Constraint]),
 }
 
-impl Demand {
+impl Constraint {
     pub(super) fn inputs(&self, note: &mut dyn FnMut(Input)) {
         match *self {
             Self::AtLeast(term)
@@ -64,9 +64,9 @@ impl Demand {
             | Self::Length(term) => term.inputs(note),
             Self::SameAs(input) | Self::Among(input) => note(input),
             Self::Quotes(query) | Self::FieldOf(query) => note(Input::Own(query)),
-            Self::Not(demand) => demand.inputs(note),
-            Self::All(demands) | Self::Any(demands) => {
-                demands.iter().for_each(|demand| demand.inputs(note));
+            Self::Not(constraint) => constraint.inputs(note),
+            Self::All(constraints) | Self::Any(constraints) => {
+                constraints.iter().for_each(|constraint| constraint.inputs(note));
             }
             Self::Set
             | Self::Clear
@@ -144,13 +144,13 @@ impl Demand {
                 Some([_, bus, device, _]) => each(&|n| n == bus.into() || n == device.into()),
                 None => Some(false),
             },
-            Self::Not(demand) => demand.met_by(answer, value).map(|met| !met),
-            Self::All(demands) => {
-                demands.iter().try_fold(true, |all, one| Some(all && one.met_by(answer, value)?))
-            }
-            Self::Any(demands) => {
-                demands.iter().try_fold(false, |any, one| Some(any || one.met_by(answer, value)?))
-            }
+            Self::Not(constraint) => constraint.met_by(answer, value).map(|met| !met),
+            Self::All(constraints) => constraints
+                .iter()
+                .try_fold(true, |all, one| Some(all && one.met_by(answer, value)?)),
+            Self::Any(constraints) => constraints
+                .iter()
+                .try_fold(false, |any, one| Some(any || one.met_by(answer, value)?)),
         }
     }
 }
@@ -187,7 +187,7 @@ fn is_among(part: &Value, whole: &Value) -> bool {
     }
 }
 
-impl fmt::Display for Demand {
+impl fmt::Display for Constraint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Set => f.write_str("set"),
@@ -215,9 +215,9 @@ impl fmt::Display for Demand {
             Self::Quotes(query) => write!(f, "with {query} in it"),
             Self::FieldOf(query) => write!(f, "a field of {query}"),
             Self::Not(Self::Mentions(word)) => write!(f, "without `{word}` in it"),
-            Self::Not(demand) => write!(f, "not {demand}"),
-            Self::All(demands) => f.write_str(&joined(demands, " and ")),
-            Self::Any(demands) => f.write_str(&joined(demands, " or ")),
+            Self::Not(constraint) => write!(f, "not {constraint}"),
+            Self::All(constraints) => f.write_str(&joined(constraints, " and ")),
+            Self::Any(constraints) => f.write_str(&joined(constraints, " or ")),
         }
     }
 }
