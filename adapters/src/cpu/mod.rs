@@ -1,16 +1,10 @@
 //! The `cpu` backend: the host itself, with no driver, and the model of a conforming adapter.
 
 mod answers;
-mod cgroup;
-mod clock;
-mod device;
-mod files;
-mod lacking;
-mod memory;
+mod host;
 mod processor;
 
 use crate::{Backend, LoadError, Loaded, Options, shim};
-use device::Device;
 
 pub(crate) const BACKEND: Backend =
     Backend { name: "cpu", parts: &[], load, experiments: Vec::new };
@@ -20,5 +14,5 @@ fn load(options: &Options) -> Result<Loaded, LoadError> {
 }
 
 pub(crate) fn host() -> Box<dyn shim::ShimDevice> {
-    Box::new(Device::of_this_host())
+    Box::new(host::Host::read())
 }

@@ -5,11 +5,13 @@ mod answer;
 pub(crate) mod bindings;
 mod contract;
 mod dialect;
+mod lacking;
 pub mod ur_values;
 
 pub use answer::{Answer, Encode, Reply, Signed, UNSUPPORTED, derived, fixed, said};
 pub use contract::load;
 pub use dialect::Dialect;
+pub(crate) use lacking::lacking;
 
 use crate::{CallError, Experiment, Outcome};
 

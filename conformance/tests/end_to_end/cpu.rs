@@ -41,6 +41,7 @@ fn it_passes_a_strict_run_under_every_table(
     "GLOBAL_MEM_CACHE_TYPE zero; GLOBAL_MEM_CACHE_SIZE zero; GLOBAL_MEM_CACHELINE_SIZE zero;
      GLOBAL_MEM_FREE code=UNSUPPORTED_ENUMERATION"
 )]
+#[case::no_clock_rate("MAX_CLOCK_FREQUENCY zero")]
 #[case::less_memory_than_cache(
     "GLOBAL_MEM_SIZE set=0x4000000; MAX_MEM_ALLOC_SIZE set=0x4000000;
      GLOBAL_MEM_FREE set=0x2000000; GLOBAL_MEM_CACHE_SIZE set=0x10000000"
@@ -97,10 +98,8 @@ fn its_values_agree_with_lscpu_getconf_and_meminfo() {
     assert_eq!(number("GLOBAL_MEM_CACHELINE_SIZE"), getconf("LEVEL1_DCACHE_LINESIZE"));
     assert_eq!(number("ADDRESS_BITS"), getconf("LONG_BIT"));
 
-    // The standard library reads the same quota, and rounds it down where we round it up.
     let usable = std::thread::available_parallelism().unwrap().get() as u64;
-    let most = getconf("_NPROCESSORS_ONLN").min(usable + 1);
-    assert!((usable..=most).contains(&number("MAX_COMPUTE_UNITS")));
+    assert_eq!(number("MAX_COMPUTE_UNITS"), usable);
 
     let meminfo = std::fs::read_to_string("/proc/meminfo").unwrap();
     let physical =

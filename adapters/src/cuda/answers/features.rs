@@ -3,7 +3,7 @@
 use crate::cuda::attributes::*;
 use crate::cuda::device::Device;
 use crate::shim::ur_values::command_buffer_update as update;
-use crate::shim::{Reply, UNSUPPORTED, fixed};
+use crate::shim::{Reply, fixed, lacking};
 
 pub(super) fn answer(device: &Device, query: &str) -> Reply {
     match query {
@@ -44,18 +44,6 @@ pub(super) fn answer(device: &Device, query: &str) -> Reply {
         | "CLOCK_WORK_GROUP_SUPPORT_EXP"
         | "CLOCK_DEVICE_SUPPORT_EXP" => fixed(true),
 
-        // These are another vendor's, or a runtime's own work.
-        "KERNEL_SET_SPECIALIZATION_CONSTANTS"
-        | "PROGRAM_SET_SPECIALIZATION_CONSTANTS"
-        | "MEM_CHANNEL_SUPPORT"
-        | "HOST_PIPE_READ_WRITE_SUPPORT"
-        | "ESIMD_SUPPORT"
-        | "USM_POOL_SUPPORT"
-        | "LOW_POWER_EVENTS_SUPPORT_EXP"
-        | "MULTI_DEVICE_COMPILE_SUPPORT_EXP"
-        | "DYNAMIC_LINK_SUPPORT_EXP" => fixed(false),
-        "2D_BLOCK_ARRAY_CAPABILITIES_EXP" => fixed(0_u32),
-
-        _ => UNSUPPORTED,
+        _ => lacking(query),
     }
 }

@@ -68,25 +68,6 @@ pub fn answer(device: &Device, query: &str) -> Reply {
         | "USM_CONTEXT_MEMCPY_SUPPORT_EXP"
         | "PREFERRED_INTEROP_USER_SYNC" => fixed(true),
 
-        // These are an adapter's own work, or no call that the shim makes tells of them.
-        "ASYNC_BARRIER"
-        | "ASYNC_USM_ALLOCATIONS_SUPPORT_EXP"
-        | "CLOCK_DEVICE_SUPPORT_EXP"
-        | "CLOCK_SUB_GROUP_SUPPORT_EXP"
-        | "CLOCK_WORK_GROUP_SUPPORT_EXP"
-        | "CLUSTER_LAUNCH_EXP"
-        | "COMMAND_BUFFER_SUBGRAPH_SUPPORT_EXP"
-        | "DEVICE_WAIT_SUPPORT_EXP"
-        | "ENQUEUE_HOST_TASK_SUPPORT_EXP"
-        | "ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP"
-        | "HOST_PIPE_READ_WRITE_SUPPORT"
-        | "IPC_PHYSICAL_MEMORY_SUPPORT_EXP"
-        | "LAUNCH_PROPERTIES_SUPPORT_EXP"
-        | "LOW_POWER_EVENTS_SUPPORT_EXP"
-        | "MEM_CHANNEL_SUPPORT"
-        | "MULTI_DEVICE_COMPILE_SUPPORT_EXP"
-        | "USE_NATIVE_ASSERT"
-        | "USM_POOL_SUPPORT" => fixed(false),
         _ => ELSEWHERE,
     }
 }

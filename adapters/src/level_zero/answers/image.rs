@@ -83,16 +83,6 @@ pub fn answer(device: &Device, query: &str) -> Reply {
             "ze_pitched_alloc_2dimage_linear_pitch_exp_info_t.pitchAlign",
         ),
 
-        // Nothing in Level Zero promises these.
-        "BINDLESS_IMAGES_SHARED_USM_SUPPORT_EXP"
-        | "BINDLESS_IMAGES_GATHER_SUPPORT_EXP"
-        | "BINDLESS_UNIQUE_ADDRESSING_PER_DIM_SUPPORT_EXP"
-        | "CUBEMAP_SUPPORT_EXP"
-        | "CUBEMAP_SEAMLESS_FILTERING_SUPPORT_EXP"
-        | "MIPMAP_SUPPORT_EXP"
-        | "MIPMAP_ANISOTROPY_SUPPORT_EXP"
-        | "MIPMAP_LEVEL_REFERENCE_SUPPORT_EXP" => fixed(false),
-        "MIPMAP_MAX_ANISOTROPY_EXP" => fixed(0_u32),
         _ => ELSEWHERE,
     }
 }

@@ -12,7 +12,7 @@ mod memory;
 mod power;
 
 use super::device::Device;
-use crate::shim::{Encode, Reply, UNSUPPORTED, fixed, said};
+use crate::shim::{Encode, Reply, UNSUPPORTED, fixed, lacking, said};
 use ur_conform_expectations::ResultCode;
 
 /// A file's reply to a query that is another file's.
@@ -54,7 +54,7 @@ fn translate(device: &Device, query: &str) -> Reply {
         power::answer,
     ];
     let mut replies = files.iter().map(|answer| answer(device, query));
-    replies.find(|reply| *reply != ELSEWHERE).unwrap_or(UNSUPPORTED)
+    replies.find(|reply| *reply != ELSEWHERE).unwrap_or_else(|| lacking(query))
 }
 
 /// An optional query's value, if the driver told it.

@@ -1,10 +1,11 @@
-//! What the host lacks, each as a false, a zero or an empty list of the query's own type.
+//! The answers of a device that lacks a feature, each a false or a zero of the query's own type.
 
-use crate::shim::{Reply, UNSUPPORTED, fixed};
+use super::{Reply, UNSUPPORTED, fixed};
 
-/// A query that is not here is one whose value the host cannot tell: a GPU's topology, a PCI
-/// address, a UUID, power and fans, the memory's clock and bus, or a vendor's own query.
-pub(super) fn answer(query: &str) -> Reply {
+/// The answer to a query that a shim has no arm for: the native API has no such feature, or it is
+/// an adapter's own work. A query that is not here is one whose value the shim cannot tell, such as
+/// a GPU's topology, a UUID, a power limit or a vendor's own query.
+pub(crate) fn lacking(query: &str) -> Reply {
     match query {
         "IMAGE_SUPPORT"
         | "IMAGE_SRGB"
@@ -96,10 +97,8 @@ pub(super) fn answer(query: &str) -> Reply {
         | "IMAGE_MAX_ARRAY_SIZE"
         | "MAX_IMAGE_LINEAR_WIDTH_EXP"
         | "MAX_IMAGE_LINEAR_HEIGHT_EXP"
-        | "MAX_IMAGE_LINEAR_PITCH_EXP"
-        | "COMPOSITE_DEVICE" => fixed(0_usize),
+        | "MAX_IMAGE_LINEAR_PITCH_EXP" => fixed(0_usize),
 
-        "SUPPORTED_PARTITIONS" | "PARTITION_TYPE" | "COMPONENT_DEVICES" => fixed([0_u8; 0]),
         _ => UNSUPPORTED,
     }
 }
