@@ -27,6 +27,7 @@ mod cli;
 mod error;
 mod exit;
 mod file;
+mod fleet;
 mod judge;
 mod known_failures;
 mod libtest;

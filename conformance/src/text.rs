@@ -1,6 +1,14 @@
 //! Text from drivers and users, made safe to show.
 
+use anstyle::{AnsiColor, Style};
 use std::borrow::Cow;
+use textwrap::{Options, WordSplitter};
+
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const DIM: Style = Style::new().dimmed();
+pub(crate) const RED: Style = AnsiColor::Red.on_default().bold();
+pub(crate) const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+pub(crate) const GREEN: Style = AnsiColor::Green.on_default().bold();
 
 /// Of a value or a list in a line of prose.
 const MOST_CHARACTERS: usize = 200;
@@ -50,28 +58,13 @@ pub(crate) fn inert(text: &str) -> String {
 /// `text`, which starts at `column`, broken at spaces into lines that start there too.
 pub(crate) fn hanging(text: &str, column: usize) -> String {
     let room = 100_usize.saturating_sub(column).max(40);
-    let (mut lines, mut used) = (String::new(), 0);
-    for word in text.split_inclusive(' ') {
-        let len = word.trim_end().chars().count();
-        if used > 0 && len > 0 && used + len > room {
-            lines.truncate(lines.trim_end().len());
-            lines.extend(["\n", &" ".repeat(column)]);
-            used = 0;
-        }
-        lines.push_str(word);
-        used += word.chars().count();
-    }
-    lines
+    let options = Options::new(room).break_words(false).word_splitter(WordSplitter::NoHyphenation);
+    textwrap::wrap(text, options).join(&format!("\n{:column$}", ""))
 }
 
 /// `word` as one printable word of a shell command.
-pub(crate) fn shell_word(word: &str) -> Cow<'_, str> {
-    let plain = |c: char| c.is_ascii_alphanumeric() || "_-./:,+=@".contains(c);
-    if !word.is_empty() && word.chars().all(plain) {
-        word.into()
-    } else {
-        format!("'{}'", printable(word).replace('\'', r"'\''")).into()
-    }
+pub(crate) fn shell_word(word: &str) -> String {
+    shlex::try_quote(&printable(word)).expect("printable text has no NUL").into_owned()
 }
 
 /// `1 device`, `2 devices`
@@ -93,6 +86,14 @@ pub(crate) fn clipped(text: &str) -> String {
     match text.char_indices().nth(MOST_CHARACTERS) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
+    }
+}
+
+/// `bytes` in hex, and in the groups of a UUID if there are 16.
+pub(crate) fn identifier(bytes: &[u8]) -> String {
+    match bytes.len() {
+        16 => [0..4, 4..6, 6..8, 8..10, 10..16].map(|group| hex::encode(&bytes[group])).join("-"),
+        _ => hex::encode(bytes),
     }
 }
 

@@ -1,5 +1,6 @@
 //! The names that an exemption or a selector may use.
 
+use crate::text::nearest;
 use std::collections::BTreeSet;
 use ur_conform_adapters::BACKENDS;
 use ur_conform_expectations::{Table, family, names, rules};
@@ -51,6 +52,25 @@ pub(crate) fn key(name: &str) -> String {
 }
 
 impl Vocabulary {
+    /// The error that none of `filters` selects a test, with what was probably meant.
+    pub fn selects_nothing(&self, filters: &[String]) -> String {
+        let meant = filters.iter().find_map(|filter| {
+            let name = filter.rsplit("::").find(|part| !part.is_empty())?;
+            let families = family::all().map(|family| -> &str { family });
+            nearest(name, self.tests.iter().map(String::as_str).chain(families))
+                .filter(|near| !near.eq_ignore_ascii_case(name))
+        });
+        let by = if filters.is_empty() {
+            String::new()
+        } else {
+            format!(" by `{}`", filters.join("` or `"))
+        };
+        match meant {
+            Some(name) => format!("no test is selected{by}; did you mean `{name}`?"),
+            None => format!("no test is selected{by}; `ur-conform list` shows the tests"),
+        }
+    }
+
     /// The built-in names, with those of a vendor's `header` and `backends`.
     pub fn new<'a>(header: Option<&Table>, backends: impl IntoIterator<Item = &'a str>) -> Self {
         let mut tests: BTreeSet<String> = header

@@ -3,7 +3,9 @@
 use crate::cli::console;
 use crate::error::Failure;
 use crate::exit::Exit;
-use crate::report::{Diff, Report, terminal};
+use crate::fleet::Diff;
+use crate::model::Report;
+use crate::report::terminal;
 use clap::ValueHint::FilePath;
 use std::path::PathBuf;
 

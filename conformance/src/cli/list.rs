@@ -26,9 +26,7 @@ impl Args {
         let ids: String = report.tests.iter().flat_map(|test| [&test.id, "\n"]).collect();
         console::print(&ids)?;
         // Only finding the devices can have failed, and then the list is short of their tests.
-        console::eprint(
-            &(terminal::findings(&report) + &terminal::notes(&report) + &terminal::errors(&report)),
-        )?;
+        console::eprint(&terminal::remarks(&report))?;
         Ok(run::exit(&report))
     }
 }

@@ -3,7 +3,9 @@
 use crate::cli::console;
 use crate::error::Failure;
 use crate::exit::Exit;
-use crate::report::{Destination, Fleet, Outputs, Overview, Report, github, terminal};
+use crate::fleet::{Fleet, Overview};
+use crate::model::Report;
+use crate::report::{Outputs, github, terminal};
 use crate::text::printable;
 use clap::ValueHint::FilePath;
 use std::path::PathBuf;
@@ -15,25 +17,18 @@ tests, and 2 if a report cannot be read. The other reports are merged all the sa
 // These flags have no variables: those of a job name the very reports that are read here.
 #[derive(Debug, clap::Args)]
 #[group(skip)]
-#[command(after_help = EXITS)]
+#[command(after_help = EXITS, mut_args = |arg| arg.env(None))]
 pub(crate) struct Args {
     /// JSON reports, of runs or of earlier merges
     #[arg(value_name = "REPORT", required = true, value_hint = FilePath)]
     reports: Vec<PathBuf>,
-    /// Write a self-contained HTML page to FILE; `-` is standard output
-    #[arg(long, value_name = "FILE", value_hint = FilePath)]
-    html: Option<Destination>,
-    /// Write JUnit XML to FILE; `-` is standard output
-    #[arg(long, value_name = "FILE", value_hint = FilePath)]
-    junit: Option<Destination>,
-    /// Write the merged JSON report to FILE; `-` is standard output
-    #[arg(long, value_name = "FILE", value_hint = FilePath)]
-    json: Option<Destination>,
+    #[command(flatten)]
+    outputs: Outputs,
 }
 
 impl Args {
     pub fn run(self) -> Result<Exit, Failure> {
-        let outputs = Outputs { json: self.json, junit: self.junit, html: self.html };
+        let outputs = self.outputs;
         outputs.check(&self.reports)?;
         github::summary_file()?;
         let (mut fleet, mut exit) = (Fleet::default(), Exit::Success);
@@ -59,7 +54,7 @@ impl Args {
         let errors = matrix.errors().iter().map(|error| terminal::error(&printable(error)));
         let printed = print(&text).and(console::eprint(&errors.collect::<String>()));
         let published = github::publish(&matrix, outputs.uses_stdout());
-        outputs.write_matrix(&matrix)?;
+        outputs.write(&matrix)?;
         printed?;
         published?;
         Ok(exit)

@@ -1,15 +1,16 @@
 //! What only a finished run can show: a filter that selected nothing, and what a baseline had.
 
 use crate::error::Failure;
+use crate::fleet::Diff;
+use crate::model::{Libtest, Report};
 use crate::plan;
 use crate::plan::selection::Selection;
-use crate::report::{Diff, Libtest, Report};
 use crate::run::Setup;
-use crate::text::{nearest, printable};
+use crate::text::printable;
 use crate::worker::Library;
 use std::collections::BTreeSet;
 use std::path::Path;
-use ur_conform_expectations::{Release, Table, family, names};
+use ur_conform_expectations::{Release, Table, names};
 
 /// Makes it an error that one of `filters` can match no test in any release, and a note that it
 /// matches none in this run. With `exact`, they are whole ids.
@@ -48,16 +49,7 @@ pub(crate) fn check_filters(
                 .notes
                 .push(format!("the filter `{filter}` matches no test of this release and backend"));
         } else {
-            let typed = filter.rsplit("::").find(|part| !part.is_empty()).unwrap_or_default();
-            let known = setup.vocabulary.tests.iter().map(String::as_str);
-            let hint =
-                match nearest(typed, known.chain(family::all().map(|family| -> &str { family }))) {
-                    Some(near) if !near.eq_ignore_ascii_case(typed) => {
-                        format!("did you mean `{near}`?")
-                    }
-                    _ => "`ur-conform list` shows the tests".into(),
-                };
-            report.errors.push(format!("no test is selected by `{filter}`; {hint}"));
+            report.errors.push(setup.vocabulary.selects_nothing(std::slice::from_ref(filter)));
         }
     }
 }

@@ -5,8 +5,9 @@ use crate::cli::console;
 use crate::cli::setup::SetupArgs;
 use crate::error::Failure;
 use crate::exit::Exit;
+use crate::model::Report;
 use crate::plan::Depth;
-use crate::report::{Matrix, Outputs, Report, github, terminal};
+use crate::report::{Matrix, Outputs, github, terminal};
 use crate::run::{self, Setup};
 use crate::worker::Library;
 use std::path::{Path, PathBuf};
@@ -66,9 +67,10 @@ impl Args {
         let aside = self.outputs.uses_stdout();
         let print = if aside { console::eprint } else { console::print };
         let printed = print(&(details + &terminal::summary(report, json.as_deref())));
-        let published = github::publish(&Matrix::of(report), aside);
+        let matrix = Matrix::of(report);
+        let published = github::publish(&matrix, aside);
         let errors = console::eprint(&terminal::errors(report));
-        self.outputs.write(report)?;
+        self.outputs.write(&matrix)?;
         published?;
         Ok(printed.and(errors)?)
     }

@@ -2,9 +2,9 @@
 
 use crate::error::Failure;
 use crate::known_failures::{KnownFailures, Source};
+use crate::model;
 use crate::model::Spec;
 use crate::plan::selection::Selectors;
-use crate::report;
 use crate::run::Setup;
 use crate::vocabulary::{DEFAULT_FILE, Vocabulary};
 use crate::worker::Library;
@@ -81,7 +81,7 @@ impl SetupArgs {
             Source::Builtin => "builtin".into(),
             Source::File { shown, .. } => shown,
         };
-        let recorded = report::Selection {
+        let recorded = model::Selection {
             spec: self.spec.clone(),
             ur_library: self.ur_library.as_ref().map(|path| path.display().to_string()),
             known_failures: sources.into_iter().map(shown).collect(),

@@ -1,6 +1,7 @@
 //! An earlier run's reports must not pass for those of a run that ends before it writes its own.
 
-use crate::report::{FORMAT, Outputs, Report};
+use crate::model::{FORMAT, Report};
+use crate::report::{Matrix, Outputs};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -37,11 +38,11 @@ pub(crate) fn withdraw(arguments: &[OsString], variables: bool, root: &Path) {
         destination.take_if(|destination| !destination.holds_report());
     }
     // What cannot be written now is refused before the run.
-    let _ = outputs.write(&Report {
+    let _ = outputs.write(&Matrix::of(&Report {
         format: FORMAT,
         version: env!("CARGO_PKG_VERSION").into(),
         host: crate::worker::host_name(),
         errors: vec!["the command ended before it wrote its report; see what it printed".into()],
         ..Report::default()
-    });
+    }));
 }

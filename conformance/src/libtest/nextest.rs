@@ -6,8 +6,9 @@ use crate::cli::console;
 use crate::cli::review::{Baseline, check_filters};
 use crate::error::Failure;
 use crate::exit::Exit;
+use crate::model::{Libtest, Test};
 use crate::plan::Depth;
-use crate::report::{Libtest, Test, terminal};
+use crate::report::terminal;
 use crate::run::{self, Setup};
 use libtest_mimic::{Arguments, Trial};
 

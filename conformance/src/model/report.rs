@@ -1,15 +1,23 @@
 //! The JSON report, format 1. Fields may be added; none is renamed or removed.
+//! The comments here are the descriptions in `docs/report.schema.json`.
+
+#[cfg(test)]
+mod tests;
 
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
+#[cfg(test)]
+use tests as schema;
 use ur_conform_adapters::libraries::LoadedLibrary;
 use ur_conform_expectations::{Breach, Check, Severity, native};
 
 /// The format that this build writes.
 pub(crate) const FORMAT: u32 = 1;
 
+// The JSON writer adds `devices` and `tests` itself, one to a line.
 /// Everything that one run found.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Report {
     /// The version of this format.
     pub format: u32,
@@ -21,6 +29,7 @@ pub(crate) struct Report {
     pub selection: Selection,
     /// Each loader, adapter and driver that was loaded, and what they brought in.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    #[cfg_attr(test, schemars(with = "Vec<schema::Library>"))]
     pub libraries: BTreeSet<LoadedLibrary>,
     /// The header that `--spec` named, with every link followed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -43,13 +52,16 @@ pub(crate) struct Report {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
     /// The selected devices, each before its sub-devices.
+    #[serde(skip_serializing)]
     pub devices: Vec<Device>,
     /// The selected tests.
+    #[serde(skip_serializing)]
     pub tests: Vec<Test>,
 }
 
 /// The selectors of a run, as they were given. An empty list selects all.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct Selection {
     /// `--backend`
@@ -78,6 +90,7 @@ pub(crate) struct Selection {
 
 /// The selectors of libtest. A test must pass these and the run's own.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct Libtest {
     /// Substrings of test ids.
@@ -90,6 +103,7 @@ pub(crate) struct Libtest {
 
 /// A device. What it would not tell is null.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Device {
     /// Where it came in this run: `ur_level_zero::0`, or `ur_level_zero::0.1` for a sub-device.
     pub id: String,
@@ -125,6 +139,7 @@ pub(crate) struct Device {
 
 /// A device of one of the runs that were merged.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Member {
     /// The machine that it is in.
     pub host: String,
@@ -137,6 +152,7 @@ pub(crate) struct Member {
 
 /// One test and its verdict.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Test {
     /// `DEVICE::FAMILY::NAME`, or `BACKEND::NAME` for a test of a whole library.
     pub id: String,
@@ -157,6 +173,7 @@ pub(crate) struct Test {
     pub findings: Vec<Finding>,
     /// The checks that ran to their end, whatever they found. Any other proves nothing.
     #[serde(default)]
+    #[cfg_attr(test, schemars(with = "Vec<schema::Check>"))]
     pub checked: Vec<Check>,
     /// The exemptions that list this test for a failure that is gone.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -168,6 +185,7 @@ pub(crate) struct Test {
 
 /// What a test comes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Verdict {
     /// Nothing was found that fails the run.
@@ -186,6 +204,7 @@ pub(crate) enum Verdict {
 
 /// A query's answer. Padding is zeroed and addresses are left out, so that two runs compare equal.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Answer {
     /// In bytes.
     pub size: u64,
@@ -204,10 +223,13 @@ pub(crate) struct Answer {
 
 /// A broken check.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Finding {
     /// What was broken.
+    #[cfg_attr(test, schemars(with = "schema::Check"))]
     pub check: Check,
     /// How badly.
+    #[cfg_attr(test, schemars(with = "schema::Severity"))]
     pub severity: Severity,
     /// The call that showed it.
     pub call: String,
@@ -227,6 +249,7 @@ pub(crate) struct Finding {
 
 /// An entry in a file of exemptions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Citation {
     /// The file, as it was named.
     pub file: String,

@@ -1,11 +1,11 @@
 //! The words in which files tell of devices, answers and findings. They are not yet escaped.
 
-use super::{Answer, Citation, Device, Finding, Report, Test, Verdict};
+use crate::model::{Answer, Citation, Device, Finding, Report, Test, Verdict};
 use crate::text::{clipped, counted};
 use ur_conform_expectations::Severity;
 
 /// Every verdict, the worst first.
-pub(super) const VERDICTS: [Verdict; 6] = [
+pub(crate) const VERDICTS: [Verdict; 6] = [
     Verdict::Fail,
     Verdict::UnexpectedPass,
     Verdict::KnownFailure,
@@ -16,25 +16,30 @@ pub(super) const VERDICTS: [Verdict; 6] = [
 
 /// How many tests have each verdict.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Tally([usize; VERDICTS.len()]);
+pub(crate) struct Tally {
+    verdicts: [usize; VERDICTS.len()],
+    /// Those that do not fail, and have a warning that is not listed.
+    pub warned: usize,
+}
 
 impl Tally {
     pub fn of<'a>(tests: impl IntoIterator<Item = &'a Test>) -> Self {
         let mut tally = Self::default();
-        tests.into_iter().for_each(|test| tally.add(test.verdict));
+        tests.into_iter().for_each(|test| tally.add(test));
         tally
     }
 
-    pub fn add(&mut self, verdict: Verdict) {
-        self.0[verdict as usize] += 1;
+    pub fn add(&mut self, test: &Test) {
+        self.verdicts[test.verdict as usize] += 1;
+        self.warned += usize::from(warns(test));
     }
 
     pub fn get(&self, verdict: Verdict) -> usize {
-        self.0[verdict as usize]
+        self.verdicts[verdict as usize]
     }
 
     pub fn total(&self) -> usize {
-        self.0.iter().sum()
+        self.verdicts.iter().sum()
     }
 
     pub fn failing(&self) -> usize {
@@ -47,7 +52,13 @@ impl Tally {
     }
 }
 
-pub(super) fn verdict(verdict: Verdict) -> &'static str {
+pub(crate) fn warns(test: &Test) -> bool {
+    let warning =
+        |found: &Finding| found.severity == Severity::Warning && found.exemption.is_none();
+    !test.verdict.fails() && test.findings.iter().any(warning)
+}
+
+pub(crate) fn verdict(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Pass => "pass",
         Verdict::Fail => "fail",
@@ -59,7 +70,7 @@ pub(super) fn verdict(verdict: Verdict) -> &'static str {
 }
 
 /// `Intel(R) Graphics [0xff20], driver 1.3.24595`
-pub(super) fn device(device: &Device) -> String {
+pub(crate) fn device(device: &Device) -> String {
     let name = clipped(device.name.as_deref().unwrap_or("unnamed device"));
     match &device.driver_version {
         Some(version) => format!("{name}, driver {}", clipped(version)),
@@ -68,7 +79,7 @@ pub(super) fn device(device: &Device) -> String {
 }
 
 /// The value as people read it, or else its bytes.
-pub(super) fn answer(answer: &Answer) -> String {
+pub(crate) fn answer(answer: &Answer) -> String {
     match &answer.text {
         Some(text) if !text.is_empty() => text.clone(),
         _ if !answer.handles.is_empty() => answer.handles.join(", "),
@@ -78,21 +89,21 @@ pub(super) fn answer(answer: &Answer) -> String {
 }
 
 /// `domain: expected 0 or 1, got 4`
-pub(super) fn finding(finding: &Finding) -> String {
+pub(crate) fn finding(finding: &Finding) -> String {
     let Finding { check, severity, expected, got, .. } = finding;
     let warning = if *severity == Severity::Warning { " (warning)" } else { "" };
     format!("{check}{warning}: expected {}, got {}", clipped(expected), clipped(got))
 }
 
 /// `known_failures.toml:12: Returns the raw flag bit (https://…)`
-pub(super) fn citation(Citation { file, line, reason, ticket }: &Citation) -> String {
+pub(crate) fn citation(Citation { file, line, reason, ticket }: &Citation) -> String {
     let ticket = ticket.as_ref().map(|ticket| format!(" ({ticket})")).unwrap_or_default();
     let reason: Vec<_> = reason.lines().map(str::trim).collect();
     format!("{file}:{line}: {}{ticket}", reason.join(" "))
 }
 
 /// Why `test` has its verdict, in one line.
-pub(super) fn cause(test: &Test) -> String {
+pub(crate) fn cause(test: &Test) -> String {
     let causes: Vec<_> = match test.verdict {
         Verdict::Fail => {
             test.findings.iter().filter(|found| found.exemption.is_none()).map(finding).collect()
@@ -110,7 +121,7 @@ pub(super) fn cause(test: &Test) -> String {
 }
 
 /// All that was found in `test`, a line at a time.
-pub(super) fn details(test: &Test) -> Vec<String> {
+pub(crate) fn details(test: &Test) -> Vec<String> {
     let mut lines = Vec::new();
     for found in &test.findings {
         lines.push(finding(found));
@@ -129,14 +140,14 @@ fn gone(entry: &Citation) -> String {
 }
 
 /// What is wrong with a run as a whole.
-pub(super) fn troubles(report: &Report) -> Vec<&str> {
+pub(crate) fn troubles(report: &Report) -> Vec<&str> {
     let unexplained = !report.complete && report.errors.is_empty();
     let incomplete = unexplained.then_some("the run is incomplete: not every test was run");
     report.errors.iter().chain(&report.lost).map(String::as_str).chain(incomplete).collect()
 }
 
 /// `The selection left out 12 tests, and any backend but ur.`. Nothing if `report` does not say.
-pub(super) fn left_out(report: &Report) -> Option<String> {
+pub(crate) fn left_out(report: &Report) -> Option<String> {
     let tests = match report.left_out? {
         0 => "no test".to_owned(),
         count => counted(count, "test"),

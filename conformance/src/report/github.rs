@@ -1,7 +1,8 @@
 //! Annotations and a job summary for GitHub Actions.
 
+use super::Matrix;
 use super::describe::{self, Tally, VERDICTS};
-use super::{Matrix, Verdict};
+use crate::model::Verdict;
 use crate::text::{clipped, inert, printable};
 use std::fs::File;
 use std::io::{self, Write};

@@ -1,8 +1,9 @@
 //! JUnit XML, in the elements that Jenkins, GitLab and GitHub's actions have in common.
 
+use super::Matrix;
 use super::describe::{self, Tally};
 use super::matrix::Column;
-use super::{Matrix, Test, Verdict};
+use crate::model::{Test, Verdict};
 use crate::text::printable;
 use std::fmt;
 use std::io::{self, Write};

@@ -1,6 +1,6 @@
 //! Tests against devices: the shape in which one run, or a fleet's, is laid out.
 
-use super::{Device, Report, Test};
+use crate::model::{Device, Report, Test};
 use std::borrow::Cow;
 use std::collections::HashMap;
 
@@ -9,13 +9,13 @@ use std::collections::HashMap;
 pub(crate) struct Matrix<'a> {
     /// When runs were merged, each of its tests is a cell that many columns may share, and only
     /// the column says which device it is of.
-    pub(super) report: Cow<'a, Report>,
-    pub(super) columns: Vec<Column>,
+    pub report: Cow<'a, Report>,
+    pub columns: Vec<Column>,
 }
 
 /// The tests of a device, or those of a whole library.
 #[derive(Debug, Default)]
-pub(super) struct Column {
+pub(crate) struct Column {
     /// The device's id, or the library's backend.
     pub id: String,
     /// A position in the report's devices.
@@ -50,32 +50,24 @@ impl<'a> Matrix<'a> {
         &self.report.errors
     }
 
-    pub(super) fn fails(&self) -> bool {
+    pub fn fails(&self) -> bool {
         self.report.tests.iter().any(|test| test.verdict.fails())
     }
 
-    /// The report, unless this was merged from several.
-    pub(super) fn single(&self) -> Option<&'a Report> {
-        match self.report {
-            Cow::Borrowed(report) => Some(report),
-            Cow::Owned(_) => None,
-        }
-    }
-
-    pub(super) fn tests<'m>(&'m self, column: &'m Column) -> impl Iterator<Item = &'m Test> {
+    pub fn tests<'m>(&'m self, column: &'m Column) -> impl Iterator<Item = &'m Test> {
         column.cells.iter().map(|&cell| &self.report.tests[cell as usize])
     }
 
-    pub(super) fn all_tests(&self) -> impl Iterator<Item = &Test> {
+    pub fn all_tests(&self) -> impl Iterator<Item = &Test> {
         self.columns.iter().flat_map(|column| self.tests(column))
     }
 
-    pub(super) fn device(&self, column: &Column) -> Option<&Device> {
+    pub fn device(&self, column: &Column) -> Option<&Device> {
         column.device.map(|position| &self.report.devices[position])
     }
 
     /// The machines that `column` stands for, each once. None, unless runs were merged.
-    pub(super) fn hosts<'m>(&'m self, column: &'m Column) -> Vec<&'m str> {
+    pub fn hosts<'m>(&'m self, column: &'m Column) -> Vec<&'m str> {
         let members = self.device(column).into_iter().flat_map(|device| &device.members);
         let hosts = members.map(|member| &member.host).chain(&column.hosts);
         let mut hosts: Vec<_> = hosts.map(String::as_str).collect();

@@ -1,6 +1,6 @@
 //! The report files that a command was asked for.
 
-use super::{Destination, Matrix, OutputError, Report, html, json, junit};
+use super::{Destination, Matrix, OutputError, html, json, junit};
 use crate::file::{Buffer, Target};
 use clap::ValueHint::FilePath;
 use std::io;
@@ -61,15 +61,7 @@ impl Outputs {
     }
 
     /// Writes every report that can be written, and returns the first failure.
-    pub fn write(&self, report: &Report) -> Result<(), OutputError> {
-        if self.wanted().next().is_none() {
-            return Ok(());
-        }
-        self.write_matrix(&Matrix::of(report))
-    }
-
-    /// The same for merged runs.
-    pub fn write_matrix(&self, matrix: &Matrix) -> Result<(), OutputError> {
+    pub fn write(&self, matrix: &Matrix) -> Result<(), OutputError> {
         let mut outcome = Ok(());
         for (_, destination, writer) in self.wanted() {
             outcome = outcome.and(destination.write(|out| writer(matrix, out)));
@@ -79,7 +71,7 @@ impl Outputs {
 
     fn wanted(&self) -> impl Iterator<Item = (&'static str, &Destination, Writer)> {
         let all: [(_, _, Writer); 3] = [
-            ("json", &self.json, |matrix, out| json::write_matrix(matrix, out)),
+            ("json", &self.json, |matrix, out| json::write(matrix, out)),
             ("junit", &self.junit, |matrix, out| junit::write(matrix, out)),
             ("html", &self.html, |matrix, out| html::write(matrix, out)),
         ];
@@ -117,7 +109,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let mut outputs = outputs("absent/out", "page");
         outputs.rebase(folder.path());
-        assert!(outputs.write(&Report::default()).is_err());
+        assert!(outputs.write(&Matrix::of(&Default::default())).is_err());
         assert!(folder.path().join("page").exists());
     }
 }

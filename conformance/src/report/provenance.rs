@@ -1,6 +1,6 @@
 //! What a run really tested: its libraries, its header, and the variables that steered them.
 
-use super::Report;
+use crate::model::Report;
 use std::collections::BTreeMap;
 use ur_conform_adapters::libraries::{LoadedLibrary, Role};
 
@@ -61,7 +61,7 @@ fn rows_with(report: &Report, show: fn(&LoadedLibrary) -> String) -> Vec<(&'stat
 }
 
 /// Adds what `run` tested to `merged`. Where runs differ, each of their values is shown.
-pub(super) fn merge(merged: &mut Report, run: &Report) {
+pub(crate) fn merge(merged: &mut Report, run: &Report) {
     const OR: &str = " | ";
     let join = |all: &mut String, value: &str| {
         if !all.split(OR).any(|known| known == value) {

@@ -1,7 +1,7 @@
 //! Opening a JSON report.
 
-use super::{FORMAT, Report, Verdict};
 use crate::file::{ReadError, Text};
+use crate::model::{FORMAT, Report, Verdict};
 use crate::text::printable;
 use serde::Deserialize;
 use std::collections::HashSet;

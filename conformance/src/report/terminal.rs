@@ -1,19 +1,14 @@
 //! The report for a terminal. It holds colours, which `console` drops where they are not wanted.
 
-use super::describe;
-use super::{Device, Finding, Report, Test, Verdict};
-use crate::text::{printable, shell_word};
+use super::Matrix;
+use super::describe::{self, Tally, warns};
+use crate::model::{Device, Finding, Report, Test, Verdict};
+use crate::text::{BOLD, GREEN, RED, YELLOW, printable, shell_word};
 use crate::vocabulary::DEFAULT_FILE;
-use anstyle::{AnsiColor, Style};
 use std::collections::HashMap;
 use std::fmt::Write;
 use std::path::Path;
-use ur_conform_expectations::Severity;
 
-const RED: Style = AnsiColor::Red.on_default().bold();
-const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
-const GREEN: Style = AnsiColor::Green.on_default().bold();
-const BOLD: Style = Style::new().bold();
 /// The last lines of a driver's output that are shown with a failure.
 const OUTPUT_LINES: usize = 12;
 const MOST_LOSSES: usize = 100;
@@ -49,7 +44,10 @@ fn entries<'a>(report: &Report, tests: impl Iterator<Item = &'a Test>, verbose: 
             Verdict::Pass => (GREEN, "PASS"),
         };
         let aside = if test.verdict.fails() {
-            test.device.as_deref().and_then(|id| devices.get(id)).map(|device| identity(device))
+            test.device
+                .as_deref()
+                .and_then(|id| devices.get(id))
+                .map(|device| printable(&describe::device(device)).into_owned())
         } else {
             test.answer
                 .as_ref()
@@ -146,26 +144,17 @@ fn rerun(report: &Report, test: &Test) -> String {
 
 /// The counts of each device and of the run, and what to do about its failures.
 pub(crate) fn summary(report: &Report, json: Option<&str>) -> String {
-    let mut counts: HashMap<&str, Counts> = HashMap::new();
-    let mut total = Counts::default();
-    for test in &report.tests {
-        counts.entry(test.device.as_deref().unwrap_or_default()).or_default().add(test);
-        total.add(test);
-    }
+    let (matrix, total) = (Matrix::of(report), Tally::of(&report.tests));
     let mut text = String::new();
     for (label, values) in super::provenance::brief_rows(report) {
         let _ = writeln!(text, "{label:<8} {}", printable(&values));
     }
-    for device in &report.devices {
-        if let Some(counts) = counts.get(device.id.as_str()) {
-            let _ = writeln!(
-                text,
-                "{BOLD}{}{BOLD:#}   {}, UR {}\n  {counts}",
-                printable(&device.id),
-                identity(device),
-                device.spec
-            );
-        }
+    for (device, column) in
+        report.devices.iter().zip(&matrix.columns).filter(|(_, column)| !column.cells.is_empty())
+    {
+        let (id, about) = (printable(&device.id), describe::device(device));
+        let _ = writeln!(text, "{BOLD}{id}{BOLD:#}   {}, UR {}", printable(&about), device.spec);
+        let _ = writeln!(text, "  {}", counts(Tally::of(matrix.tests(column))));
     }
     text += &notes(report);
     text += &losses(report);
@@ -177,18 +166,18 @@ pub(crate) fn summary(report: &Report, json: Option<&str>) -> String {
         (GREEN, "ok")
     };
     let gap = if text.is_empty() { "" } else { "\n" };
-    let _ = writeln!(text, "{gap}{style}{result}{style:#}: {total}");
+    let _ = writeln!(text, "{gap}{style}{result}{style:#}: {}", counts(total));
     text.extend(describe::left_out(report).map(|line| format!("{}\n", printable(&line))));
 
     let from = shell_word(json.unwrap_or("run.json"));
     let first = if json.is_some() { "" } else { ", run again with --json run.json, and then" };
-    if total.failed > 0 {
+    if total.get(Verdict::Fail) > 0 {
         let _ = writeln!(
             text,
             "To file these as known failures{first}:\n  ur-conform known-failures add --from {from} --reason 'why they fail'"
         );
     }
-    if total.unexpected > 0 {
+    if total.get(Verdict::UnexpectedPass) > 0 {
         let _ = writeln!(
             text,
             "To remove the entries of what is fixed{first}:\n  ur-conform known-failures prune --from {from}"
@@ -197,8 +186,13 @@ pub(crate) fn summary(report: &Report, json: Option<&str>) -> String {
     text
 }
 
+/// What `list` and `info` say beside their output.
+pub(crate) fn remarks(report: &Report) -> String {
+    findings(report) + &notes(report) + &errors(report)
+}
+
 /// One line for each thing that changes no verdict.
-pub(crate) fn notes(report: &Report) -> String {
+fn notes(report: &Report) -> String {
     report.notes.iter().map(|note| format!("note: {}\n", printable(note))).collect()
 }
 
@@ -223,62 +217,20 @@ pub(crate) fn error(message: &str) -> String {
     format!("{RED}error{RED:#}: {}\n", lines.join("\n"))
 }
 
-fn identity(device: &Device) -> String {
-    let name = printable(device.name.as_deref().unwrap_or("(no name)"));
-    match &device.driver_version {
-        Some(version) => format!("{name}, driver {}", printable(version)),
-        None => name.into(),
+fn counts(tally: Tally) -> String {
+    let mut text =
+        format!("{} passed, {} failed", tally.get(Verdict::Pass), tally.get(Verdict::Fail));
+    let rest = [
+        (Verdict::UnexpectedPass, "passed unexpectedly"),
+        (Verdict::KnownFailure, "known to fail"),
+        (Verdict::Unsupported, "unsupported"),
+        (Verdict::Blocked, "blocked"),
+    ];
+    for (verdict, what) in rest.into_iter().filter(|(verdict, _)| tally.get(*verdict) > 0) {
+        let _ = write!(text, ", {} {what}", tally.get(verdict));
     }
-}
-
-fn warns(test: &Test) -> bool {
-    !test.verdict.fails()
-        && test
-            .findings
-            .iter()
-            .any(|finding| finding.severity == Severity::Warning && finding.exemption.is_none())
-}
-
-#[derive(Default)]
-struct Counts {
-    passed: usize,
-    failed: usize,
-    known: usize,
-    unexpected: usize,
-    unsupported: usize,
-    blocked: usize,
-    warned: usize,
-}
-
-impl Counts {
-    fn add(&mut self, test: &Test) {
-        self.warned += usize::from(warns(test));
-        *match test.verdict {
-            Verdict::Pass => &mut self.passed,
-            Verdict::Fail => &mut self.failed,
-            Verdict::KnownFailure => &mut self.known,
-            Verdict::UnexpectedPass => &mut self.unexpected,
-            Verdict::Unsupported => &mut self.unsupported,
-            Verdict::Blocked => &mut self.blocked,
-        } += 1;
+    if tally.warned > 0 {
+        let _ = write!(text, "; {} with warnings", tally.warned);
     }
-}
-
-impl std::fmt::Display for Counts {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} passed, {} failed", self.passed, self.failed)?;
-        let rest = [
-            (self.unexpected, "passed unexpectedly"),
-            (self.known, "known to fail"),
-            (self.unsupported, "unsupported"),
-            (self.blocked, "blocked"),
-        ];
-        for (count, what) in rest.into_iter().filter(|(count, _)| *count > 0) {
-            write!(f, ", {count} {what}")?;
-        }
-        if self.warned > 0 {
-            write!(f, "; {} with warnings", self.warned)?;
-        }
-        Ok(())
-    }
+    text
 }

@@ -6,7 +6,7 @@ use crate::judge::DeviceResult;
 use crate::model::{Test, Verdict};
 use crate::plan::Depth;
 use crate::plan::selection::covers;
-use crate::text::{nearest, some_of};
+use crate::text::some_of;
 use crate::worker::Library;
 use std::collections::{BTreeMap, BTreeSet};
 use ur_conform_adapters::LoadError;
@@ -43,7 +43,7 @@ impl Untested {
                 Some(test) => {
                     self.unless_failed.push(format!("nothing was judged, since {} failed", test.id))
                 }
-                None => self.errors.push(empty_selection(setup)),
+                None => self.errors.push(setup.vocabulary.selects_nothing(&setup.recorded.filters)),
             }
         }
     }
@@ -154,21 +154,4 @@ pub(super) fn unselected_deaths(devices: &[DeviceResult]) -> Vec<String> {
         format!("{query} crashed or hung on {ids}; its test is not selected, so it fails nothing")
     };
     victims.into_iter().map(note).collect()
-}
-
-fn empty_selection(setup: &Setup<'_>) -> String {
-    let mut names = setup.recorded.filters.iter().filter_map(|filter| {
-        let name = filter.rsplit("::").find(|part| !part.is_empty())?;
-        let families = ur_conform_expectations::family::all().map(|family| -> &str { family });
-        nearest(name, setup.vocabulary.tests.iter().map(String::as_str).chain(families))
-            .filter(|near| !near.eq_ignore_ascii_case(name))
-    });
-    let by = match setup.recorded.filters.as_slice() {
-        [] => String::new(),
-        filters => format!(" by `{}`", filters.join("` or `")),
-    };
-    match names.next() {
-        Some(name) => format!("no test is selected{by}; did you mean `{name}`?"),
-        None => format!("no test is selected{by}; `ur-conform list` shows the tests"),
-    }
 }

@@ -116,7 +116,7 @@ fn exit_3_wins_over_a_failure_and_sub_devices_are_not_counted() {
 #[case(&["--backend", "ur", "run"], "`ur-conform run --backend ur`")]
 #[case(&["--family", "usm", "list"], "`ur-conform list --family usm`")]
 #[case(&["--backend", "level-zero", "ur"], "--backend level-zero --backend ur`")]
-#[case(&["list", "--backend=cpu", "UR-OpenCL"], "--backend=cpu --backend UR-OpenCL`")]
+#[case(&["list", "--backend=cpu", "UR-OpenCL"], "'--backend=cpu' --backend UR-OpenCL`")]
 #[case(&["info", "--family", "memory", "usm"], "--family memory --family usm`")]
 #[case(&["--device", "cpu::0", "ur_native_cpu::0"], "--device ur_native_cpu::0`")]
 #[case(&["--known-failures", "builtin", "own.toml"], "--known-failures own.toml`")]

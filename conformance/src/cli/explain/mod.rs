@@ -7,15 +7,12 @@ use crate::cli::console;
 use crate::error::Failure;
 use crate::exit::Exit;
 use crate::model::Spec;
-use crate::text::{hanging, nearest, printable};
+use crate::text::{BOLD, hanging, nearest, printable};
 use crate::vocabulary::{self, Vocabulary, key};
-use anstyle::Style;
 use std::path::Path;
 use ur_conform_adapters::{BACKENDS, Experiment};
 use ur_conform_expectations::rules::{self, Rule, Scope};
 use ur_conform_expectations::{Release, Table, family};
-
-const BOLD: Style = Style::new().bold();
 
 #[derive(Debug, clap::Args)]
 #[group(skip)]

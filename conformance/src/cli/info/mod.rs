@@ -11,7 +11,7 @@ use crate::cli::setup::SetupArgs;
 use crate::error::Failure;
 use crate::exit::Exit;
 use crate::plan::Depth;
-use crate::report::{Destination, Outputs, terminal};
+use crate::report::{Destination, Outputs, json, terminal};
 use crate::run;
 use crate::worker::Library;
 use serde::Serialize;
@@ -74,15 +74,12 @@ impl Args {
                 notes: &report.notes,
                 devices: &sheets,
             };
-            // It may reach a CI log, where `##[` starts a command.
-            let text = serde_json::to_string_pretty(&document)?.replace("##", "#\\u0023");
-            destination.write(|out| writeln!(out, "{text}"))?;
+            let text = serde_json::to_string_pretty(&document)?;
+            destination.write(|out| writeln!(out, "{}", json::escaped(&text)))?;
         } else {
             console::print(&Vec::from_iter(sheets.iter().map(text::page)).join("\n"))?;
         }
-        console::eprint(
-            &(terminal::findings(&report) + &terminal::notes(&report) + &terminal::errors(&report)),
-        )?;
+        console::eprint(&terminal::remarks(&report))?;
         Ok(run::exit(&report))
     }
 }

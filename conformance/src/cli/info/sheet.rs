@@ -3,7 +3,7 @@
 use super::{features, units};
 use crate::judge::Reading;
 use crate::judge::{DeviceResult, TestResult};
-use crate::report::{Device, Finding, Verdict};
+use crate::model::{Device, Finding, Verdict};
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 use ur_conform_expectations::{Check, Query, Severity, Value};

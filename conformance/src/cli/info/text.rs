@@ -1,12 +1,7 @@
 //! A device's sheet for a terminal.
 
 use super::sheet::{Property, Sheet, Status};
-use crate::text::{hanging, printable};
-use anstyle::{AnsiColor, Style};
-
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
-const RED: Style = AnsiColor::Red.on_default();
+use crate::text::{BOLD, DIM, RED, hanging, printable};
 
 pub(super) fn page(Sheet { device, features, properties }: &Sheet) -> String {
     let name = printable(device.name.as_deref().unwrap_or("(no name)"));

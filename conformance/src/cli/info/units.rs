@@ -1,5 +1,6 @@
 //! Values with their units, as people write them.
 
+use crate::text::identifier;
 use ur_conform_expectations::{Unit, Value};
 
 /// Whether `value` is bytes that make one number, as a UUID does.
@@ -9,13 +10,9 @@ pub(super) fn is_identifier(value: &Value, unit: Option<Unit>) -> bool {
 
 pub(super) fn show(value: &Value, unit: Option<Unit>) -> String {
     match (value, unit) {
-        (Value::List(bytes), _) if is_identifier(value, unit) => {
-            let byte = |(at, byte): (usize, &Value)| {
-                let dash = if bytes.len() == 16 && matches!(at, 4 | 6 | 8 | 10) { "-" } else { "" };
-                format!("{dash}{:02x}", byte.number().unwrap_or_default())
-            };
-            bytes.iter().enumerate().map(byte).collect()
-        }
+        (Value::List(bytes), _) if is_identifier(value, unit) => identifier(&Vec::from_iter(
+            bytes.iter().map(|byte| byte.number().unwrap_or_default() as u8),
+        )),
         (Value::List(items), _) if items.is_empty() => "none".into(),
         (Value::List(items), _) if items.len() > 64 => format!("{} elements", items.len()),
         (Value::List(items), _) => {

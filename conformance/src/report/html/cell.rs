@@ -1,8 +1,8 @@
 //! One test on one device: in short for the matrix, and in full for the panel beside it.
 
 use super::{class, mark};
+use crate::model::{Citation, Finding, Test, Verdict};
 use crate::report::describe::{self};
-use crate::report::{Citation, Finding, Test, Verdict};
 use crate::text::{clipped, counted, printable};
 use maud::{Markup, html};
 use std::cmp::Reverse;

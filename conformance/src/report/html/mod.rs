@@ -4,8 +4,9 @@ mod cell;
 mod grid;
 mod totals;
 
+use super::Matrix;
 use super::describe::{self, Tally};
-use super::{Matrix, Verdict};
+use crate::model::Verdict;
 use crate::text::{counted, printable};
 use grid::Grid;
 use maud::{DOCTYPE, Markup, PreEscaped, html};

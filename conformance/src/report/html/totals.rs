@@ -2,8 +2,9 @@
 
 use super::class;
 use super::grid::rank;
+use crate::model::Report;
+use crate::report::Matrix;
 use crate::report::describe::{self, Tally, VERDICTS};
-use crate::report::{Matrix, Report};
 use crate::text::{printable, some_of};
 use maud::{Markup, html};
 use std::collections::HashMap;
@@ -63,7 +64,7 @@ fn machines(hosts: &[&str]) -> Markup {
 pub(super) fn families(matrix: &Matrix) -> Markup {
     let mut tallies = HashMap::<&str, Tally>::new();
     for test in matrix.all_tests() {
-        tallies.entry(&test.family).or_default().add(test.verdict);
+        tallies.entry(&test.family).or_default().add(test);
     }
     let mut tallies: Vec<_> = tallies.into_iter().collect();
     tallies.sort_by_key(|&(family, _)| rank(family));

@@ -1,5 +1,6 @@
 use super::{fixture, query, run};
-use crate::report::{Matrix, Report, github, html, json, junit};
+use crate::model::Report;
+use crate::report::{Matrix, github, html, json, junit};
 use rstest::rstest;
 use std::io::{self, Write};
 
@@ -15,9 +16,11 @@ fn full() -> Report {
 
 #[test]
 fn json_loses_nothing_and_has_a_test_a_line() {
-    let text = written(&full(), |matrix, out| json::write_matrix(matrix, out));
-    let saved: serde_json::Value =
+    let text = written(&full(), |matrix, mut out| json::write(matrix, &mut out));
+    let mut saved: serde_json::Value =
         serde_json::from_slice(&std::fs::read(fixture("full.json")).unwrap()).unwrap();
+    // The tests of a whole library are written after those of its devices.
+    saved["tests"].as_array_mut().unwrap().rotate_left(1);
     assert_eq!(serde_json::from_str::<serde_json::Value>(&text).unwrap(), saved);
     assert_eq!(text.lines().filter(|line| line.contains("\"verdict\"")).count(), 6);
 }

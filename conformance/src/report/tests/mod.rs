@@ -1,11 +1,9 @@
 //! Reports to test with, and the tests that need a whole one.
 
-mod diff;
 mod formats;
-mod merge;
 pub(crate) mod schema;
 
-use super::{Answer, Device, FORMAT, Finding, Report, Test, Verdict};
+use crate::model::{Answer, Device, FORMAT, Finding, Report, Test, Verdict};
 use std::path::{Path, PathBuf};
 use ur_conform_expectations::{Breach, Check, Severity};
 

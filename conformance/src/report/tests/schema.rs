@@ -1,24 +1,22 @@
 //! The JSON Schemas under `docs/`, held against the types and against files.
 
 use super::fixture;
-use crate::report::describe::VERDICTS;
-use crate::report::{
-    Answer, Citation, Device, Finding, Fleet, Member, Report, Selection, Test, json,
-};
-use serde::de::{DeserializeOwned, Visitor};
-use serde::{Deserializer, forward_to_deserialize_any};
+use crate::model::Report;
+use crate::report::{Matrix, json};
+use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
-use ur_conform_adapters::libraries::LoadedLibrary;
-use ur_conform_expectations::Check;
 
 /// A schema in the few keywords that ours use.
 pub(crate) struct Schema(pub Value);
 
 impl Schema {
+    fn path(name: &str) -> String {
+        format!("{}/../docs/{name}.schema.json", env!("CARGO_MANIFEST_DIR"))
+    }
+
     pub fn open(name: &str) -> Self {
-        let path = format!("{}/../docs/{name}.schema.json", env!("CARGO_MANIFEST_DIR"));
-        Self(serde_json::from_str(&std::fs::read_to_string(path).unwrap()).unwrap())
+        Self(serde_json::from_str(&std::fs::read_to_string(Self::path(name)).unwrap()).unwrap())
     }
 
     /// The names of the properties of the object at `pointer`.
@@ -45,11 +43,14 @@ impl Schema {
         keywords.iter().all(|(keyword, rule)| {
             let mut listed = rule.as_array().into_iter().flatten();
             match keyword.as_str() {
-                "$schema" | "title" | "description" | "definitions" => true,
+                "$schema" | "title" | "description" | "definitions" | "default" | "format" => true,
+                "minimum" => value.as_i64().is_none_or(|number| Some(number) >= rule.as_i64()),
+                "const" => rule == value,
+                "allOf" => listed.all(|schema| self.holds(schema, value)),
                 "$ref" => self.holds(self.0.pointer(&rule.as_str().unwrap()[1..]).unwrap(), value),
                 "type" => rule == kind || listed.any(|allowed| allowed == kind),
                 "enum" => listed.any(|allowed| allowed == value),
-                "anyOf" => listed.any(|schema| self.holds(schema, value)),
+                "anyOf" | "oneOf" => listed.any(|schema| self.holds(schema, value)),
                 "items" => value.as_array().into_iter().flatten().all(|v| self.holds(rule, v)),
                 "required" => listed.all(|name| value.get(name.as_str().unwrap()).is_some()),
                 "properties" => fields().all(|(name, v)| self.holds(&rule[name], v)),
@@ -62,71 +63,54 @@ impl Schema {
     }
 }
 
-/// The names that serde has for the fields of `T`.
-fn fields<T: DeserializeOwned>() -> BTreeSet<&'static str> {
-    struct Names<'a>(&'a mut BTreeSet<&'static str>);
-    impl<'de> Deserializer<'de> for Names<'_> {
-        type Error = serde::de::value::Error;
-
-        fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Self::Error> {
-            Err(serde::de::Error::custom("only the names are wanted"))
-        }
-
-        fn deserialize_struct<V: Visitor<'de>>(
-            self,
-            _: &str,
-            names: &'static [&'static str],
-            visitor: V,
-        ) -> Result<V::Value, Self::Error> {
-            self.0.extend(names);
-            self.deserialize_any(visitor)
-        }
-
-        forward_to_deserialize_any! {
-            bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit
-            unit_struct newtype_struct seq tuple tuple_struct map enum identifier ignored_any
-        }
+/// The file's schema: that of the types, and what the writer adds to them.
+fn generated() -> Value {
+    let mut schema =
+        json!(SchemaSettings::draft07().into_generator().into_root_schema_for::<Report>());
+    schema["title"] = json!("A report of ur-conform");
+    schema["description"] =
+        json!("Format 1. Later releases may add fields; none is renamed or removed.");
+    schema["definitions"]["Test"] = {
+        let mut hosted = json!(
+            SchemaSettings::draft07().into_generator().into_root_schema_for::<json::Hosted>()
+        );
+        hosted
+            .as_object_mut()
+            .unwrap()
+            .retain(|key, _| ["type", "description", "properties", "required"].contains(&&**key));
+        hosted
+    };
+    for list in ["devices", "tests"] {
+        schema["properties"][list].as_object_mut().unwrap().remove("writeOnly");
     }
-    let mut names = BTreeSet::new();
-    let _ = T::deserialize(Names(&mut names));
-    names
+    schema
 }
 
 #[test]
-fn the_schema_has_every_field_and_no_other() {
-    let schema = Schema::open("report");
-    for (pointer, fields) in [
-        ("", fields::<Report>()),
-        ("/properties/selection", fields::<Selection>()),
-        ("/definitions/library", fields::<LoadedLibrary>()),
-        ("/definitions/device", fields::<Device>()),
-        ("/definitions/member", fields::<Member>()),
-        ("/definitions/test", &fields::<Test>() | &["hosts"].into()),
-        ("/definitions/answer", fields::<Answer>()),
-        ("/definitions/finding", fields::<Finding>()),
-        ("/definitions/exemption", fields::<Citation>()),
-    ] {
-        assert_eq!(schema.properties(pointer), fields, "docs/report.schema.json#{pointer}");
+fn the_schema_is_that_of_the_types() {
+    if std::env::var_os("UPDATE_SCHEMA").is_some() {
+        std::fs::write(Schema::path("report"), format!("{:#}\n", generated())).unwrap();
     }
-    let definitions = &schema.0["definitions"];
-    assert_eq!(definitions["check"]["enum"], json!(Check::ALL));
-    assert_eq!(definitions["test"]["properties"]["verdict"]["enum"], json!(VERDICTS));
+    let same = Schema::open("report").0 == generated();
+    assert!(
+        same,
+        "docs/report.schema.json is out of date: UPDATE_SCHEMA=1 cargo test --lib schema"
+    );
 }
 
 #[test]
 fn the_schema_accepts_reports_and_refuses_damaged_ones() {
-    let schema = Schema::open("report");
-    let mut fleet = Fleet::default();
+    let schema = Schema(generated());
     for name in ["minimal.json", "full.json"] {
         let mut saved: Value =
             serde_json::from_slice(&std::fs::read(fixture(name)).unwrap()).unwrap();
-        let report = Report::open(&fixture(name)).unwrap();
-        assert!(schema.accepts(&saved) && schema.accepts(&json!(report)), "{name}");
+        let mut written = Vec::new();
+        json::write(&Matrix::of(&Report::open(&fixture(name)).unwrap()), &mut written).unwrap();
+        assert!(
+            schema.accepts(&saved) && schema.accepts(&serde_json::from_slice(&written).unwrap()),
+            "{name}"
+        );
         saved["tests"][0]["findings"][0]["got"] = json!(4);
         assert!(!schema.accepts(&saved), "{name}");
-        fleet.add(name, &report);
     }
-    let mut merged = Vec::new();
-    json::write_matrix(&fleet.finish().0, &mut merged).unwrap();
-    assert!(schema.accepts(&serde_json::from_slice(&merged).unwrap()));
 }

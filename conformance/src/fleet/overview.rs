@@ -1,8 +1,8 @@
 //! Merged runs, for the terminal.
 
-use super::Matrix;
-use super::describe::{self, Tally};
 use super::outliers::{self, Outlier};
+use crate::report::Matrix;
+use crate::report::describe::{self, Tally};
 use crate::text::{counted, printable, some_of};
 use std::fmt;
 

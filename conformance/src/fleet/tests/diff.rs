@@ -1,5 +1,6 @@
-use super::{answering, query, run};
-use crate::report::{Diff, Report, Test, Verdict};
+use crate::fleet::Diff;
+use crate::model::{Report, Test, Verdict};
+use crate::report::tests::{answering, query, run};
 use rstest::rstest;
 
 const GPU: &str = "ur_opencl::0";

@@ -4,9 +4,9 @@
 //! how much the fleet differs and hardly how large it is.
 
 use super::identity::Model;
-use super::matrix::Column;
 use super::outliers::{self, Outlier};
-use super::{Answer, Device, FORMAT, Matrix, Member, Report, Selection, Test};
+use crate::model::{Answer, Device, FORMAT, Member, Report, Selection, Test};
+use crate::report::{Column, Matrix};
 use crate::text::counted;
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
@@ -89,7 +89,7 @@ impl Fleet {
         } else if self.report.selection != run.selection {
             self.narrow(&run.selection);
         }
-        super::provenance::merge(&mut self.report, run);
+        crate::report::provenance::merge(&mut self.report, run);
         let origin = format!("{file} (from {})", run.host);
         let errors = &mut self.report.errors;
         errors.extend((!run.complete).then(|| format!("{origin}: the run is incomplete")));

@@ -1,7 +1,7 @@
 //! What a test had in one run and lacks in the next: a capability, or a check that ran.
 
 use super::Side;
-use crate::report::{Test, Verdict};
+use crate::model::{Test, Verdict};
 use crate::vocabulary::key;
 use ur_conform_expectations::rules::{self, Input};
 use ur_conform_expectations::{Check, Release, Table, Value};

@@ -1,8 +1,8 @@
 //! Devices that answer unlike the others of their model and driver.
 
-use super::describe::{self};
 use super::merge::Key;
-use super::{Matrix, Test, Verdict};
+use crate::model::{Test, Verdict};
+use crate::report::{Matrix, describe};
 use crate::text::{clipped, counted, printable, some_of};
 use std::collections::HashMap;
 use std::fmt;

@@ -1,5 +1,8 @@
-use super::{answering, query, run};
-use crate::report::{Fleet, Overview, Report, Test, Verdict, json};
+use crate::fleet::{Fleet, Overview};
+use crate::model::{Report, Test, Verdict};
+use crate::report::json;
+use crate::report::tests::schema::Schema;
+use crate::report::tests::{answering, query, run};
 
 const GPU: &str = "cuda::0";
 
@@ -19,7 +22,8 @@ fn merge(reports: &[Report]) -> (Report, String) {
     reports.iter().for_each(|report| fleet.add(&format!("{}.json", report.host), report));
     let (matrix, outliers) = fleet.finish();
     let mut bytes = Vec::new();
-    json::write_matrix(&matrix, &mut bytes).unwrap();
+    json::write(&matrix, &mut bytes).unwrap();
+    assert!(Schema::open("report").accepts(&serde_json::from_slice(&bytes).unwrap()));
     let overview = Overview { matrix: &matrix, outliers: &outliers }.to_string();
     (serde_json::from_slice(&bytes).unwrap(), overview)
 }

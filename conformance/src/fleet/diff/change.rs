@@ -1,8 +1,8 @@
 //! What became of one test.
 
 use super::{Side, loss};
-use crate::report::describe::{self};
-use crate::report::{Finding, Test, Verdict};
+use crate::model::{Finding, Test, Verdict};
+use crate::report::describe;
 use crate::text::clipped;
 
 /// The sections of a diff.

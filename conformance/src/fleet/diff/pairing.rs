@@ -1,6 +1,6 @@
 //! Which device of one run is which of another.
 
-use crate::report::{Device, Report};
+use crate::model::{Device, Report};
 use std::collections::{HashMap, VecDeque};
 use std::hash::Hash;
 

@@ -4,10 +4,9 @@ mod change;
 mod loss;
 mod pairing;
 
-use super::describe::{self};
-use super::matrix::Column;
-use super::{Device, Matrix, Report, Test, Verdict};
+use crate::model::{Device, Report, Test, Verdict};
 use crate::plan::selection::Selection;
+use crate::report::{Column, Matrix, describe};
 use crate::text::{counted, printable};
 use crate::vocabulary::{INCIDENTAL, key};
 use change::Kind;

@@ -1,6 +1,6 @@
 //! What may be compared between two runs or two devices.
 
-use super::{Answer, Device, Test};
+use crate::model::{Answer, Device, Test};
 use std::collections::HashSet;
 use std::sync::LazyLock;
 use ur_conform_expectations::{Release, Table};
