@@ -1,8 +1,9 @@
 //! Text from drivers and users, made safe to show.
 
 use anstyle::{AnsiColor, Style};
-use std::borrow::Cow;
 use textwrap::{Options, WordSplitter};
+
+pub(crate) use ur_conform_expectations::text::printable;
 
 pub(crate) const BOLD: Style = Style::new().bold();
 pub(crate) const DIM: Style = Style::new().dimmed();
@@ -12,28 +13,6 @@ pub(crate) const GREEN: Style = AnsiColor::Green.on_default().bold();
 
 /// Of a value or a list in a line of prose.
 const MOST_CHARACTERS: usize = 200;
-
-/// `text` with every character that could steer a terminal, or break a line, written as an escape.
-pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    let steers = |c: char| {
-        c.is_control()
-            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
-    // With no early exit this is vectorised, and a fleet's reports hold gigabytes of such text.
-    let plain = text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
-    if plain || !text.contains(steers) {
-        return text.into();
-    }
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if steers(c) {
-            shown.extend(c.escape_default());
-        } else {
-            shown.push(c);
-        }
-    }
-    shown.into()
-}
 
 /// `text` with a backslash in whatever a CI service would take for a command in its log:
 /// `##[error]`, `##vso[…]` or `##teamcity[…]` anywhere, and `::error::` at the start of a line.

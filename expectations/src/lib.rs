@@ -16,6 +16,7 @@ pub mod names;
 pub mod native;
 pub mod objects;
 pub mod rules;
+pub mod text;
 
 mod builtin;
 mod check;

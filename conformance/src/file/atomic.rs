@@ -1,8 +1,8 @@
 //! Writing a file so that a failure leaves the earlier one as it was.
 
-use std::fs::{self, File, OpenOptions, Permissions};
+use atomic_write_file::AtomicWriteFile;
+use std::fs::{self, OpenOptions};
 use std::io::{self, BufWriter, ErrorKind, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 /// As many as Linux follows.
@@ -88,32 +88,19 @@ fn buffered(
 
 fn swap_in(path: &Path, content: impl FnOnce(&mut Buffer) -> io::Result<()>) -> io::Result<()> {
     // Renaming asks only for the folder's permission, so the file's own is asked for here.
-    let earlier = match File::options().write(true).open(path) {
-        Ok(file) => Some(file.metadata()?),
-        Err(error) if error.kind() == ErrorKind::NotFound => None,
-        Err(error) => return Err(error),
-    };
-    let new = tempfile::Builder::new()
-        .prefix(".ur-conform-")
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(real_folder(path)?)?;
-    if let Some(earlier) = earlier {
-        // Only root may give a file away; for anyone else the new one stays their own.
-        let _ = fchown(new.as_file(), Some(earlier.uid()), Some(earlier.gid()));
-        new.as_file().set_permissions(earlier.permissions())?;
+    if path.exists() {
+        OpenOptions::new().write(true).open(path)?;
     }
-    buffered(new.as_file(), content)?;
-    // A network file system may tell of a full disk no sooner than this.
-    new.as_file().sync_data()?;
-    new.persist(path)?;
-    Ok(())
+    let mut file = AtomicWriteFile::open(path)?;
+    buffered(&mut file, content)?;
+    file.commit()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use std::os::fd::AsRawFd;
-    use std::os::unix::fs::symlink;
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 
     #[test]
     fn a_failed_write_keeps_the_earlier_file_and_leaves_no_other() {
@@ -135,7 +122,7 @@ mod tests {
         let (link, file) = (folder.path().join("link"), folder.path().join("file"));
         symlink("file", &link).unwrap();
         replace(&link, b"first").unwrap();
-        fs::set_permissions(&file, Permissions::from_mode(0o640)).unwrap();
+        fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
         replace(&link, b"second").unwrap();
         assert!(link.is_symlink());
         assert_eq!(fs::read_to_string(&file).unwrap(), "second");

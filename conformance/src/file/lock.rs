@@ -1,8 +1,8 @@
 //! Taking turns to change a file.
 
+use rustix::fs::{FlockOperation, flock};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::os::fd::AsRawFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -28,10 +28,7 @@ impl Lock {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => continue,
                 opened => Self { file: opened?, path: path.to_owned(), made },
             };
-            // SAFETY: the call takes a descriptor that is open, and no memory.
-            if unsafe { libc::flock(lock.file.as_raw_fd(), libc::LOCK_EX) } != 0 {
-                return Err(io::Error::last_os_error());
-            }
+            flock(&lock.file, FlockOperation::LockExclusive)?;
             // Whoever held it before may have put a new file in its place.
             if lock.is_current() {
                 return Ok(lock);

@@ -1,9 +1,7 @@
-//! Users' files: read as people save them, and replaced whole or not at all.
+//! Users' files: replaced whole or not at all, by one writer at a time.
 
 mod atomic;
-mod encoding;
 mod lock;
 
 pub(crate) use atomic::{Buffer, Target, replace};
-pub(crate) use encoding::{ReadError, Text};
 pub(crate) use lock::Lock;

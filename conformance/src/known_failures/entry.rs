@@ -1,6 +1,6 @@
 //! One exemption, and what it selects.
 
-use super::problem::Fault;
+use super::read::Fault;
 use super::scope::Scope;
 use crate::model::{Citation, Finding};
 use std::ops::Range as Span;
@@ -24,20 +24,10 @@ pub(super) struct Entry {
     pub flaky: bool,
     pub skip: bool,
     pub citation: Citation,
-    pub place: Place,
+    /// Where it is in its file's text, from its header to the end of its last value.
+    pub span: Span<usize>,
     /// Values that are valid and can hardly be meant.
     pub slips: Vec<Fault>,
-}
-
-/// Where an entry's parts are in its file's text, so that an edit can leave the rest alone.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Place {
-    /// From its header to the end of its last value.
-    pub whole: Span<usize>,
-    /// One for each of `queries`.
-    pub queries: Vec<Span<usize>>,
-    /// One for each of `checks`.
-    pub checks: Vec<Span<usize>>,
 }
 
 impl Entry {

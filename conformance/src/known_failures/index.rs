@@ -1,26 +1,24 @@
 //! Finding the entries that bear on a test, without looking at the others.
 
 use super::entry::{Entry, tables, token};
+use super::read::Document;
 use super::scope::{Scope, Variables};
-use super::source::Document;
 use crate::model::{Device, Finding, Report, Test};
 use crate::vocabulary::key;
-use foldhash::HashMap;
-use std::cell::LazyCell;
+use foldhash::{HashMap, HashSet};
 
 /// Entries in the order of their files, by backend and name.
 #[derive(Debug, Default)]
 pub(super) struct Index {
     pub entries: Vec<Entry>,
-    backends: HashMap<String, Shelf>,
+    positions: HashMap<(String, Key), Vec<usize>>,
 }
 
-/// The positions of one backend's entries.
-#[derive(Debug, Default)]
-struct Shelf {
-    by_name: HashMap<String, Vec<usize>>,
-    /// Those for `"*"`.
-    by_got: HashMap<String, Vec<usize>>,
+/// What an entry is found by: a test's name, or for `"*"` the wrong answer.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Key {
+    Name(String),
+    Got(String),
 }
 
 /// A report's devices by their ids, and the variables that they ran under.
@@ -28,21 +26,17 @@ pub(super) struct Devices<'a>(HashMap<&'a str, &'a Device>, &'a Variables);
 
 impl Index {
     pub fn new(entries: Vec<Entry>) -> Self {
-        let mut backends = HashMap::<String, Shelf>::default();
+        let mut positions = HashMap::<_, Vec<_>>::default();
         for (position, entry) in entries.iter().enumerate() {
-            let shelf = backends.entry(entry.backend.clone()).or_default();
-            let (map, keys) = match &entry.queries {
-                Some(names) => (&mut shelf.by_name, &names[..]),
-                None => (&mut shelf.by_got, entry.got.as_slice()),
+            let keys: HashSet<_> = match &entry.queries {
+                Some(names) => names.iter().cloned().map(Key::Name).collect(),
+                None => entry.got.iter().cloned().map(Key::Got).collect(),
             };
             for key in keys {
-                let positions = map.entry(key.clone()).or_default();
-                if positions.last() != Some(&position) {
-                    positions.push(position);
-                }
+                positions.entry((entry.backend.clone(), key)).or_default().push(position);
             }
         }
-        Self { entries, backends }
+        Self { entries, positions }
     }
 
     pub fn of<'a>(documents: impl IntoIterator<Item = &'a Document>) -> Self {
@@ -51,8 +45,7 @@ impl Index {
 
     /// The entries that name the test `name` of `backend`, on whatever device.
     pub fn named(&self, backend: &str, name: &str) -> Vec<(usize, &Entry)> {
-        let key = LazyCell::new(|| key(name));
-        self.look_up(backend, |shelf| shelf.by_name.get(&*key))
+        self.look_up(backend, Key::Name(key(name)))
     }
 
     /// The entries that name `test` and select its device.
@@ -70,20 +63,16 @@ impl Index {
         finding: &Finding,
         devices: &Devices,
     ) -> Vec<(usize, &Entry)> {
-        let got = LazyCell::new(|| token(&finding.got));
-        let mut found = self.look_up(test.backend(), |shelf| shelf.by_got.get(&*got));
+        let mut found = self.look_up(test.backend(), Key::Got(token(&finding.got)));
         found.retain(|(_, entry)| {
             test.device.is_some() && entry.lists(finding) && devices.in_scope(test, &entry.scope)
         });
         found
     }
 
-    fn look_up(
-        &self,
-        backend: &str,
-        pick: impl Fn(&Shelf) -> Option<&Vec<usize>>,
-    ) -> Vec<(usize, &Entry)> {
-        let positions = tables(backend).filter_map(|table| pick(self.backends.get(table)?));
+    fn look_up(&self, backend: &str, key: Key) -> Vec<(usize, &Entry)> {
+        let positions =
+            tables(backend).filter_map(|t| self.positions.get(&(t.into(), key.clone())));
         positions.flatten().map(|&position| (position, &self.entries[position])).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::entry::Entry;
 use super::index::{Devices, Index};
-use super::source::BUILTIN;
+use super::read::BUILTIN;
 use super::wildcards::Wildcards;
 use crate::model::{Citation, Report, Test, Verdict};
 use crate::text::some_of;
@@ -26,21 +26,25 @@ pub(super) fn apply(index: &Index, report: &mut Report) {
             rulings[test].stale.push(entry.citation.clone());
         }
     }
-    let mut notes = fixed_in_builtin(report.tests.iter().zip(&rulings));
+    let mut notes = fixed_in_builtin(&report.tests, &rulings);
     notes.extend(only_warnings(index, report, &devices));
     notes.extend(slips(index));
     notes.retain(|note| !report.notes.contains(note));
     report.notes.extend(notes);
     let strict = report.selection.strict;
     for (test, ruling) in report.tests.iter_mut().zip(rulings) {
-        ruling.settle(test, strict);
+        for (finding, exemption) in test.findings.iter_mut().zip(ruling.exemptions) {
+            finding.exemption = exemption;
+        }
+        test.stale = ruling.stale.into_iter().filter(|entry| entry.file != BUILTIN).collect();
+        test.verdict = verdict(test, strict);
     }
 }
 
 /// A user cannot edit `builtin`, so its stale entries are notes, and fail nothing.
-fn fixed_in_builtin<'a>(rulings: impl Iterator<Item = (&'a Test, &'a Ruling)>) -> Vec<String> {
+fn fixed_in_builtin(tests: &[Test], rulings: &[Ruling]) -> Vec<String> {
     let mut fixed = BTreeMap::<_, Vec<&str>>::new();
-    for (test, ruling) in rulings {
+    for (test, ruling) in tests.iter().zip(rulings) {
         for entry in ruling.stale.iter().filter(|entry| entry.file == BUILTIN) {
             fixed.entry((entry.line, &entry.reason)).or_default().push(&test.id);
         }
@@ -82,16 +86,6 @@ fn only_warnings(index: &Index, report: &Report, devices: &Devices) -> Option<St
 fn slips(index: &Index) -> impl Iterator<Item = String> {
     let all = index.entries.iter().flat_map(|e| e.slips.iter().map(|slip| (&e.citation, slip)));
     all.take(3).map(|(entry, slip)| format!("{}:{}: {}", entry.file, entry.line, slip.cause))
-}
-
-impl Ruling {
-    fn settle(self, test: &mut Test, strict: bool) {
-        for (finding, exemption) in test.findings.iter_mut().zip(self.exemptions) {
-            finding.exemption = exemption;
-        }
-        test.stale = self.stale.into_iter().filter(|entry| entry.file != BUILTIN).collect();
-        test.verdict = verdict(test, strict);
-    }
 }
 
 fn rule(index: &Index, test: &Test, devices: &Devices) -> Ruling {

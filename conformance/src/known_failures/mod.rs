@@ -1,35 +1,23 @@
-//! Exemptions: reading `known_failures.toml`, and judging a run against it.
+//! Exemptions: judging a run against `known_failures.toml`.
+//!
+//! `read` gives the entries, and the files beside this one match them. `editor` and `lint` serve
+//! the `known-failures` command, and a run uses neither.
 
-mod add;
-mod clash;
-mod draft;
-mod edit;
+pub(crate) mod editor;
 mod entry;
-mod field;
 mod index;
-mod lint;
+pub(crate) mod lint;
 mod matcher;
-mod parse;
-mod problem;
-mod prune;
 mod range;
+mod read;
 mod scope;
-mod source;
 mod wildcards;
 
 #[cfg(test)]
 mod tests;
 
-pub(crate) use add::add;
-pub(crate) use clash::MOST_COMPARED;
-pub(crate) use draft::Remarks;
-pub(crate) use edit::Edit;
-pub(crate) use lint::{Policy, lint};
-pub(crate) use parse::BLAMES;
-pub(crate) use problem::LoadError;
-pub(crate) use prune::prune;
+pub(crate) use read::{BLAMES, Document, LoadError, Source};
 pub(crate) use scope::uuid_digits;
-pub(crate) use source::{Document, Source};
 
 use crate::model::{Citation, Device, Report};
 use crate::vocabulary::Vocabulary;

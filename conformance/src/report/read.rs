@@ -1,12 +1,12 @@
 //! Opening a JSON report.
 
-use crate::file::{ReadError, Text};
 use crate::model::{FORMAT, Report, Verdict};
 use crate::text::printable;
 use serde::Deserialize;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use ur_conform_expectations::Check;
+use ur_conform_expectations::text::{self, ReadError};
 
 /// Room for a few thousand devices.
 const LIMIT_MIB: u64 = 512;
@@ -36,7 +36,7 @@ enum Cause {
 impl Report {
     /// Reads the report in `path`. Fields that this build does not know are passed over.
     pub fn open(path: &Path) -> Result<Self, OpenError> {
-        let read = || parse(&Text::read(path, LIMIT_MIB)?.text);
+        let read = || parse(&text::decode(&text::load(path, LIMIT_MIB)?)?);
         read().map_err(|cause| OpenError { path: path.to_owned(), cause })
     }
 

@@ -137,6 +137,7 @@ fn a_mistake_leaves_the_file_as_it_was() {
     let latin_1 = b"format = 1\n# Caf\xe9\n";
     add(suite.write(FILE, latin_1), &[]).exits(2).says("line 2 is not valid UTF-8");
     assert_eq!(std::fs::read(suite.path(FILE)).unwrap(), latin_1);
+    add(suite.write(FILE, &utf_16("format = 1")[2..]), &[]).exits(2).says("no byte order mark");
 }
 
 fn utf_16(text: &str) -> Vec<u8> {
@@ -144,15 +145,18 @@ fn utf_16(text: &str) -> Vec<u8> {
 }
 
 #[rstest]
-#[case::notepad(|text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes())]
-#[case::powershell(|text: &str| utf_16(&text.replace('\n', "\r\n")))]
-fn a_file_is_read_and_written_back_as_it_was_saved(#[case] save: fn(&str) -> Vec<u8>) {
+#[case::notepad(|text: &str| format!("\u{feff}{text}").into_bytes(), "\u{feff}")]
+#[case::powershell(utf_16, "")]
+fn a_file_from_windows_is_read_and_written_as_utf_8(
+    #[case] save: fn(&str) -> Vec<u8>,
+    #[case] mark: &str,
+) {
     let typed =
         "# Café\n[[UR-Native-CPU]]\n  Query = ' atomic-64'\n  check = 'Domain'\n  reason = 'Raw'\n";
     let added = "\n[[ur_native_cpu]]\nquery = \"LINKER_AVAILABLE\"\ncheck = \"domain\"\ngot = \"4\"\nreason = \"Raw\"\n";
     let suite = red();
-    let run = suite.write(FILE, save(typed)).run(&QUERIES);
+    let run = suite.write(FILE, save(&typed.replace('\n', "\r\n"))).run(&QUERIES);
     assert_eq!(run.exits(1).with_verdict("known_failure"), ["ATOMIC_64"; 2]);
     add(&suite, &[]).exits(0);
-    assert_eq!(std::fs::read(suite.path(FILE)).unwrap(), save(&format!("{typed}{added}")));
+    assert_eq!(suite.read(FILE), format!("{mark}{typed}{added}").replace('\n', "\r\n"));
 }

@@ -25,6 +25,8 @@ pub struct HeaderFault {
     pub path: String,
     /// What is wrong there.
     pub cause: Cause,
+    /// The line as it is shown, for the first few faults.
+    pub excerpt: Option<String>,
 }
 
 /// What is wrong.
@@ -33,9 +35,9 @@ pub struct HeaderFault {
 pub enum Cause {
     #[error("cannot be read: {0}")]
     Unreadable(String),
-    #[error("is larger than {} MiB, which no ur_api.h is", limits::FILE_BYTES >> 20)]
+    #[error("is larger than {} MiB, which no ur_api.h is", limits::FILE_MIB)]
     FileTooLarge,
-    #[error("holds a NUL byte, so it is a binary file and not a C header")]
+    #[error("{}", crate::text::ReadError::Nul)]
     Binary,
     #[error("has more than {} tokens, with its macros expanded", limits::TOKENS)]
     TooManyTokens,
@@ -83,11 +85,11 @@ pub enum Cause {
 
 impl Cause {
     pub(super) fn at(self, line: u32) -> HeaderFault {
-        HeaderFault { line: Some(line), path: String::new(), cause: self }
+        HeaderFault { line: Some(line), ..self.of_file() }
     }
 
     pub(super) fn of_file(self) -> HeaderFault {
-        HeaderFault { line: None, path: String::new(), cause: self }
+        HeaderFault { line: None, path: String::new(), cause: self, excerpt: None }
     }
 }
 
@@ -103,6 +105,7 @@ impl fmt::Display for HeaderError {
                 write!(f, ": {}", fault.path)?;
             }
             write!(f, ": {}", fault.cause)?;
+            fault.excerpt.iter().try_for_each(|excerpt| write!(f, "\n{excerpt}"))?;
         }
         match self.faults.len() {
             ..=SHOWN => Ok(()),

@@ -71,7 +71,7 @@ impl Flaws {
                         }
                         cause => cause.clone(),
                     };
-                    out.push(HeaderFault { line: Some(*line), path, cause });
+                    out.push(HeaderFault { path, ..cause.at(*line) });
                 }
             }
         }

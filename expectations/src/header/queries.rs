@@ -31,7 +31,7 @@ pub(super) fn collect(
             if twin.is_some_and(|twin| enumerator.alias || names::canonical(twin) == name) {
                 continue;
             }
-            let fault = |cause| HeaderFault { line: Some(*line), path: symbol.clone(), cause };
+            let fault = |cause: Cause| HeaderFault { path: symbol.clone(), ..cause.at(*line) };
             if let Some(twin) = twin.or(named.get(&name)) {
                 faults.push(fault(Cause::Duplicate(twin.clone())));
             } else if !(0..0x7fff_ffff).contains(value) {

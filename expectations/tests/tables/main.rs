@@ -18,8 +18,11 @@ fn parse(header: impl AsRef<[u8]>) -> Result<Table, HeaderError> {
     Table::parse(Path::new("ur_api.h"), header.as_ref())
 }
 
+/// The messages, without the lines of the header that they show.
 fn refusal(header: impl AsRef<[u8]>) -> String {
-    parse(header).map(|table| table.queries.len()).unwrap_err().to_string()
+    let mut error = parse(header).map(|table| table.queries.len()).unwrap_err();
+    error.faults.iter_mut().for_each(|fault| fault.excerpt = None);
+    error.to_string()
 }
 
 /// Seeded, so that a failure comes back on every run.

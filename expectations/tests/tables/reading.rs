@@ -31,6 +31,9 @@ fn the_sample_gives_its_queries_and_functions() {
     assert_eq!(table.parameters("urAcmeReset"), Some(&[][..]));
 }
 
+const NUL: &str =
+    "ur_api.h: holds a NUL byte: it is binary, or UTF-16 with no byte order mark; save it as UTF-8";
+
 fn utf16(unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
     format!("\u{feff}{SAMPLE}").replace('\n', "\r\n").encode_utf16().flat_map(unit).collect()
 }
@@ -47,7 +50,6 @@ fn utf16(unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
 #[case::latin_1([b"// \xa9 Acme\n", SAMPLE.as_bytes()].concat())]
 #[case::utf16_le(utf16(u16::to_le_bytes))]
 #[case::utf16_be(utf16(u16::to_be_bytes))]
-#[case::utf16_without_bom(utf16(u16::to_le_bytes)[2..].into())]
 fn a_header_reads_the_same_however_it_was_saved(#[case] saved: Vec<u8>) {
     assert_eq!(parse(saved).unwrap().queries, parse(SAMPLE).unwrap().queries);
 }
@@ -66,10 +68,8 @@ fn a_header_that_is_cut_short_anywhere_is_refused() {
     "",
     "ur_api.h: has no `enum ur_device_info_t` with queries in it, so it is not a ur_api.h"
 )]
-#[case::binary(
-    "\x7fELF\x02\x01\0\0",
-    "ur_api.h: holds a NUL byte, so it is a binary file and not a C header"
-)]
+#[case::binary("\x7fELF\x02\x01\0\0", NUL)]
+#[case::utf16_without_bom("e\0n\0u\0m\0", NUL)]
 #[case::comment("\n/* open", "ur_api.h:2: a comment is never closed; is the file cut short?")]
 #[case::unguarded(
     "enum a {\nA = 1,",

@@ -4,7 +4,8 @@ use super::files::{self, Error, Files};
 use crate::cli::console;
 use crate::error::Failure;
 use crate::exit::Exit;
-use crate::known_failures::{BLAMES, Document, Remarks, Source, add};
+use crate::known_failures::editor::{Remarks, add};
+use crate::known_failures::{BLAMES, Document, Source};
 use crate::model::{Report, Test};
 use crate::plan::selection::Selectors;
 use crate::report::terminal;
@@ -70,7 +71,7 @@ impl Args {
         let target = if path.try_exists().unwrap_or(true) {
             source.read(&vocabulary)?
         } else {
-            Document::empty(shown)
+            Document::parse(shown, b"", &vocabulary)?
         };
         let others = others.iter().map(|other| other.read(&vocabulary));
         let others: Vec<_> = others.collect::<Result<_, _>>()?;

@@ -4,7 +4,8 @@ use crate::cli::console;
 use crate::cli::setup::sources;
 use crate::error::Failure;
 use crate::file::{self, Lock, Target};
-use crate::known_failures::{Edit, Source};
+use crate::known_failures::Source;
+use crate::known_failures::editor::Edit;
 use crate::model::{Report, Spec};
 use crate::text::printable;
 use crate::vocabulary::{DEFAULT_FILE, Vocabulary, key};
@@ -119,7 +120,8 @@ impl Files {
         if self.dry_run && !edit.is_empty() {
             text = format!("{}\n{text}Nothing was written: this is a dry run.\n", edit.preview());
         } else if !edit.is_empty() {
-            file::replace(path, &edit.bytes()).map_err(|cause| Error::unsaved(path, cause))?;
+            file::replace(path, edit.after.as_bytes())
+                .map_err(|cause| Error::unsaved(path, cause))?;
         }
         Ok(console::print(&text)?)
     }

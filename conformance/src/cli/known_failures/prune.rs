@@ -3,7 +3,8 @@
 use super::files::{self, Error, Files};
 use crate::error::Failure;
 use crate::exit::Exit;
-use crate::known_failures::{Source, prune};
+use crate::known_failures::Source;
+use crate::known_failures::editor::prune;
 use clap::ValueHint::FilePath;
 use std::path::PathBuf;
 

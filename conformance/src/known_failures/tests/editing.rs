@@ -1,21 +1,17 @@
 use super::{GPU, VOCABULARY, entry, judged, read};
-use crate::known_failures::{Edit, Remarks, add, prune};
+use crate::known_failures::editor::{Remarks, add, prune};
 use crate::model::{Report, Test, Verdict};
 use crate::report::tests::{query, run};
 use rstest::rstest;
 
 pub(super) fn added(text: &str, reports: &[Report]) -> String {
     let remarks = Remarks { reason: "why".into(), ..Remarks::default() };
-    saved(&add(&read(text).unwrap(), &[], reports, &|_, _| true, &remarks, &VOCABULARY).unwrap())
+    add(&read(text).unwrap(), &[], reports, &|_, _| true, &remarks, &VOCABULARY).unwrap().after
 }
 
 pub(super) fn pruned(text: &str, reports: &[Report]) -> String {
     let reports: Vec<_> = reports.iter().map(|report| judged(text, report.clone())).collect();
-    saved(&prune(&read(text).unwrap(), &reports, false, &VOCABULARY).unwrap())
-}
-
-fn saved(edit: &Edit) -> String {
-    String::from_utf8(edit.bytes()).unwrap()
+    prune(&read(text).unwrap(), &reports, false, &VOCABULARY).unwrap().after
 }
 
 #[test]
@@ -153,13 +149,16 @@ fn what_another_file_of_the_run_lists_is_not_added() {
     "[\n  'TYPE', # fixed\n  # kept\n  'NAME', # too\n  'UUID'\n]",
     "[\n  # kept\n  'NAME', # too\n]"
 )]
-#[case("[\r\n  'NAME', 'TYPE', # both\r\n  'UUID',\r\n]", "[\r\n  'NAME', # both\r\n]")]
+#[case("[\n  'NAME', 'TYPE', # both\n  'UUID',\n]", "[\n  'NAME', # both\n]")]
 #[case("[ 'TYPE' # a, b\n, 'NAME'\n]", "[ # a, b\n 'NAME'\n]")]
 fn one_item_goes_and_the_layout_stays(#[case] before: &str, #[case] after: &str) {
     let report =
         run([("NAME", "size=8"), ("TYPE", ""), ("UUID", "")].map(|(n, f)| query(GPU, n, f)));
     let text = |list| entry(&format!("query = {list}; check = 'size'"));
-    assert_eq!(pruned(&text(before), &[report]), text(after));
+    for newline in ["\n", "\r\n"] {
+        let saved = |list| text(list).replace('\n', newline);
+        assert_eq!(pruned(&saved(before), std::slice::from_ref(&report)), saved(after));
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 use super::{VOCABULARY, entry, read};
-use crate::known_failures::{MOST_COMPARED, Policy, Source, lint};
+use crate::known_failures::Source;
+use crate::known_failures::lint::{MOST_COMPARED, Policy, lint};
 use rstest::rstest;
 use toml::value::Date;
 
@@ -8,13 +9,16 @@ const POLICY: Policy =
 
 fn problems(text: &str, policy: Policy) -> Vec<String> {
     let problems = lint(&[read(text).unwrap()], policy).0;
-    problems.iter().map(|problem| format!("{}: {}", problem.line, problem.cause)).collect()
+    problems
+        .iter()
+        .map(|problem| problem.lines().next().unwrap().replacen("known.toml:", "", 1))
+        .collect()
 }
 
 #[rstest]
 #[case("query = 'NAME'; expires = 2027-06-30", &[])]
 #[case("query = 'NAME'; expires = 2027-06-29", &["1: expired on 2027-06-29"])]
-#[case("query = ['NAME',; 'name']", &["3: duplicate item: NAME is in the list twice"])]
+#[case("query = ['NAME',; 'name']", &["1: duplicate item: NAME is in the list twice"])]
 #[case("query = 'NAME'; device = ''", &["3: `device` is empty"])]
 #[case("query = 'NAME'; platform = ' '", &["3: `platform` is empty"])]
 #[case("query = 'NAME'; device = 'A\u{a0}B'", &["3: `device` has the invisible character U+00A0"])]
@@ -25,6 +29,14 @@ fn problems(text: &str, policy: Policy) -> Vec<String> {
 #[case("query = 'NAME'; got = \"4\\u200b\"", &[])]
 fn faults_of_one_entry(#[case] keys: &str, #[case] expected: &[&str]) {
     assert_eq!(problems(&entry(&format!("{keys}; check = 'size'")), POLICY), expected);
+}
+
+#[test]
+fn today_comes_from_the_clock() {
+    let text = ["2001-01-01", "9999-01-01"].map(|day| {
+        entry(&format!("query = 'NAME'; check = 'size'; got = '{day}'; expires = {day}"))
+    });
+    assert_eq!(problems(&text.concat(), Policy::now(false)), ["1: expired on 2001-01-01"]);
 }
 
 #[test]
@@ -102,6 +114,5 @@ fn the_shipped_file_is_clean() {
     // An old checkout must still pass, so no entry has expired here.
     let policy = Policy { today: Date { year: 1970, month: 1, day: 1 }, ..POLICY };
     let problems = lint(&[Source::Builtin.read(&VOCABULARY).unwrap()], policy).0;
-    let problems: Vec<_> = problems.iter().map(ToString::to_string).collect();
     assert!(problems.is_empty(), "{}", problems.join("\n"));
 }

@@ -177,6 +177,7 @@ fn shipped(test: Test, driver: &str, variables: &[&str]) -> Report {
     let mut report = run([test]);
     let gpu = &mut report.devices[0];
     (gpu.name, gpu.driver_version) = (Some("Intel(R) Arc(TM) B580".into()), Some(driver.into()));
+    gpu.platform = Some("Intel(R) OpenCL Graphics".into());
     gpu.answers = [("TYPE".into(), 3), ("IP_VERSION".into(), 20 << 22 | 1 << 14)].into();
     report.variables = variables.iter().map(|&name| (name.into(), "1".into())).collect();
     let entries = Source::Builtin.read(&VOCABULARY).unwrap().entries;

@@ -5,7 +5,6 @@ mod properties;
 mod reading;
 
 use super::{Document, KnownFailures, LoadError};
-use crate::file::Text;
 use crate::model::Report;
 use crate::vocabulary::Vocabulary;
 use std::sync::LazyLock;
@@ -15,7 +14,7 @@ const GPU: &str = "ur_opencl::0";
 static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary::new(None, []));
 
 fn read(text: &str) -> Result<Document, LoadError> {
-    Document::parse("known.toml", Text::decode(text.into()).unwrap(), &VOCABULARY)
+    Document::parse("known.toml", text.as_bytes(), &VOCABULARY)
 }
 
 /// An entry for `ur_opencl` with a reason and `keys`, which have `;` between them.

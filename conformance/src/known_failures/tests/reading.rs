@@ -1,5 +1,5 @@
 use super::{GPU, VOCABULARY, entry, judged, read};
-use crate::known_failures::parse::{BLAMES, KEYS};
+use crate::known_failures::read::{BLAMES, KEYS};
 use crate::known_failures::{KnownFailures, Source};
 use crate::model::{Report, Verdict};
 use crate::report::tests::schema::Schema;
@@ -119,7 +119,7 @@ fn the_schema_is_current_and_accepts_real_files() {
     assert_eq!(schema.properties(""), backends.chain(["format"]).collect());
 
     let accepts = |text: &str| schema.accepts(&json!(text.parse::<toml::Table>().unwrap()));
-    assert!(accepts(&Source::Builtin.read(&VOCABULARY).unwrap().content.text));
+    assert!(accepts(&Source::Builtin.read(&VOCABULARY).unwrap().text));
     assert!(accepts(&std::fs::read_to_string(fixture("known_failures.toml")).unwrap()));
     assert!(!accepts(&entry("query = 'NAME'; check = 'size'; devise = 'x'")));
     assert!(!accepts(&entry("query = 'NAME'")));

@@ -1,14 +1,15 @@
 //! The value of one key, as people type it.
 
-use super::entry::hexadecimal;
 use super::problem::{Fault, invisible, is_invisible};
-use super::range::{BadBound, Range};
+use crate::known_failures::entry::hexadecimal;
+use crate::known_failures::range::{BadBound, Range};
 use crate::text::clipped;
 use std::borrow::Cow;
 use std::ops::Range as Span;
 use toml::Spanned;
 use toml::de::DeValue;
 use toml::value::{Date, Datetime};
+use ur_conform_expectations::names::fold;
 use wildmatch::WildMatch;
 
 /// A key, by its proper name, and its value. Quotes around a number, a date or a boolean, and
@@ -99,6 +100,14 @@ impl<'a> Field<'a> {
             return Err(self.fault("several names are in one pair of quotes").hint(hint));
         }
         Ok(name)
+    }
+
+    /// The one of the `known` values that it names.
+    pub fn one_of<T: Copy + ToString>(self, known: &[T]) -> Result<T, Fault> {
+        let typed = self.name()?;
+        let folded = fold(&typed);
+        let found = known.iter().copied().find(|value| value.to_string() == folded);
+        found.ok_or_else(|| Fault::unknown(self.span().start, self.key, &typed, known))
     }
 
     pub fn boolean(self) -> Result<bool, Fault> {

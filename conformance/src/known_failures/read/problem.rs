@@ -1,42 +1,26 @@
 //! What is wrong with a file of exemptions, and where.
 
-use crate::file::ReadError;
 use crate::text::{clipped, nearest, printable};
-use std::fmt;
+use ur_conform_expectations::text::excerpt;
 
 /// More problems than this are counted: they are seldom more than one mistake repeated.
-const MOST_SHOWN: usize = 20;
+pub(super) const MOST_SHOWN: usize = 20;
 
 /// Why a file of exemptions cannot be used.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum LoadError {
-    #[error("{}: {cause}", printable(.file))]
-    Unreadable { file: String, cause: ReadError },
-    #[error("{}", list(.0))]
-    Invalid(Vec<Problem>),
-}
-
-/// A fault on one line.
-#[derive(Debug)]
-pub(crate) struct Problem {
-    pub file: String,
-    pub line: usize,
-    pub cause: String,
-    /// The line itself.
-    pub excerpt: String,
-    pub hint: Option<String>,
-}
+#[error("{0}")]
+pub(crate) struct LoadError(pub(super) String);
 
 /// A fault at an offset in a file's text.
 #[derive(Clone, Debug)]
-pub(super) struct Fault {
+pub(crate) struct Fault {
     pub at: usize,
     pub cause: String,
     pub hint: Option<String>,
 }
 
 /// A file's name and text, with the start of each line.
-pub(super) struct Lines<'a> {
+pub(crate) struct Lines<'a> {
     pub file: &'a str,
     pub text: &'a str,
     starts: Vec<usize>,
@@ -57,9 +41,10 @@ impl Fault {
     }
 
     /// `typed` is none of the `known` names of its `kind`. The hint is the nearest, or else all.
-    pub fn unknown(at: usize, kind: &str, typed: &str, known: &[&str]) -> Self {
+    pub fn unknown(at: usize, kind: &str, typed: &str, known: &[impl ToString]) -> Self {
+        let known: Vec<_> = known.iter().map(ToString::to_string).collect();
         let fault = Self::new(at, format!("unknown {kind} `{}`", clipped(typed)));
-        match nearest(typed, known.iter().copied()) {
+        match nearest(typed, known.iter().map(String::as_str)) {
             Some(near) => fault.hint(format!("did you mean `{near}`?")),
             None => fault.hint(format!("it is one of {}", known.join(", "))),
         }
@@ -84,24 +69,31 @@ impl<'a> Lines<'a> {
         &self.text[self.starts[number - 1]..end]
     }
 
-    pub fn locate(&self, Fault { at, cause, hint }: Fault) -> Problem {
-        let excerpt = clipped(self.line(at).trim());
-        Problem { file: self.file.to_owned(), line: self.number(at), cause, excerpt, hint }
+    /// `fault` as a message with its place, its line and its hint.
+    pub fn show(&self, Fault { at, cause, hint }: &Fault) -> String {
+        let number = self.number(*at);
+        let excerpt =
+            excerpt(number, self.line(*at), at - self.starts[number - 1], hint.as_deref());
+        format!("{}:{number}: {}\n{excerpt}", printable(self.file), printable(cause))
     }
-}
 
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}: {}", printable(&self.file), self.line, printable(&self.cause))?;
-        if !self.excerpt.is_empty() {
-            write!(f, "\n  | {}", printable(&self.excerpt))?;
-        }
-        self.hint.iter().try_for_each(|hint| write!(f, "\n  hint: {}", printable(hint)))
+    /// The error of a file that has `faults`. What cannot be seen is the likeliest cause of each.
+    pub fn error(&self, faults: impl IntoIterator<Item = Fault>) -> LoadError {
+        let show = |(count, fault): (usize, Fault)| {
+            let mut text = fault.cause.chars().chain(self.line(fault.at).chars());
+            let unseen = text.find(|&c| !c.is_ascii() && is_invisible(c));
+            let hint = unseen.map(|c| format!("the line has the {}", invisible(c)));
+            match count {
+                MOST_SHOWN => "and more problems, which are not shown".to_owned(),
+                _ => self.show(&Fault { hint: hint.or(fault.hint), ..fault }),
+            }
+        };
+        LoadError(faults.into_iter().enumerate().map(show).collect::<Vec<_>>().join("\n"))
     }
 }
 
 /// Whether `c` shows as nothing, or as a space though it is none.
-pub(super) fn is_invisible(c: char) -> bool {
+pub(crate) fn is_invisible(c: char) -> bool {
     // The standard library escapes the characters that have no glyph, but for these few.
     let fillers = matches!(
         c,
@@ -114,17 +106,4 @@ pub(super) fn is_invisible(c: char) -> bool {
 /// The name of such a character, in a sentence.
 pub(super) fn invisible(c: char) -> String {
     format!("invisible character U+{:04X}", u32::from(c))
-}
-
-fn list(problems: &[Problem]) -> String {
-    let mut shown: Vec<_> = problems.iter().take(MOST_SHOWN).map(Problem::to_string).collect();
-    if problems.len() > MOST_SHOWN {
-        shown.push("and more problems, which are not shown".to_owned());
-    }
-    shown.join("\n")
-}
-
-/// Whether there are more `faults` than will be shown, so that reading on would only cost time.
-pub(super) fn enough(faults: &[Fault]) -> bool {
-    faults.len() > MOST_SHOWN
 }

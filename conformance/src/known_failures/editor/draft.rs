@@ -1,11 +1,12 @@
 //! New entries, before they are written: the devices that they are for, and their text.
 
-use super::problem::is_invisible;
-use super::range::{Range, numbers};
-use super::scope::{Scope, uuids};
-use crate::model::Device;
+use crate::known_failures::range::{Range, numbers};
+use crate::known_failures::read::is_invisible;
+use crate::known_failures::scope::{Scope, uuids};
+use crate::model::{Device, Finding, Test};
 use std::collections::{BTreeMap, BTreeSet};
 use toml::value::Date;
+use toml_writer::{ToTomlValue, TomlStringBuilder};
 use ur_conform_expectations::Check;
 use wildmatch::WildMatch;
 
@@ -27,6 +28,7 @@ pub(super) struct Draft {
     pub backend: String,
     pub check: Check,
     pub got: String,
+    /// It was an error nowhere, and the entry must not hide one.
     pub warning: bool,
     pub pins: Pins,
     pub flaky: bool,
@@ -138,6 +140,14 @@ fn kinds<'a>(devices: &[&'a Device]) -> Vec<&'a Device> {
 }
 
 impl Draft {
+    /// For every device. A run without the device's other API would not show a disagreement with
+    /// it, and must not take the entry for stale.
+    pub fn of(test: &Test, finding: &Finding) -> Self {
+        let (backend, got) = (test.backend().to_owned(), finding.got.clone());
+        let flaky = finding.needs_other_api();
+        Self { backend, check: finding.check, got, warning: true, pins: Pins::default(), flaky }
+    }
+
     /// The entry's lines.
     pub fn text(&self, queries: &[&str], remarks: &Remarks) -> String {
         let Self { backend, check, got, warning, pins, flaky } = self;
@@ -160,11 +170,9 @@ impl Draft {
             ("ticket", text(&remarks.ticket)),
             ("expires", remarks.expires.map(|date| date.to_string())),
         ];
-        let bare = backend.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        let header = if bare { backend.clone() } else { quoted(backend) };
         let lines =
             keys.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", value?)));
-        format!("[[{header}]]\n{}", lines.collect::<String>())
+        format!("[[{}]]\n{}", toml_edit::Key::new(backend), lines.collect::<String>())
     }
 }
 
@@ -181,12 +189,6 @@ fn list(items: impl IntoIterator<Item: AsRef<str>>) -> Option<String> {
 
 /// `text` as a TOML string of one printable line, whatever the file's line ends.
 fn quoted(text: &str) -> String {
-    let escape = |c: char| match c {
-        '"' | '\\' => format!("\\{c}"),
-        '\n' => "\\n".to_owned(),
-        '\0'..='\u{ffff}' if is_invisible(c) => format!("\\u{:04X}", u32::from(c)),
-        _ if is_invisible(c) => format!("\\U{:08X}", u32::from(c)),
-        _ => c.to_string(),
-    };
-    format!("\"{}\"", text.chars().map(escape).collect::<String>())
+    let show = |c| if is_invisible(c) { format!("\\U{:08X}", u32::from(c)) } else { c.to_string() };
+    TomlStringBuilder::new(text).as_basic().to_toml_value().chars().map(show).collect()
 }

@@ -1,11 +1,11 @@
 //! The entries that would turn failed runs green.
 
 use super::draft::{Draft, Pins, Remarks};
-use super::edit::{Edit, EditError, Splice, after_remarks, lines_of};
-use super::entry::token;
-use super::index::{Devices, Index};
-use super::matcher::{apply, ran};
-use super::source::Document;
+use super::{Edit, EditError, Splice, after_remarks, lines_of};
+use crate::known_failures::entry::token;
+use crate::known_failures::index::{Devices, Index};
+use crate::known_failures::matcher::{apply, ran};
+use crate::known_failures::read::Document;
 use crate::model::{Citation, Device, Report, Test};
 use crate::text::{counted, some_of};
 use crate::vocabulary::{Vocabulary, key};
@@ -17,27 +17,6 @@ const PREAMBLE: &str = "\
 # Failures that ur-conform expects. A listed test still runs, and fails the run once it passes.
 format = 1
 ";
-
-/// One wrong answer of one test, wherever it was seen.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Failure {
-    backend: String,
-    /// By its key.
-    test: String,
-    check: Check,
-    got: String,
-}
-
-/// A failure in the words of its first report, and its devices.
-struct Sightings<'a> {
-    name: &'a str,
-    got: &'a str,
-    devices: Vec<&'a Device>,
-    /// A narrower run would not show it, and must not take its entry for stale.
-    needs_other_api: bool,
-    /// It was an error nowhere, and its entry must not hide one.
-    warning: bool,
-}
 
 /// Adds entries to `target` for the failures in `reports` that are `wanted`, and are listed neither
 /// there, nor in `others`, nor in another file that their run read.
@@ -53,7 +32,8 @@ pub(crate) fn add(
     let elsewhere = |entry: &Citation| {
         Path::new(&entry.file).file_name() != Path::new(&target.name).file_name()
     };
-    let mut failures = BTreeMap::<Failure, Sightings>::new();
+    // Each wrong answer of each test: its entry in the words of the first report, and its devices.
+    let mut failures = BTreeMap::new();
     let mut results = HashMap::<_, Vec<(&Test, &Device, bool)>>::new();
     let mut stale = 0;
     for report in reports {
@@ -70,35 +50,21 @@ pub(crate) fn add(
                 let listed =
                     judged.exemption.is_some() || finding.exemption.as_ref().is_some_and(elsewhere);
                 if is_wanted && !listed && finding.fails(report.selection.strict) {
-                    let failure = Failure {
-                        backend: test.backend().to_owned(),
-                        test: key(test.name()),
-                        check: finding.check,
-                        got: token(&finding.got),
-                    };
-                    let first = Sightings {
-                        name: test.name(),
-                        got: &finding.got,
-                        devices: vec![],
-                        needs_other_api: finding.needs_other_api(),
-                        warning: true,
-                    };
-                    let seen = failures.entry(failure).or_insert(first);
-                    seen.devices.extend(device);
-                    seen.warning &= !finding.fails(false);
+                    let failure =
+                        (test.backend(), key(test.name()), finding.check, token(&finding.got));
+                    let first = || (Draft::of(test, finding), test.name(), Vec::new());
+                    let (draft, _, failing) = failures.entry(failure).or_insert_with(first);
+                    draft.warning &= !finding.fails(false);
+                    failing.extend(device);
                 }
             }
         }
     }
 
     let mut drafts = BTreeMap::<Draft, Vec<&str>>::new();
-    for (failure, Sightings { name, got, devices, needs_other_api, warning }) in &failures {
-        let results = &results[&(failure.backend.as_str(), failure.test.clone())];
-        for (pins, flaky) in scopes(failure.check, devices, results) {
-            let (backend, got) = (failure.backend.clone(), (*got).to_owned());
-            let flaky = flaky || *needs_other_api;
-            let draft =
-                Draft { backend, check: failure.check, got, warning: *warning, pins, flaky };
+    for ((backend, test, check, _), (draft, name, failing)) in failures {
+        for (pins, flaky) in scopes(check, &failing, &results[&(backend, test)]) {
+            let draft = Draft { pins, flaky: flaky || draft.flaky, ..draft.clone() };
             drafts.entry(draft).or_default().push(name);
         }
     }
@@ -152,27 +118,24 @@ fn splices(
     drafts: &BTreeMap<Draft, Vec<&str>>,
     remarks: &Remarks,
 ) -> Result<Vec<Splice>, EditError> {
-    let text = &target.content.text;
-    let mut insertions = BTreeMap::<usize, [String; 2]>::new();
+    let text = &target.text;
+    let mut lead = match text.chars().next_back() {
+        None => PREAMBLE,
+        Some('\n') => "",
+        Some(_) => "\n",
+    };
+    let mut places = Vec::new();
     for (draft, queries) in drafts {
         let last = target.entries.iter().rfind(|entry| entry.backend == draft.backend);
-        let at = match last {
-            Some(entry) => after_remarks(text, &lines_of(target, entry)?),
-            None => text.len(),
-        };
+        let lines = last.map(|entry| lines_of(target, entry)).transpose()?;
+        let at = lines.map_or(text.len(), |lines| after_remarks(text, lines.end));
         // At the end of the file, its last backend goes on before any new one starts.
-        let new = &mut insertions.entry(at).or_default()[usize::from(last.is_none())];
-        *new += &format!("\n{}", draft.text(queries, remarks));
+        places.push(((at, last.is_none()), draft.text(queries, remarks)));
     }
-    let crlf = text.split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n"));
-    let splice = |(at, new): (usize, [String; 2])| {
-        let lead = match &text[..at] {
-            "" => PREAMBLE,
-            before if before.ends_with('\n') => "",
-            _ => "\n",
-        };
-        let new = lead.to_owned() + &new.concat();
-        (at..at, if crlf { new.replace('\n', "\r\n") } else { new })
+    places.sort_by_key(|(place, _)| *place);
+    let splice = |((at, _), entry)| {
+        let lead = if at == text.len() { std::mem::take(&mut lead) } else { "" };
+        (at..at, format!("{lead}\n{entry}"))
     };
-    Ok(insertions.into_iter().map(splice).collect())
+    Ok(places.into_iter().map(splice).collect())
 }

@@ -1,17 +1,18 @@
 //! Removing what runs prove fixed.
 
-use super::edit::{Edit, EditError, Splice, is_introduced, lines_of, remove_item, with_gap};
-use super::entry::Entry;
-use super::index::{Devices, Index};
-use super::matcher::{is_gone, ran};
-use super::scope::{uuid_digits, uuids};
-use super::source::Document;
-use super::wildcards::{Wildcards, has_every_backend};
+use super::{Edit, EditError, changed, is_comment, lines_of, remove_item, with_gap};
+use crate::known_failures::entry::Entry;
+use crate::known_failures::index::{Devices, Index};
+use crate::known_failures::matcher::{is_gone, ran};
+use crate::known_failures::read::Document;
+use crate::known_failures::scope::{uuid_digits, uuids};
+use crate::known_failures::wildcards::{Wildcards, has_every_backend};
 use crate::model::{Finding, Report, Test, Verdict};
 use crate::text::some_of;
 use crate::vocabulary::{Vocabulary, key};
 use std::collections::{BTreeSet, HashMap, HashSet};
 use ur_conform_expectations::Check;
+use ur_conform_expectations::names::fold;
 
 /// The variables by which a run sees only some of a machine's devices.
 const DEVICE_MASKS: [&str; 8] = [
@@ -94,30 +95,28 @@ pub(crate) fn prune(
         let warns = entry.severity.is_none()
             && !kept.is_empty()
             && proofs.all(|proof| matches!(proof, Proof::Fixed | Proof::Warning));
+        if gone.is_empty() && idle.is_empty() && !warns {
+            continue;
+        }
+        let (text, lines) = (&document.text, lines_of(document, entry)?);
         if kept.is_empty() {
-            let lines = lines_of(document, entry)?;
-            if is_introduced(&document.content.text, lines.start) {
+            if text[..lines.start].lines().next_back().is_some_and(is_comment) {
                 notes.push(format!("{place}: the comment above this entry is kept"));
             }
-            splices.push((with_gap(&document.content.text, lines), String::new()));
+            splices.push((with_gap(text, lines), String::new()));
             done.push(format!("{place}: the entry for {}", some_of(&gone, 3)));
-        } else if !gone.is_empty() || !idle.is_empty() {
-            splices.push(without(document, entry, &gone, &idle)?);
-            let checks = idle.iter().map(|check| format!("the check {check}"));
-            let items: Vec<_> = gone.into_iter().cloned().chain(checks).collect();
-            done.push(format!("{place}: {}", some_of(&items, 10)));
+            continue;
         }
-        if warns {
-            let (text, end) = (&document.content.text, lines_of(document, entry)?.start);
-            let header = text[end..].split_inclusive('\n').next().unwrap_or_default();
-            let newline = if header.ends_with("\r\n") { "\r\n" } else { "\n" };
-            let line = format!("severity = \"warning\"{newline}");
-            match splices.last_mut().filter(|(lines, _)| lines.start == end) {
-                Some((_, text)) => text.insert_str(header.len(), &line),
-                None => splices.push((end + header.len()..end + header.len(), line)),
-            }
-            done.push(format!("{place}: the errors; the entry lists warnings alone now"));
-        }
+        let new = changed(&text[lines.clone()], |table| {
+            remove(table, "query", queries.iter().map(|query| gone.contains(&query)));
+            remove(table, "check", entry.checks.iter().map(|check| idle.contains(&check)));
+            table.extend(warns.then_some(("severity", "warning")));
+        });
+        splices.push((lines, new));
+        let checks = idle.iter().map(|check| format!("the check {check}"));
+        let errors = warns.then(|| "its errors, so it lists warnings alone".to_owned());
+        let items: Vec<_> = gone.into_iter().cloned().chain(checks).chain(errors).collect();
+        done.push(format!("{place}: {}", some_of(&items, 10)));
     }
     let mut edit = Edit::new(document, splices, vocabulary)?;
     (edit.done, edit.notes) = (done, notes);
@@ -218,23 +217,11 @@ fn proof(entry: &Entry, check: Check, test: &Test, strict: bool) -> Proof {
     }
 }
 
-/// The lines of `entry`, less some items of its lists.
-fn without(
-    document: &Document,
-    entry: &Entry,
-    queries: &[&String],
-    checks: &[&Check],
-) -> Result<Splice, EditError> {
-    let lines = lines_of(document, entry)?;
-    let named = entry.queries.iter().flatten().zip(&entry.place.queries);
-    let checked = entry.checks.iter().zip(&entry.place.checks);
-    let mut items: Vec<_> = (named.filter(|(name, _)| queries.contains(name)).map(|item| item.1))
-        .chain(checked.filter(|(check, _)| checks.contains(check)).map(|item| item.1))
-        .collect();
-    items.sort_by_key(|item| item.start);
-    let mut text = document.content.text[lines.clone()].to_owned();
-    for item in items.into_iter().rev() {
-        remove_item(&mut text, item.start - lines.start..item.end - lines.start);
+/// Takes each item that is `gone` out of the list under `key`, however that is spelt.
+fn remove(table: &mut toml_edit::Table, key: &str, gone: impl Iterator<Item = bool>) {
+    let value = table.iter_mut().find(|(name, _)| fold(name) == key);
+    if let Some(list) = value.and_then(|(_, value)| value.as_array_mut()) {
+        let gone = gone.enumerate().filter(|&(_, gone)| gone).enumerate();
+        gone.for_each(|(removed, (index, _))| remove_item(list, index - removed));
     }
-    Ok((lines, text))
 }

@@ -3,9 +3,9 @@
 //! Comparing every pair takes minutes on a fleet's file. Two entries that pin one key to different
 //! values cannot clash, so each is compared only with those that its most telling key leaves.
 
-use super::entry::{Entry, tables};
-use super::problem::Fault;
-use super::scope::Scope;
+use crate::known_failures::entry::{Entry, tables};
+use crate::known_failures::read::Fault;
+use crate::known_failures::scope::Scope;
 use foldhash::{HashMap, HashSet};
 use std::hash::{BuildHasher, Hash};
 use wildmatch::WildMatch;
@@ -90,7 +90,7 @@ fn pins(entry: &Entry) -> [Option<u64>; 9] {
 
 fn fault(entry: &Entry, rival: &Entry, tests: Tests) -> Fault {
     let place = format!("{}:{}", rival.citation.file, rival.citation.line);
-    let fault = |cause| Fault::new(entry.place.whole.start, cause);
+    let fault = |cause| Fault::new(entry.span.start, cause);
     if is_duplicate(entry, rival) {
         return fault(format!("duplicate of the entry at {place}")).hint("remove one of them");
     }
