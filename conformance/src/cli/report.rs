@@ -51,7 +51,7 @@ impl Args {
 
         let text = Overview { matrix: &matrix, outliers: &outliers }.to_string();
         let print = if outputs.uses_stdout() { console::eprint } else { console::print };
-        let errors = matrix.errors().iter().map(|error| terminal::error(&printable(error)));
+        let errors = matrix.report.errors.iter().map(|error| terminal::error(&printable(error)));
         let printed = print(&text).and(console::eprint(&errors.collect::<String>()));
         let published = github::publish(&matrix, outputs.uses_stdout());
         outputs.write(&matrix)?;

@@ -5,7 +5,7 @@ use crate::plan::selection::names_device;
 use crate::text::{nearest, printable, shell_word};
 use crate::worker::Library;
 use clap::parser::ValueSource;
-use clap::{ArgMatches, Command, CommandFactory};
+use clap::{ArgMatches, Command, CommandFactory, ValueHint};
 use std::ffi::{OsStr, OsString};
 use ur_conform_expectations::{family, names};
 
@@ -49,7 +49,10 @@ fn empty_value(command: &Command, matches: &ArgMatches) -> Option<String> {
     let blank =
         |value: &OsStr| value.to_string_lossy().chars().all(|c| c.is_whitespace() || c == ',');
     command.get_arguments().find_map(|arg| {
-        let (id, variable) = (arg.get_id().as_str(), arg.get_env()?);
+        let id = arg.get_id().as_str();
+        if arg.get_env().is_none() && arg.get_value_hint() != ValueHint::FilePath {
+            return None;
+        }
         // Filters that follow each other are one occurrence.
         let apart =
             arg.is_positional() && matches.value_source(id) == Some(ValueSource::CommandLine);
@@ -57,9 +60,11 @@ fn empty_value(command: &Command, matches: &ArgMatches) -> Option<String> {
         given.any(|mut values| if apart { values.any(blank) } else { values.all(blank) }).then(
             || {
                 let what = match (matches.value_source(id), arg.get_long()) {
-                    (Some(ValueSource::EnvVariable), _) => variable.display().to_string(),
+                    (Some(ValueSource::EnvVariable), _) => {
+                        arg.get_env().unwrap_or_default().display().to_string()
+                    }
                     (_, Some(flag)) => format!("--{flag}"),
-                    (_, None) => "a filter".to_owned(),
+                    (_, None) => "an argument".to_owned(),
                 };
                 format!("{what} is empty; give it a value, or leave it out")
             },

@@ -53,9 +53,9 @@ impl Test {
             || self.query.as_ref().is_some_and(|query| LIVE.contains(query))
     }
 
-    /// Whether its value is unlike in devices that are alike.
-    pub(super) fn is_individual(&self) -> bool {
-        self.query.as_deref().is_some_and(|query| INDIVIDUAL.contains(&query))
+    /// Whether its value may be unlike in devices that are alike.
+    pub(super) fn varies(&self) -> bool {
+        self.is_live() || self.query.as_deref().is_some_and(|query| INDIVIDUAL.contains(&query))
     }
 }
 

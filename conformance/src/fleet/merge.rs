@@ -10,7 +10,6 @@ use crate::report::{Column, Matrix};
 use crate::text::counted;
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
-use std::hash::{Hash, Hasher};
 
 /// Runs that are being merged.
 #[derive(Debug, Default)]
@@ -46,9 +45,7 @@ impl Fleet {
         for column in &matrix.columns {
             let device = matrix.device(column);
             let group = self.group(device, column);
-            let mut key = Key::default();
-            let cells: Vec<_> =
-                matrix.tests(column).map(|t| self.cell(group, t, &mut key)).collect();
+            let cells: Vec<_> = matrix.tests(column).map(|t| self.cell(group, t)).collect();
             let parent = device.and_then(|device| folded.get(device.parent_id()?).copied());
             let mut sorted = cells.clone();
             sorted.sort_unstable();
@@ -140,20 +137,19 @@ impl Fleet {
         *self.groups.entry(group).or_insert(next)
     }
 
-    fn cell(&mut self, group: u32, test: &Test, key: &mut Key) -> u32 {
-        key.0.clear();
-        let varies = outliers::behaviour(test, key);
-        (group, test.name(), &test.family, test.verdict).hash(key);
-        test.findings.iter().for_each(|finding| finding.exemption.is_some().hash(key));
-        if let Some(&cell) = self.cells.get(&key.0) {
-            if varies {
+    fn cell(&mut self, group: u32, test: &Test) -> u32 {
+        let exempted = Vec::from_iter(test.findings.iter().map(|found| found.exemption.is_some()));
+        let key =
+            outliers::behaviour(test, (group, test.name(), &test.family, test.verdict, exempted));
+        if let Some(&cell) = self.cells.get(&key) {
+            if test.varies() {
                 blur(&mut self.report.tests[cell as usize], test);
             }
             return cell;
         }
         let cell = self.report.tests.len() as u32;
         self.report.tests.push(test.clone());
-        self.cells.insert(key.0.clone(), cell);
+        self.cells.insert(key, cell);
         cell
     }
 
@@ -212,19 +208,5 @@ fn blur(cell: &mut Test, other: &Test) {
     {
         let text = Some("(varies between devices)".to_owned());
         *own = Answer { size: own.size, text, live: own.live, ..Answer::default() };
-    }
-}
-
-/// Keeps all that it is fed: unlike hashes, equal keys prove equal results.
-#[derive(Default)]
-pub(super) struct Key(pub Vec<u8>);
-
-impl Hasher for Key {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0.extend_from_slice(bytes);
-    }
-
-    fn finish(&self) -> u64 {
-        unreachable!("a key is compared whole")
     }
 }

@@ -1,12 +1,11 @@
 //! Devices that answer unlike the others of their model and driver.
 
-use super::merge::Key;
 use crate::model::{Test, Verdict};
 use crate::report::{Matrix, describe};
 use crate::text::{clipped, counted, printable, some_of};
+use serde::Serialize;
 use std::collections::HashMap;
 use std::fmt;
-use std::hash::Hash;
 
 /// Of the outliers, and of the differences of each, in the terminal. The files hold them all.
 const MOST_SHOWN: usize = 20;
@@ -31,16 +30,13 @@ struct Vote {
     devices: usize,
 }
 
-/// Feeds `key` what the driver did in `test`, whatever was exempted. Returns whether the value
-/// was left out, since it is not expected to be alike.
-pub(super) fn behaviour(test: &Test, key: &mut Key) -> bool {
-    let varies = test.is_live() || test.is_individual();
-    test.answer.as_ref().map(|a| (!varies).then_some((a.size, &a.hex, &a.handles))).hash(key);
-    test.findings.len().hash(key);
-    for finding in &test.findings {
-        (finding.check, finding.severity, (!varies).then_some(&finding.got)).hash(key);
-    }
-    varies
+/// `context` and what the driver did in `test`, whatever was exempted, as bytes that are equal just
+/// when those are. A value that is not expected to be alike is left out.
+pub(super) fn behaviour(test: &Test, context: impl Serialize) -> Vec<u8> {
+    let alike = !test.varies();
+    let answer = test.answer.as_ref().map(|a| alike.then_some((a.size, &a.hex, &a.handles)));
+    let findings = test.findings.iter().map(|f| (f.check, f.severity, alike.then_some(&f.got)));
+    postcard::to_stdvec(&(context, answer, Vec::from_iter(findings))).expect("the data is plain")
 }
 
 /// Finds the columns that are outvoted in some test by others of their group, and notes those
@@ -59,9 +55,11 @@ pub(super) fn mark(matrix: &mut Matrix, groups: &[u32]) -> Vec<Outlier> {
     let mut polls = HashMap::<_, HashMap<Vec<u8>, (usize, Vec<u32>)>>::new();
     for ((cell, test), (group, devices)) in (0..).zip(tests).zip(weights) {
         if devices > 0 && test.verdict != Verdict::Blocked {
-            let mut key = Key::default();
-            behaviour(test, &mut key);
-            let side = polls.entry((group, test.name())).or_default().entry(key.0).or_default();
+            let side = polls
+                .entry((group, test.name()))
+                .or_default()
+                .entry(behaviour(test, ()))
+                .or_default();
             side.0 += devices;
             side.1.push(cell);
         }

@@ -18,8 +18,6 @@ pub(crate) enum OutputError {
     Write { destination: Destination, cause: io::Error },
     #[error("--{0} and --{1} would both be written to {2}")]
     Shared(&'static str, &'static str, Destination),
-    #[error("--{0} needs a file's name, or `-` for standard output")]
-    Unnamed(&'static str),
     #[error("--{0} would replace {1}, which is one of the files to be read")]
     Input(&'static str, Destination),
 }
@@ -32,7 +30,7 @@ impl Destination {
 
     /// Takes a relative path from `root`.
     pub fn rebase(&mut self, root: &Path) {
-        if *self != Self::stdout() && !self.is_empty() {
+        if *self != Self::stdout() {
             self.0 = root.join(&self.0);
         }
     }
@@ -76,10 +74,6 @@ impl Destination {
             Target::File(path) => make_beside(&path),
         };
         tried.map_err(|cause| self.failed(cause))
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.as_os_str().is_empty()
     }
 
     pub(super) fn target(&self) -> Result<Target, OutputError> {

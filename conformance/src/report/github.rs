@@ -86,7 +86,7 @@ fn property(text: &str) -> String {
 
 pub(super) fn summary(matrix: &Matrix) -> String {
     let troubles = describe::troubles(&matrix.report);
-    let outcome = if matrix.fails() || !troubles.is_empty() { "failed" } else { "passed" };
+    let outcome = if matrix.report.fails() || !troubles.is_empty() { "failed" } else { "passed" };
     let mut page = format!("## ur-conform {outcome} on {}\n\n", markdown(&matrix.report.host));
     page.extend(describe::left_out(&matrix.report).map(|line| markdown(&line) + "\n\n"));
     page += &table(&["Error"], troubles.iter().map(|&trouble| vec![trouble.to_owned()]));

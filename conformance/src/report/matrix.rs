@@ -45,15 +45,6 @@ impl<'a> Matrix<'a> {
         Self { report: Cow::Borrowed(report), columns }
     }
 
-    /// What is wrong with the runs as a whole.
-    pub fn errors(&self) -> &[String] {
-        &self.report.errors
-    }
-
-    pub fn fails(&self) -> bool {
-        self.report.tests.iter().any(|test| test.verdict.fails())
-    }
-
     pub fn tests<'m>(&'m self, column: &'m Column) -> impl Iterator<Item = &'m Test> {
         column.cells.iter().map(|&cell| &self.report.tests[cell as usize])
     }

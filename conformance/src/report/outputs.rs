@@ -42,9 +42,6 @@ impl Outputs {
             inputs.iter().filter_map(|input| Target::of(input).ok()).collect();
         let mut taken: Vec<(&str, Target)> = Vec::new();
         for (flag, destination, _) in self.wanted() {
-            if destination.is_empty() {
-                return Err(OutputError::Unnamed(flag));
-            }
             let target = destination.target()?;
             if let Some((other, _)) = taken.iter().find(|(_, other)| *other == target) {
                 return Err(OutputError::Shared(other, flag, destination.clone()));
@@ -95,7 +92,6 @@ mod tests {
     #[case("-", "/dev/stdout", "--json and --html would both be written to /dev/stdout")]
     #[case("out", "./out", "--json and --html would both be written to ./out")]
     #[case("-", "absent/out", "cannot write absent/out: the folder absent does not exist")]
-    #[case("-", "", "--html needs a file's name, or `-` for standard output")]
     fn what_cannot_be_written_is_refused(
         #[case] json: &str,
         #[case] html: &str,

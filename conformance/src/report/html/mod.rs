@@ -19,7 +19,7 @@ const POLICY: &str =
 pub(super) fn write(matrix: &Matrix, out: &mut dyn Write) -> io::Result<()> {
     let report = &matrix.report;
     let troubles = describe::troubles(report);
-    let failed = matrix.fails() || !troubles.is_empty();
+    let failed = report.fails() || !troubles.is_empty();
     let (verdict, outcome) =
         if failed { (Verdict::Fail, "Failed") } else { (Verdict::Pass, "Passed") };
     let tally = Tally::of(matrix.all_tests());
