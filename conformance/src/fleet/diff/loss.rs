@@ -3,6 +3,7 @@
 use super::Side;
 use crate::model::{Test, Verdict};
 use crate::vocabulary::key;
+use ur_conform_adapters::BACKENDS;
 use ur_conform_expectations::rules::{self, Input};
 use ur_conform_expectations::{Check, Release, Table, Value};
 
@@ -106,4 +107,13 @@ fn reads_live(test: &Test) -> bool {
     let live =
         |(Input::Own(name) | Input::Parent(name))| table.find(name).is_some_and(|query| query.live);
     rules::all().any(|rule| rule.name == test.name() && rule.inputs().into_iter().any(live))
+}
+
+/// Whether the answer in `old` may be the suite's own, which another version may have withdrawn:
+/// any of the `cpu` backend, or a shim's 0 or "no" for what its driver cannot be asked.
+pub(super) fn may_be_ours(old: &Test) -> bool {
+    let is_shim = BACKENDS.iter().any(|backend| backend.name == old.backend());
+    old.answer.as_ref().is_some_and(|answer| {
+        old.backend() == "cpu" || (is_shim && answer.hex.bytes().all(|digit| digit == b'0'))
+    })
 }

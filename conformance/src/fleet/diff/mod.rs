@@ -164,8 +164,11 @@ impl Diff {
                 Some(_) if terms.listed => continue,
                 Some(earlier) => {
                     self.compared += 1;
-                    let changes = change::between(earlier, side);
-                    if changes.iter().all(|(kind, _)| *kind != Kind::Lost) {
+                    let mut changes = change::between(earlier, side);
+                    if !terms.same_suite && loss::may_be_ours(earlier.test) {
+                        let lost = changes.iter_mut().filter(|(kind, _)| *kind == Kind::Lost);
+                        lost.for_each(|(kind, _)| *kind = Kind::Changed);
+                    } else if changes.iter().all(|(kind, _)| *kind != Kind::Lost) {
                         unchecked.push((
                             side.test,
                             loss::checks(earlier.test, side.test, terms.same_suite),

@@ -119,3 +119,20 @@ fn a_change_late_in_a_long_value_is_shown() {
     let text = Diff::between(&long("aa"), &long("bb")).to_string();
     assert!(text.contains("00aa -> …00") && text.contains("00bb\n"), "{text}");
 }
+
+#[rstest]
+#[case::a_shims_default("opencl::0", "00", false)]
+#[case::a_shims_value("opencl::0", "01", true)]
+#[case::the_host("cpu::0", "01", false)]
+#[case::an_adapters_no("ur_opencl::0", "00", true)]
+fn another_version_may_withdraw_its_own_answers(
+    #[case] device: &str,
+    #[case] hex: &str,
+    #[case] lost: bool,
+) {
+    let old = run([answering(device, "IMAGE_SRGB", hex)]);
+    let mut new = run([Test { answer: None, ..query(device, "IMAGE_SRGB", "") }]);
+    assert!(Diff::between(&old, &new).is_worse());
+    new.version = "9.0.0".into();
+    assert_eq!(Diff::between(&old, &new).is_worse(), lost);
+}
