@@ -55,9 +55,9 @@ fn a_check_that_no_longer_runs_fails() {
     let suite = with_baseline(Suite::faulty(""));
     suite.write(
         "known_failures.toml",
-        "[[ur]]\nquery = 'VENDOR_ID'\ncheck = 'stable'\nflaky = true\nreason = 'Races'\n",
+        "[[ur]]\nquery = 'MAX_COMPUTE_UNITS'\ncheck = 'stable'\nflaky = true\nreason = 'Races'\n",
     );
-    let suite = suite.faults("VENDOR_ID by-order");
+    let suite = suite.faults("MAX_COMPUTE_UNITS by-order");
     let run = suite.run(&[]);
     assert!(!run.exits(0).with_verdict("blocked").is_empty());
     both(&suite, &[], Some("no longer checked: rule"));
