@@ -1,6 +1,6 @@
 //! The trait that every backend implements: the C contract of an info query.
 
-use crate::{Experiment, Workshop};
+use crate::{DriverTest, Experiment, Missing, NativeGetter, Workshop};
 use serde::{Deserialize, Serialize};
 use std::ffi::c_void;
 use ur_conform_expectations::native::Api;
@@ -117,6 +117,17 @@ pub trait Adapter: Send + Sync {
     #[doc(hidden)]
     fn shut_down(&mut self) -> Vec<CallError> {
         Vec::new()
+    }
+
+    /// The native getters that one part of `test` calls on `device`.
+    #[doc(hidden)]
+    fn native_getters(
+        &self,
+        _device: Handle,
+        test: &DriverTest,
+        _part: usize,
+    ) -> Result<Vec<NativeGetter>, Missing> {
+        Err(Missing::Unsupported(format!("the backend has no test {}", test.name)))
     }
 
     /// The tests that it brings for the devices of `backend`.

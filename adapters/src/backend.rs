@@ -1,7 +1,9 @@
 //! The list of backends, and how one is loaded.
 
 use crate::shim::{Dialect, ShimDevice};
-use crate::{Adapter, CallError, Experiment, Handle, cpu, cuda, level_zero, opencl, ur};
+use crate::{
+    Adapter, CallError, DriverTest, Experiment, Handle, cpu, cuda, level_zero, opencl, ur,
+};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -19,11 +21,18 @@ pub struct Backend {
     pub load: fn(&Options) -> Result<Loaded, LoadError>,
     /// Every experiment that it can bring.
     pub experiments: fn() -> Vec<&'static Experiment>,
+    /// Its tests of the native API itself.
+    pub driver_tests: &'static [DriverTest],
 }
 
 /// Every backend. The first is the CPU.
 pub const BACKENDS: &[Backend] =
     &[cpu::BACKEND, level_zero::BACKEND, opencl::BACKEND, cuda::BACKEND, ur::BACKEND];
+
+/// Every test of the `driver` family, with the name of its backend.
+pub fn driver_tests() -> impl Iterator<Item = (&'static str, &'static DriverTest)> {
+    BACKENDS.iter().flat_map(|backend| backend.driver_tests.iter().map(|test| (backend.name, test)))
+}
 
 /// What the user said about loading.
 #[derive(Clone, Debug, Default)]

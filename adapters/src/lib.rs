@@ -18,13 +18,21 @@ mod adapter;
 mod backend;
 mod cpu;
 mod cuda;
+mod driver_test;
+#[cfg_attr(feature = "stand-ins", allow(missing_docs, reason = "only tests reach into it"))]
 mod level_zero;
+#[cfg_attr(feature = "stand-ins", allow(missing_docs, reason = "only tests reach into it"))]
 mod opencl;
 mod ur;
 mod workshop;
 
 pub use adapter::{Adapter, CallError, Handle, Listed, Target};
-pub use backend::{BACKENDS, Backend, LoadError, Loaded, Options, adopt};
+pub use backend::{BACKENDS, Backend, LoadError, Loaded, Options, adopt, driver_tests};
+pub use driver_test::{DriverTest, NativeGetter};
 pub use ur::shared_loader;
 pub use ur::{set_variable_for, variable_for};
 pub use workshop::{Experiment, Known, Missing, Outcome, Subject, Workshop};
+
+#[cfg(feature = "stand-ins")]
+#[doc(hidden)]
+pub use {level_zero::stand_in as level_zero_stand_in, opencl::stand_in as opencl_stand_in};

@@ -2,7 +2,7 @@
 
 use crate::text::nearest;
 use std::collections::BTreeSet;
-use ur_conform_adapters::BACKENDS;
+use ur_conform_adapters::{BACKENDS, driver_tests};
 use ur_conform_expectations::{Table, family, names, rules};
 
 /// The file of exemptions that is read where none is named.
@@ -82,6 +82,7 @@ impl Vocabulary {
         let experiments = BACKENDS.iter().flat_map(|backend| (backend.experiments)());
         let named =
             rules::all().map(|rule| rule.name).chain(experiments.map(|experiment| experiment.name));
+        tests.extend(driver_tests().map(|(_, test)| key(test.name)));
         tests.extend(named.chain(INCIDENTAL).chain([ARGUMENTS]).map(key));
         for object in family::OBJECTS {
             tests.insert(key(&arguments(object.family)));

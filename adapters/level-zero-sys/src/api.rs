@@ -1,9 +1,7 @@
 //! The functions, and how they are found.
 
-use crate::describe::Parameter;
 use crate::*;
-use libloading::Library;
-use std::ffi::{OsStr, c_char, c_void};
+use std::ffi::{c_char, c_void};
 
 /// The file name of the Level Zero loader.
 pub const LOADER: &str = if cfg!(windows) { "ze_loader.dll" } else { "libze_loader.so.1" };
@@ -12,46 +10,11 @@ pub const LOADER: &str = if cfg!(windows) { "ze_loader.dll" } else { "libze_load
 pub type zeIntelGetDriverVersionString =
     unsafe extern "C" fn(ze_driver_handle_t, *mut c_char, *mut usize) -> ze_result_t;
 
-macro_rules! functions {
-    ($($name:ident($($parameter:ty),*);)*) => {
-        /// A loader's functions. One that an old loader lacks returns `UNSUPPORTED_FEATURE`, as
-        /// a new loader does for a function that the driver lacks.
-        #[derive(Clone, Copy, Debug)]
-        pub struct Api {$(
-            #[doc = concat!("`", stringify!($name), "`")]
-            pub $name: unsafe extern "C" fn($($parameter),*) -> ze_result_t,
-        )*}
+ur_conform_bindings::functions! {
+    /// A loader's functions. One that an old loader lacks returns `UNSUPPORTED_FEATURE`, as a new
+    /// loader does for a function that the driver lacks.
+    Api in LOADER => ze_result_t, else ze_result_t::ERROR_UNSUPPORTED_FEATURE;
 
-        impl Api {
-            /// A loader that has no function at all.
-            pub const EMPTY: Self = Self {$(
-                $name: {
-                    extern "C" fn missing($(_: $parameter),*) -> ze_result_t {
-                        ze_result_t::ERROR_UNSUPPORTED_FEATURE
-                    }
-                    missing
-                },
-            )*};
-
-            fn find(library: &Library) -> Self {
-                Self {$(
-                    // SAFETY: the field's type is the one that the headers give this function.
-                    $name: unsafe { library.get(concat!(stringify!($name), "\0").as_bytes()) }
-                        .map_or(Self::EMPTY.$name, |symbol| *symbol),
-                )*}
-            }
-        }
-
-        pub(crate) fn items() -> Vec<Item> {
-            vec![$(Item::Function {
-                name: stringify!($name),
-                parameters: vec![$(<$parameter>::parameter()),*],
-            }),*]
-        }
-    };
-}
-
-functions! {
     zeInit(u32);
     zeDriverGet(*mut u32, *mut ze_driver_handle_t);
     zeDriverGetApiVersion(ze_driver_handle_t, *mut ze_api_version_t);
@@ -97,47 +60,4 @@ functions! {
     zesFanGetState(zes_fan_handle_t, zes_fan_speed_units_t, *mut i32);
     zesDeviceEnumPowerDomains(zes_device_handle_t, *mut u32, *mut zes_pwr_handle_t);
     zesPowerGetProperties(zes_pwr_handle_t, *mut zes_power_properties_t);
-}
-
-impl Api {
-    /// Opens the system's loader, or finds the one that this process has open. No function is called.
-    pub fn load() -> Result<Self, libloading::Error> {
-        // SAFETY: a library of this name is the Level Zero loader.
-        unsafe { Self::load_from(LOADER) }
-    }
-
-    /// Opens the loader `file`. It is never closed, since drivers leave threads and exit handlers.
-    ///
-    /// # Safety
-    ///
-    /// The library is safe to open, and any `ze` function that it exports is Level Zero's.
-    pub unsafe fn load_from(file: impl AsRef<OsStr>) -> Result<Self, libloading::Error> {
-        // SAFETY: the caller vouches for the library.
-        let library = unsafe { Library::new(file) }?;
-        // SAFETY: the symbol is only looked for.
-        unsafe { library.get::<*const c_void>(b"zeInit\0") }?;
-        let api = Self::find(&library);
-        std::mem::forget(library);
-        Ok(api)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_missing_library_is_named() {
-        // SAFETY: there is no such file.
-        let error = unsafe { Api::load_from("libze_no_such_loader.so") }.unwrap_err();
-        assert!(error.to_string().contains("libze_no_such_loader.so"), "{error}");
-    }
-
-    #[test]
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    fn another_library_is_no_loader() {
-        // SAFETY: the C library is open already, and exports no `ze` function.
-        let error = unsafe { Api::load_from("libc.so.6") }.unwrap_err();
-        assert!(error.to_string().contains("zeInit"), "{error}");
-    }
 }

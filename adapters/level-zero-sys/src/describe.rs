@@ -1,7 +1,6 @@
 //! What each binding says of itself: its C spelling, its members and its defined values.
 
-use crate::{api, extension, primitives, ze, ze_ext, zes};
-use std::ffi::{c_char, c_void};
+use crate::{extension, primitives, ze, ze_ext, zes};
 
 /// A type that crosses the API.
 ///
@@ -9,9 +8,12 @@ use std::ffi::{c_char, c_void};
 ///
 /// Every pattern of initialised bytes is a valid value, and [`KIND`](Self::KIND) tells the truth
 /// about the type's members.
-pub unsafe trait CType: Copy {
+pub unsafe trait CType: Copy + 'static {
     /// What it is made of.
     const KIND: Kind = Kind::Plain;
+
+    /// The `stype` of a structure that has one.
+    const STYPE: u32 = 0;
 
     /// As C spells it.
     fn spelling() -> String;
@@ -82,8 +84,6 @@ pub enum Item {
     Constant(Constant),
     /// A macro that names an extension.
     Extension { name: &'static str, text: &'static str },
-    /// A function that returns `ze_result_t`.
-    Function { name: &'static str, parameters: Vec<String> },
 }
 
 impl Item {
@@ -93,10 +93,9 @@ impl Item {
     }
 }
 
-/// Everything that the bindings take from the headers.
+/// Everything that the bindings take from the headers, but for the functions.
 pub fn items() -> Vec<Item> {
-    let modules =
-        [primitives::items, ze::items, ze_ext::items, zes::items, extension::items, api::items];
+    let modules = [primitives::items, ze::items, ze_ext::items, zes::items, extension::items];
     modules.iter().flat_map(|items| items()).collect()
 }
 
@@ -124,40 +123,5 @@ plain! {
 unsafe impl<T: CType, const N: usize> CType for [T; N] {
     fn spelling() -> String {
         format!("{}[{N}]", T::spelling())
-    }
-}
-
-/// The type of a function's parameter.
-pub(crate) trait Parameter {
-    fn parameter() -> String;
-}
-
-impl<T: CType> Parameter for T {
-    fn parameter() -> String {
-        T::spelling()
-    }
-}
-
-impl<T: CType> Parameter for *mut T {
-    fn parameter() -> String {
-        format!("{}*", T::spelling())
-    }
-}
-
-impl Parameter for *const crate::ze_context_desc_t {
-    fn parameter() -> String {
-        "const ze_context_desc_t*".into()
-    }
-}
-
-impl Parameter for *const c_char {
-    fn parameter() -> String {
-        "const char*".into()
-    }
-}
-
-impl Parameter for *mut *mut c_void {
-    fn parameter() -> String {
-        "void**".into()
     }
 }

@@ -10,7 +10,7 @@
 //! let api = Api::load()?;
 //! // SAFETY: 0 asks for every kind of driver.
 //! assert_eq!(unsafe { (api.zeInit)(0) }, ze_result_t::SUCCESS);
-//! # Ok::<(), libloading::Error>(())
+//! # Ok::<(), ur_conform_bindings::Error>(())
 //! ```
 
 #![allow(non_camel_case_types, non_snake_case, reason = "names are the headers'")]

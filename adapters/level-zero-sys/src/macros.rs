@@ -45,6 +45,8 @@ macro_rules! binding {
             pNext: $crate::Next,
             $($field: $ty,)*
         } {
+            const STYPE: u32 = $stype;
+
             fn empty() -> Self {
                 // SAFETY: any bytes are valid.
                 Self { stype: $crate::StructureType($stype), ..unsafe { std::mem::zeroed() } }

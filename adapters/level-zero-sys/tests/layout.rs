@@ -3,7 +3,7 @@
 //! Older headers lack some bindings, and those are passed over. With the headers of API 1.17 and
 //! Intel's `ze_intel_gpu.h` on `CPATH`, none is.
 
-use level_zero_sys::{Constant, Item, Kind, items};
+use level_zero_sys::{Api, Constant, Item, Kind, items};
 use std::collections::HashSet;
 use std::process::{Command, Output};
 
@@ -38,10 +38,6 @@ fn claims(item: &Item) -> Vec<(String, String)> {
         Item::Extension { name, text } => {
             vec![(name.to_string(), format!("__builtin_strcmp({name}, \"{text}\") == 0"))]
         }
-        Item::Function { name, parameters } => {
-            let parameters = parameters.join(", ");
-            vec![(name.to_string(), format!("SAME(__typeof__({name}), ze_result_t({parameters}))"))]
-        }
         Item::Type { name, size, align, kind } => {
             let layout = format!("sizeof({name}) == {size} && alignof({name}) == {align}");
             let mut claims = vec![(name.clone(), layout)];
@@ -64,6 +60,22 @@ fn claims(item: &Item) -> Vec<(String, String)> {
     }
 }
 
+/// The same for a function, from the Rust types of its parameters.
+fn signature((name, parameters): &(&str, &[&str])) -> (String, String) {
+    fn in_c(rust: &str) -> String {
+        match (rust.strip_prefix("*mut"), rust.strip_prefix("*const"), rust) {
+            (Some(inner), ..) => format!("{}*", in_c(inner.trim())),
+            (_, Some(inner), _) => format!("const {}*", in_c(inner.trim())),
+            (.., "u32") => "uint32_t".into(),
+            (.., "i32") => "int32_t".into(),
+            (.., "usize") => "size_t".into(),
+            _ => rust.trim_start_matches("c_").into(),
+        }
+    }
+    let parameters = Vec::from_iter(parameters.iter().copied().map(in_c)).join(", ");
+    (name.to_string(), format!("SAME(__typeof__({name}), ze_result_t({parameters}))"))
+}
+
 fn cc(language: &str, flags: &[&str], source: &str) -> Output {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, format!("{PRELUDE}{source}")).unwrap();
@@ -71,8 +83,8 @@ fn cc(language: &str, flags: &[&str], source: &str) -> Output {
     output.expect("the C compiler runs")
 }
 
-/// The compiler's complaints about `items`, if it has any.
-fn complaints(items: &[Item]) -> Option<String> {
+/// The compiler's complaints about `items` and `functions`, if it has any.
+fn complaints(items: &[Item], functions: &[(&str, &[&str])]) -> Option<String> {
     // Intel's header is C++, and may not be installed.
     let complete = cc("c++", &["-E"], "").status.success();
     let language = if complete { "c++" } else { "c" };
@@ -82,7 +94,7 @@ fn complaints(items: &[Item]) -> Option<String> {
     let declared: HashSet<_> = headers.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
 
     let mut source = String::new();
-    for (name, claim) in items.iter().flat_map(claims) {
+    for (name, claim) in items.iter().flat_map(claims).chain(functions.iter().map(signature)) {
         let newer = NEWER.split(' ').any(|part| name.to_lowercase().contains(part));
         if declared.contains(name.as_str()) || !newer {
             source += &format!("static_assert({claim}, \"{name}\");\n");
@@ -97,7 +109,7 @@ fn complaints(items: &[Item]) -> Option<String> {
 #[test]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
 fn every_binding_agrees_with_the_headers() {
-    if let Some(complaints) = complaints(&items()) {
+    if let Some(complaints) = complaints(&items(), Api::SIGNATURES) {
         panic!("{complaints}");
     }
 }
@@ -109,10 +121,9 @@ fn a_wrong_binding_is_noticed() {
         Item::Constant(Constant { name: "ZE_DEVICE_TYPE_GPU", value: 2 }),
         Item::Constant(Constant { name: "ZE_DEVICE_TYPE_MISSPELT", value: 1 }),
         Item::Extension { name: "ZE_SRGB_EXT_NAME", text: "ZE_extension_sRGB" },
-        Item::Function { name: "zeInit", parameters: vec!["uint64_t".into()] },
         Item::Type { name: "ze_device_uuid_t".into(), size: 8, align: 1, kind: Kind::Plain },
     ];
-    let complaints = complaints(&wrong).expect("the compiler objects");
+    let complaints = complaints(&wrong, &[("zeInit", &["usize"])]).expect("the compiler objects");
     for name in ["TYPE_GPU", "MISSPELT", "ZE_SRGB_EXT_NAME", "zeInit", "ze_device_uuid_t"] {
         assert!(complaints.contains(name), "{name} passed:\n{complaints}");
     }

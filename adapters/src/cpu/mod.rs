@@ -7,7 +7,7 @@ mod processor;
 use crate::{Backend, LoadError, Loaded, Options, shim};
 
 pub(crate) const BACKEND: Backend =
-    Backend { name: "cpu", parts: &[], load, experiments: Vec::new };
+    Backend { name: "cpu", parts: &[], load, driver_tests: &[], experiments: Vec::new };
 
 fn load(options: &Options) -> Result<Loaded, LoadError> {
     shim::load(&BACKEND, options, |_| Ok(vec![vec![host()]]))

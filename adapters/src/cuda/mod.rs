@@ -23,6 +23,7 @@ pub(crate) const BACKEND: Backend = Backend {
     parts: &[],
     load: |options| shim::load(&BACKEND, options, open),
     experiments: Vec::new,
+    driver_tests: &[],
 };
 
 fn open(dialect: &Dialect) -> Result<Vec<Platform>, LoadError> {

@@ -7,12 +7,12 @@ use ur_conform_expectations::ResultCode;
 /// An `nvmlDevice_t`.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(transparent)]
-pub(super) struct DeviceId(pub usize);
+pub struct DeviceId(pub usize);
 
 /// An `nvmlPciInfo_t`.
 #[derive(Default)]
 #[repr(C)]
-pub(super) struct PciInfo {
+pub struct PciInfo {
     legacy_address: [u8; 16],
     location: [u32; 3],
     /// The product's id in the upper half, and the vendor's in the lower.
@@ -24,7 +24,7 @@ pub(super) struct PciInfo {
 /// An `nvmlMemory_t`.
 #[derive(Default)]
 #[repr(C)]
-pub(super) struct Memory {
+pub struct Memory {
     total: u64,
     pub free: u64,
     used: u64,
@@ -32,19 +32,19 @@ pub(super) struct Memory {
 
 functions! {
     /// NVIDIA's management library.
-    Nvml in "libnvidia-ml.so.1" -> Status {
-        nvmlInit_v2();
-        nvmlShutdown();
-        nvmlSystemGetDriverVersion(*mut u8, u32);
-        nvmlDeviceGetHandleByUUID(*const c_char, *mut DeviceId);
-        nvmlDeviceGetDeviceHandleFromMigDeviceHandle(DeviceId, *mut DeviceId);
-        nvmlDeviceGetPciInfo_v3(DeviceId, *mut PciInfo);
-        nvmlDeviceGetMemoryInfo(DeviceId, *mut Memory);
-        nvmlDeviceGetFanSpeed(DeviceId, *mut u32);
-        nvmlDeviceGetPowerManagementLimitConstraints(DeviceId, *mut u32, *mut u32);
-        // Its successor's name is missing from older drivers.
-        nvmlDeviceGetCurrentClocksThrottleReasons(DeviceId, *mut u64);
-    }
+    Nvml in "libnvidia-ml.so.1" => Status;
+
+    nvmlInit_v2();
+    nvmlShutdown();
+    nvmlSystemGetDriverVersion(*mut u8, u32);
+    nvmlDeviceGetHandleByUUID(*const c_char, *mut DeviceId);
+    nvmlDeviceGetDeviceHandleFromMigDeviceHandle(DeviceId, *mut DeviceId);
+    nvmlDeviceGetPciInfo_v3(DeviceId, *mut PciInfo);
+    nvmlDeviceGetMemoryInfo(DeviceId, *mut Memory);
+    nvmlDeviceGetFanSpeed(DeviceId, *mut u32);
+    nvmlDeviceGetPowerManagementLimitConstraints(DeviceId, *mut u32, *mut u32);
+    // Its successor's name is missing from older drivers.
+    nvmlDeviceGetCurrentClocksThrottleReasons(DeviceId, *mut u64);
 }
 
 status! {

@@ -6,21 +6,21 @@ use ur_conform_expectations::ResultCode;
 /// A `CUdevice`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(transparent)]
-pub(super) struct DeviceId(pub i32);
+pub struct DeviceId(pub i32);
 
 functions! {
     /// The driver, from CUDA 11.4 on.
-    Cuda in "libcuda.so.1" -> Status {
-        cuInit(u32);
-        cuDriverGetVersion(*mut i32);
-        cuDeviceGetCount(*mut i32);
-        cuDeviceGet(*mut DeviceId, i32);
-        cuDeviceGetAttribute(*mut i32, i32, DeviceId);
-        cuDeviceGetName(*mut u8, i32, DeviceId);
-        cuDeviceGetPCIBusId(*mut u8, i32, DeviceId);
-        cuDeviceGetUuid_v2(*mut [u8; 16], DeviceId);
-        cuDeviceTotalMem_v2(*mut usize, DeviceId);
-    }
+    Cuda in "libcuda.so.1" => Status;
+
+    cuInit(u32);
+    cuDriverGetVersion(*mut i32);
+    cuDeviceGetCount(*mut i32);
+    cuDeviceGet(*mut DeviceId, i32);
+    cuDeviceGetAttribute(*mut i32, i32, DeviceId);
+    cuDeviceGetName(*mut u8, i32, DeviceId);
+    cuDeviceGetPCIBusId(*mut u8, i32, DeviceId);
+    cuDeviceGetUuid_v2(*mut [u8; 16], DeviceId);
+    cuDeviceTotalMem_v2(*mut usize, DeviceId);
 }
 
 status! {

@@ -1,11 +1,11 @@
 //! What is read from one device. Each structure is fetched once, when a query first needs it.
 
-use super::driver::{Driver, Once, is_refusal};
+use super::driver::{Driver, Once, REFUSALS};
 use super::live::{Live, behind};
 use super::sysman::Sysman;
 use super::{answers, contract};
 use crate::shim::{Reply, ShimDevice};
-use crate::{CallError, Experiment, Handle, Outcome};
+use crate::{CallError, DriverTest, Handle, Missing, NativeGetter};
 use level_zero_sys::*;
 use std::sync::{Arc, OnceLock};
 use ur_conform_expectations::{ResultCode, native};
@@ -109,7 +109,8 @@ impl Device {
     /// core calls describe, but an NPU has no modules, say.
     pub fn lacks(&self, code: ze_result_t) -> bool {
         let general = [ze_device_type_t::GPU, ze_device_type_t::CPU];
-        is_refusal(code) && self.properties().is_ok_and(|it| !general.contains(&it.r#type))
+        REFUSALS.contains(&code.0)
+            && self.properties().is_ok_and(|it| !general.contains(&it.r#type))
     }
 
     /// The size of all the memories, with what the driver keeps back, if it tells. A driver may
@@ -201,7 +202,7 @@ impl ShimDevice for Device {
         Some((native::Api::LevelZero, Handle(self.handle.raw().0)))
     }
 
-    fn run(&self, experiment: &Experiment) -> Outcome {
-        contract::run(self, experiment)
+    fn getters(&self, test: &DriverTest, _part: usize) -> Result<Vec<NativeGetter>, Missing> {
+        contract::getters(self, test)
     }
 }

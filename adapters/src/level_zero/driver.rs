@@ -28,25 +28,22 @@ impl<T> Once<T> {
         call: impl FnOnce() -> Result<T, ze_result_t>,
     ) -> Result<Option<&T>, ResultCode> {
         match self.0.get_or_init(call) {
-            Err(code) if is_refusal(*code) => Ok(None),
+            Err(code) if REFUSALS.contains(&code.0) => Ok(None),
             read => read.as_ref().map(Some).map_err(|code| translate(*code)),
         }
     }
 }
 
-/// Whether `code` says that there is no such thing, or not for this user. The loader gives
+/// The codes which say that there is no such thing, or not for this user. The loader gives
 /// `UNINITIALIZED` for a function that a driver leaves out.
-pub fn is_refusal(code: ze_result_t) -> bool {
-    [
-        ze_result_t::ERROR_UNSUPPORTED_FEATURE,
-        ze_result_t::ERROR_UNSUPPORTED_ENUMERATION,
-        ze_result_t::ERROR_UNINITIALIZED,
-        ze_result_t::ERROR_INSUFFICIENT_PERMISSIONS,
-        ze_result_t::ERROR_NOT_AVAILABLE,
-        ze_result_t::ERROR_DEPENDENCY_UNAVAILABLE,
-    ]
-    .contains(&code)
-}
+pub const REFUSALS: &[u32] = &[
+    ze_result_t::ERROR_UNSUPPORTED_FEATURE.0,
+    ze_result_t::ERROR_UNSUPPORTED_ENUMERATION.0,
+    ze_result_t::ERROR_UNINITIALIZED.0,
+    ze_result_t::ERROR_INSUFFICIENT_PERMISSIONS.0,
+    ze_result_t::ERROR_NOT_AVAILABLE.0,
+    ze_result_t::ERROR_DEPENDENCY_UNAVAILABLE.0,
+];
 
 /// The code with which a query fails when the call beneath it did. The caller's arguments were
 /// right, so no code that blames them is passed on.

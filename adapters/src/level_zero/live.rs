@@ -1,7 +1,8 @@
 //! Level Zero's three shapes of call, made safe: one structure, a list, and a list of handles.
 
-use level_zero_sys::{CType, Kind, Properties, ze_result_t};
+use level_zero_sys::{CType, Constant, Field, Kind, Properties, ze_result_t};
 use std::ptr::null_mut;
+use ur_conform_expectations::driver::{Member, MemberKind, blank};
 
 /// A call that fills one structure.
 pub type Get<H, T> = unsafe extern "C" fn(H, *mut T) -> ze_result_t;
@@ -134,33 +135,34 @@ fn listed<T: CType>(
 }
 
 fn roomy<T: CType>(count: usize, fill: u8) -> Vec<T> {
-    let bytes = blank::<T>(fill, 0);
+    let bytes = blank(&members::<T>(), size_of::<T>(), fill, 0);
     // SAFETY: `blank` gives the bytes of one `T`, and any bytes make a valid one.
     let element = unsafe { bytes.as_ptr().cast::<T>().read_unaligned() };
     vec![element; count + SPARE.div_ceil(size_of::<T>())]
 }
 
-/// A `T` as a caller may hand it over: `stype` and `pNext` set, and all else `fill`.
-pub fn blank<T: CType>(fill: u8, next: usize) -> Vec<u8> {
-    let mut bytes = vec![fill; size_of::<T>()];
-    let Kind::Record(fields) = T::KIND else { return bytes };
-    for field in fields {
-        let member = &mut bytes[field.offset..][..field.size];
-        match (field.name, field.kind) {
-            ("stype", _) => {
-                // SAFETY: this member is a `u32` at the start of `T`.
-                let stype: u32 = unsafe { std::mem::transmute_copy(&T::empty()) };
-                member.copy_from_slice(&stype.to_ne_bytes());
+/// The members of a `T` that have none of their own.
+pub fn members<T: CType>() -> Vec<Member> {
+    fn flatten(path: String, offset: usize, size: usize, kind: Kind, tag: u32) -> Vec<Member> {
+        let values = |all: &'static [Constant]| all.iter().map(|constant| constant.value);
+        let kind = match kind {
+            Kind::Record(fields) => {
+                let inner = |field: &Field| {
+                    let path = format!("{path}.{}", field.name).trim_start_matches('.').into();
+                    flatten(path, offset + field.offset, field.size, field.kind, tag)
+                };
+                return fields.iter().flat_map(inner).collect();
             }
-            ("pNext", _) => member.copy_from_slice(&next.to_ne_bytes()),
-            // A driver may follow the `pNext` of a structure inside this one.
-            (_, Kind::Record(inner)) => {
-                for input in inner.iter().filter(|it| matches!(it.kind, Kind::Input)) {
-                    member[input.offset..][..input.size].fill(0);
-                }
-            }
-            _ => {}
-        }
+            Kind::Input if path.ends_with("pNext") => MemberKind::Next,
+            Kind::Input => MemberKind::Tag(if offset == 0 { tag } else { 0 }),
+            Kind::Plain => MemberKind::Plain,
+            Kind::Bool => MemberKind::Bool,
+            Kind::Text => MemberKind::Name,
+            Kind::Enum(all) => MemberKind::Enum(values(all).collect()),
+            Kind::Flags(all) => MemberKind::Flags(values(all).fold(0, |all, bit| all | bit)),
+        };
+        vec![Member { path, offset, size: Some(size), kind }]
     }
-    bytes
+    let path = if let Kind::Record(_) = T::KIND { String::new() } else { T::spelling() };
+    flatten(path, 0, size_of::<T>(), T::KIND, T::STYPE)
 }

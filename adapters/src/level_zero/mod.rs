@@ -5,6 +5,9 @@ mod contract;
 mod device;
 mod driver;
 mod live;
+#[cfg(any(test, feature = "stand-ins"))]
+#[path = "tests/stand_in.rs"]
+pub mod stand_in;
 mod sysman;
 #[cfg(test)]
 mod tests;
@@ -22,13 +25,13 @@ pub(crate) const BACKEND: Backend = Backend {
     name: "level_zero",
     parts: &[],
     load: |options| shim::load(&BACKEND, options, |dialect| open(loader()?, Start::own(), dialect)),
-    experiments: contract::experiments,
+    experiments: Vec::new,
+    driver_tests: contract::TESTS,
 };
 
 fn loader() -> Result<&'static Api, LoadError> {
     static LOADER: OnceLock<Result<Api, LoadError>> = OnceLock::new();
-    let load = || Api::load().map_err(|error| LoadError::Absent(error.to_string()));
-    LOADER.get_or_init(load).as_ref().map_err(LoadError::clone)
+    LOADER.get_or_init(|| Ok(Api::load()?)).as_ref().map_err(LoadError::clone)
 }
 
 /// Starts the drivers and lists their devices. No property is read yet, so that a fault in one

@@ -7,6 +7,7 @@ use crate::shim::bindings::text;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::OnceLock;
+use ur_conform_expectations::driver::opencl;
 use ur_conform_expectations::{Release, ResultCode};
 
 /// The largest answer that is read. The longest real ones, lists of extensions, have a few KiB.
@@ -94,7 +95,7 @@ impl Device {
     /// The major and minor version of OpenCL. One in no known form is `INVALID_VALUE`.
     pub(super) fn version(&self) -> Result<(u32, u32), ResultCode> {
         *self.version.get_or_init(|| {
-            parse_version(&self.text(CL_DEVICE_VERSION)?).ok_or(ResultCode::INVALID_VALUE)
+            opencl::version(&self.text(CL_DEVICE_VERSION)?).ok_or(ResultCode::INVALID_VALUE)
         })
     }
 
@@ -146,12 +147,6 @@ impl Drop for Device {
             let _ = unsafe { (self.api.clReleaseDevice)(self.id) };
         }
     }
-}
-
-/// `OpenCL 3.0 NEO` gives 3 and 0.
-fn parse_version(text: &str) -> Option<(u32, u32)> {
-    let (major, minor) = text.strip_prefix("OpenCL ")?.split(' ').next()?.split_once('.')?;
-    Some((major.parse().ok()?, minor.parse().ok()?))
 }
 
 /// Asks `call` for a size, and then for that many bytes.

@@ -5,13 +5,15 @@ mod contract;
 mod device;
 mod params;
 mod partition;
+#[cfg(any(test, feature = "stand-ins"))]
+#[path = "tests/stand_in.rs"]
+pub mod stand_in;
 mod sys;
 #[cfg(test)]
 mod tests;
-mod trial;
 
 use crate::shim::{self, Dialect, Platform, Reply, ShimDevice};
-use crate::{Backend, CallError, Experiment, Handle, LoadError, Outcome};
+use crate::{Backend, CallError, DriverTest, Handle, LoadError, Missing, NativeGetter};
 use device::{Device, Origin, list};
 use sys::*;
 use ur_conform_expectations::native::Api;
@@ -20,7 +22,8 @@ pub(crate) const BACKEND: Backend = Backend {
     name: "opencl",
     parts: &[],
     load: |options| shim::load(&BACKEND, options, |dialect| open(OpenCl::load()?, dialect)),
-    experiments: contract::experiments,
+    experiments: Vec::new,
+    driver_tests: contract::TESTS,
 };
 
 fn open(api: OpenCl, dialect: &Dialect) -> Result<Vec<Platform>, LoadError> {
@@ -83,7 +86,7 @@ impl ShimDevice for Device {
         Some((Api::OpenCl, Handle(self.id.0)))
     }
 
-    fn run(&self, experiment: &Experiment) -> Outcome {
-        contract::run(self, experiment)
+    fn getters(&self, test: &DriverTest, part: usize) -> Result<Vec<NativeGetter>, Missing> {
+        contract::getter(self, test, part).map(Vec::from_iter)
     }
 }

@@ -6,7 +6,7 @@ use Shape::{Bool, Bytes, Named, Size, Sizes, Text, Uint, Ulong};
 
 /// One `cl_device_info`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Param {
+pub struct Param {
     pub name: &'static str,
     /// The call that reads it, as an answer's source.
     pub source: &'static str,
@@ -17,7 +17,7 @@ pub(super) struct Param {
 
 /// The C type of a parameter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Shape {
+pub enum Shape {
     /// A `cl_bool`, which has four bytes.
     Bool,
     Uint,
@@ -37,13 +37,13 @@ pub(super) enum Shape {
 }
 
 /// The bytes that a record has for its name.
-pub(super) const NAME_SIZE: usize = 64;
-pub(super) const NAME_VERSIONS: Shape = Named { size: 68, name: 4 };
-pub(super) const QUEUE_FAMILIES: Shape = Named { size: 88, name: 20 };
+pub const NAME_SIZE: usize = 64;
+pub const NAME_VERSIONS: Shape = Named { size: 68, name: 4 };
+pub const QUEUE_FAMILIES: Shape = Named { size: 88, name: 20 };
 
 impl Shape {
     /// The size of the value, or of each of its elements.
-    pub(super) fn unit(self) -> usize {
+    pub fn unit(self) -> usize {
         match self {
             Text => 1,
             Bool | Uint => 4,
@@ -54,7 +54,7 @@ impl Shape {
     }
 
     /// Whether a value of this type can have `size` bytes.
-    pub(super) fn allows(self, size: usize) -> bool {
+    pub fn allows(self, size: usize) -> bool {
         match self {
             Text => size > 0,
             Sizes | Named { .. } => size.is_multiple_of(self.unit()),
@@ -65,7 +65,7 @@ impl Shape {
 
 /// What obliges a device to answer a parameter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Needs {
+pub enum Needs {
     Version(u32, u32),
     Extension(&'static str),
     /// An extension that this version took in.
@@ -74,7 +74,7 @@ pub(super) enum Needs {
 
 macro_rules! params {
     ($($needs:expr => { $($name:ident = $number:literal, $shape:expr;)* })*) => {
-        $($(pub(super) const $name: Param = Param {
+        $($(pub const $name: Param = Param {
             name: stringify!($name),
             source: concat!("clGetDeviceInfo(", stringify!($name), ")"),
             number: $number,
@@ -82,7 +82,7 @@ macro_rules! params {
             needs: $needs,
         };)*)*
 
-        pub(super) const PARAMS: &[Param] = &[$($($name,)*)*];
+        pub const PARAMS: &[Param] = &[$($($name,)*)*];
     };
 }
 

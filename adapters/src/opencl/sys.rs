@@ -7,23 +7,23 @@ use ur_conform_expectations::ResultCode;
 /// A `cl_platform_id`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(transparent)]
-pub(super) struct PlatformId(pub usize);
+pub struct PlatformId(pub usize);
 
 /// A `cl_device_id`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(transparent)]
-pub(super) struct DeviceId(pub usize);
+pub struct DeviceId(pub usize);
 
 functions! {
     /// The ICD loader, which passes each call to the driver that made the handle.
-    OpenCl in "libOpenCL.so.1" -> Status {
-        clGetPlatformIDs(u32, *mut PlatformId, *mut u32);
-        clGetPlatformInfo(PlatformId, u32, usize, *mut c_void, *mut usize);
-        clGetDeviceIDs(PlatformId, u64, u32, *mut DeviceId, *mut u32);
-        clGetDeviceInfo(DeviceId, u32, usize, *mut c_void, *mut usize);
-        clCreateSubDevices(DeviceId, *const usize, u32, *mut DeviceId, *mut u32);
-        clReleaseDevice(DeviceId);
-    }
+    OpenCl in "libOpenCL.so.1" => Status;
+
+    clGetPlatformIDs(u32, *mut PlatformId, *mut u32);
+    clGetPlatformInfo(PlatformId, u32, usize, *mut c_void, *mut usize);
+    clGetDeviceIDs(PlatformId, u64, u32, *mut DeviceId, *mut u32);
+    clGetDeviceInfo(DeviceId, u32, usize, *mut c_void, *mut usize);
+    clCreateSubDevices(DeviceId, *const usize, u32, *mut DeviceId, *mut u32);
+    clReleaseDevice(DeviceId);
 }
 
 status! {

@@ -1,41 +1,11 @@
-//! Declares the few functions and constants of a C library that is loaded at run time.
+//! Declares the constants and statuses of a C library that is loaded at run time.
 
 use crate::LoadError;
-use libloading::Library;
 
-/// Loads `file` for good: drivers leave threads and exit handlers behind, which unloading
-/// would pull the code from under.
-pub(crate) fn library(file: &str) -> Result<&'static Library, LoadError> {
-    // SAFETY: running a driver's initialisers is what the user asked for.
-    match unsafe { Library::new(file) } {
-        Ok(library) => Ok(Box::leak(Box::new(library))),
-        Err(error) => Err(LoadError::Absent(error.to_string())),
+impl From<ur_conform_bindings::Error> for LoadError {
+    fn from(error: ur_conform_bindings::Error) -> Self {
+        Self::Absent(error.to_string())
     }
-}
-
-/// A table of functions that all return `$status`, with a `load` that finds them in `$file`.
-macro_rules! functions {
-    ($(#[$doc:meta])* $table:ident in $file:literal -> $status:ty {
-        $($name:ident($($parameter:ty),*);)*
-    }) => {
-        $(#[$doc])*
-        #[allow(non_snake_case, reason = "each is named as in C")]
-        #[derive(Clone, Copy)]
-        pub(super) struct $table {
-            $(pub $name: unsafe extern "C" fn($($parameter),*) -> $status,)*
-        }
-
-        impl $table {
-            pub(super) fn load() -> Result<Self, $crate::LoadError> {
-                let library = $crate::shim::bindings::library($file)?;
-                let absent = |error: libloading::Error| $crate::LoadError::Absent(error.to_string());
-                Ok(Self {$(
-                    // SAFETY: the field has the type that the header gives this function.
-                    $name: *unsafe { library.get(stringify!($name).as_bytes()) }.map_err(absent)?,
-                )*})
-            }
-        }
-    };
 }
 
 /// Constants, and a list of them for the test against the header.
@@ -43,7 +13,7 @@ macro_rules! constants {
     ($($type:ty { $($name:ident = $value:expr,)* })*) => {
         $($(
             #[allow(non_upper_case_globals, reason = "each is named as in C")]
-            pub(super) const $name: $type = $value;
+            pub const $name: $type = $value;
         )*)*
 
         #[cfg(test)]
@@ -58,9 +28,9 @@ macro_rules! status {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[repr(transparent)]
         #[must_use]
-        pub(super) struct $status(pub i32);
+        pub struct $status(pub i32);
 
-        $(pub(super) const $name: $status = $status($value);)*
+        $(pub const $name: $status = $status($value);)*
 
         pub(super) const STATUSES: &[(&str, $status)] = &[$((stringify!($name), $name)),*];
 
@@ -82,7 +52,8 @@ macro_rules! status {
     };
 }
 
-pub(crate) use {constants, functions, status};
+pub(crate) use ur_conform_bindings::functions;
+pub(crate) use {constants, status};
 
 /// The text in a driver's buffer: up to the first NUL, or all of it if there is none.
 pub(crate) fn text(bytes: &[u8]) -> String {

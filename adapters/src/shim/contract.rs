@@ -2,8 +2,8 @@
 
 use super::{Dialect, Platform, Reply, ShimDevice, fixed};
 use crate::{
-    Adapter, Backend, CallError, Experiment, Handle, Listed, LoadError, Loaded, Missing, Options,
-    Outcome, Subject, Target, Workshop,
+    Adapter, Backend, CallError, DriverTest, Experiment, Handle, Listed, LoadError, Loaded,
+    Missing, NativeGetter, Options, Outcome, Subject, Target, Workshop,
 };
 use std::ffi::c_void;
 use std::sync::{Arc, PoisonError, RwLock};
@@ -146,8 +146,14 @@ impl Adapter for Shim {
         Ok(self.node(DEVICE, device.0).and_then(|node| node.device.native()))
     }
 
-    fn experiments(&self, _backend: &str) -> Vec<&'static Experiment> {
-        (self.backend.experiments)()
+    fn native_getters(
+        &self,
+        device: Handle,
+        test: &DriverTest,
+        part: usize,
+    ) -> Result<Vec<NativeGetter>, Missing> {
+        let gone = || Missing::Unsupported("the device is gone".into());
+        self.node(DEVICE, device.0).ok_or_else(gone)?.device.getters(test, part)
     }
 
     fn workshop(&self, _root: &Listed, device: Handle) -> Option<Box<dyn Workshop + '_>> {
@@ -155,7 +161,7 @@ impl Adapter for Shim {
     }
 }
 
-/// A shim has its platform and its experiments, and no object to make.
+/// A shim has its platform, and no object to make.
 impl Workshop for Node {
     fn make(&mut self, family: &str) -> Result<(), Missing> {
         Err(Missing::Unsupported(format!("a shim has no {family}")))
@@ -177,6 +183,6 @@ impl Workshop for Node {
     }
 
     fn run(&mut self, experiment: &Experiment) -> Outcome {
-        self.device.run(experiment)
+        Outcome::Unsupported(format!("a shim has no test {}", experiment.name))
     }
 }

@@ -13,7 +13,7 @@ pub use contract::load;
 pub use dialect::Dialect;
 pub(crate) use lacking::lacking;
 
-use crate::{CallError, Experiment, Outcome};
+use crate::{CallError, DriverTest, Missing, NativeGetter};
 
 /// One device of a native API, answering in UR's terms.
 pub trait ShimDevice: Send + Sync {
@@ -31,9 +31,9 @@ pub trait ShimDevice: Send + Sync {
         None
     }
 
-    /// Runs one of its backend's experiments.
-    fn run(&self, experiment: &Experiment) -> Outcome {
-        Outcome::Unsupported(format!("this backend has no test {}", experiment.name))
+    /// The native getters that one part of `test` calls. The test is one of its backend's.
+    fn getters(&self, _test: &DriverTest, _part: usize) -> Result<Vec<NativeGetter>, Missing> {
+        Ok(Vec::new())
     }
 }
 

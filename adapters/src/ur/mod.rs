@@ -38,6 +38,7 @@ pub(crate) const BACKEND: Backend = Backend {
     ],
     load,
     experiments: claims::all,
+    driver_tests: &[],
 };
 
 fn load(options: &Options) -> Result<Loaded, LoadError> {

@@ -60,7 +60,11 @@ fn tests_of_any_release(setup: &Setup<'_>) -> BTreeSet<(&'static str, String)> {
     let tables = Release::ALL.iter().map(|release| Table::builtin(*release)).chain(given);
     let experiments = || setup.libraries.iter().flat_map(Library::experiments).collect();
     let tests = tables.flat_map(|table| plan::catalogue(&table, experiments()));
+    let is_named = |backend| setup.libraries.iter().any(|library| library.name() == backend);
     tests
+        .filter(
+            |test| !matches!(test.kind, plan::TestKind::Driver(backend, _) if !is_named(backend)),
+        )
         .filter(|test| setup.selection.has_family(test.family))
         .map(|test| (test.family, test.name))
         .collect()

@@ -14,7 +14,11 @@ pub(crate) const PARTITIONING: [&str; 2] = ["PARTITION_MAX_SUB_DEVICES", "MAX_CO
 impl DeviceRun<'_> {
     /// The queries that its fixtures and device tests found at fault.
     pub fn blamed(&self) -> impl Iterator<Item = &str> {
-        let probes = self.queries.values().map(|evidence| &evidence.probe);
+        let probes = self
+            .queries
+            .values()
+            .map(|evidence| &evidence.probe)
+            .chain(self.parts.values().flatten());
         let records = probes.chain(self.tasks.values().map(|(_, record)| record));
         records.filter_map(|record| match record.reply()? {
             Reply::Missing(Missing::Blocked { query, .. }) => Some(query.as_str()),
@@ -33,7 +37,11 @@ pub(super) fn blame_the_unexplained(run: &mut DeviceRun<'_>, table: &Table) {
         })
     };
     let explained: BTreeSet<String> = run.blamed().filter(explains).map(Into::into).collect();
-    let probes = run.queries.values_mut().map(|evidence| &mut evidence.probe);
+    let probes = run
+        .queries
+        .values_mut()
+        .map(|evidence| &mut evidence.probe)
+        .chain(run.parts.values_mut().flatten());
     for record in probes.chain(run.tasks.values_mut().map(|(_, record)| record)) {
         if let Some(Reply::Missing(Missing::Blocked { query, error })) = record.reply()
             && !explained.contains(query)
@@ -73,7 +81,7 @@ pub(super) fn find(plan: &Plan<'_>, runs: &[DeviceRun<'_>]) -> BTreeSet<(usize, 
             };
             let needs = test.needs.iter().filter(|need| !is_replaced(need)).map(owned);
             match test.kind {
-                TestKind::Query(_) | TestKind::Creation(_) => {}
+                TestKind::Query(_) | TestKind::Creation(_) | TestKind::Driver(..) => {}
                 TestKind::Rule(..) => suspects.extend(needs),
                 TestKind::Arguments | TestKind::Experiment(_) => crashes_too.extend(needs),
             }

@@ -1,5 +1,6 @@
 //! The checks of an answer's bytes.
 
+use super::buffer;
 use super::glimpse;
 use crate::model::{Answer, Call, Observation};
 use ur_conform_expectations::{Breach, Check, Kind, Query, Severity};
@@ -23,20 +24,12 @@ impl<'a> Shape<'a> {
         }
     }
 
-    /// A byte is unwritten if it holds the fill in reads with either fill. A live value may hit
-    /// two fills by chance, so there it has to hold the fill in every read.
     pub fn written(&self, reads: &[&Observation], live: bool) -> Option<Breach> {
-        let kept = |read: &Observation, index: usize| read.byte(index) == read.call.fill();
-        let unwritten = |&index: &usize| {
-            let mut fills =
-                reads.iter().filter(|read| kept(read, index)).map(|read| read.call.fill());
-            let both = fills.next().is_some_and(|first| fills.any(|fill| fill != first));
-            both && (!live || reads.iter().all(|read| kept(read, index)))
-        };
+        let unwritten = |index: &usize| buffer::is_unwritten(reads, *index, live);
         let missing: Vec<usize> =
             (0..self.size).filter(|index| self.significant[*index]).filter(unwritten).collect();
         let (first, last) = (*missing.first()?, *missing.last()?);
-        let read = reads.iter().find(|read| kept(read, first))?;
+        let read = reads.iter().find(|read| read.kept(first))?;
         let breach =
             Breach::error(Check::Written, read.call.name(), "0 unwritten bytes", missing.len());
         Some(breach.because(format!("from byte {first} to byte {last} of {}", self.size)).citing("UR: after a successful call, pPropValue holds the answer, of the size that was reported"))

@@ -22,6 +22,8 @@ pub(crate) struct DeviceRun<'a> {
     pub queries: BTreeMap<usize, Evidence>,
     /// By the name of the test: the bad calls, each with the function that it was made of.
     pub misuses: BTreeMap<String, Vec<(Getter, Record)>>,
+    /// By the name of the test: the parts of the tests of the `driver` family, in order.
+    pub parts: BTreeMap<String, Vec<Record>>,
     /// By the name of the test: the tests that are one task, each with its family.
     pub tasks: BTreeMap<String, (&'static str, Record)>,
 }
@@ -54,8 +56,8 @@ pub(crate) struct TestResult {
 
 impl<'a> DeviceRun<'a> {
     pub fn new(index: DeviceIndex, device: Device, parent: Option<usize>) -> Self {
-        let (tests, queries, misuses, tasks) = Default::default();
-        Self { index, device, parent, selected: false, tests, queries, misuses, tasks }
+        let (tests, queries, misuses, parts, tasks) = Default::default();
+        Self { index, device, parent, selected: false, tests, queries, misuses, parts, tasks }
     }
 
     /// Its selected tests that are not listed with `skip`.
@@ -168,6 +170,9 @@ fn judge_test(
             }
             None => Judgement::blocked("no query answered that could be misused"),
         },
+        TestKind::Driver(_, driver) if run.parts.contains_key(&test.name) => {
+            super::driver::judge(driver, &run.parts[&test.name])
+        }
         _ => Judgement::blocked("it was not run"),
     }
 }

@@ -1,8 +1,10 @@
 //! From what was seen to findings. Everything here is pure.
 
 mod blockers;
+mod buffer;
 mod content;
 mod device;
+mod driver;
 mod known;
 mod native;
 mod protocol;

@@ -1,5 +1,6 @@
 //! The checks of how a query answers: results, sizes and buffers.
 
+use super::buffer;
 use crate::model::{Call, Observation, Record, UNWRITTEN};
 use ur_conform_adapters::guard::CAPACITY;
 use ur_conform_expectations::{Breach, Check, Getter, Kind, Query, ResultCode, Severity};
@@ -129,9 +130,7 @@ pub(super) fn read(query: &Query, asked: &Observation, reads: &[&Observation]) -
 pub(super) fn overrun<'a>(
     seen: impl DoubleEndedIterator<Item = &'a Observation>,
 ) -> Option<Breach> {
-    let overruns = seen.rev().filter_map(|observation| Some((observation, observation.overrun?)));
-    let (observation, overrun) =
-        overruns.max_by_key(|(_, overrun)| overrun.before + overrun.after)?;
+    let (observation, overrun) = buffer::overrun(seen)?;
     let reach = match (overrun.before, overrun.after) {
         (0, after) => format!("{after} bytes past the end"),
         (before, 0) => format!("{before} bytes before the start"),
@@ -155,11 +154,7 @@ pub(super) fn overrun<'a>(
 
 /// A write beyond an answer of `size` bytes, though inside the buffer.
 pub(super) fn spare(reads: &[&Observation], size: usize) -> Option<Breach> {
-    let read = reads
-        .iter()
-        .rev()
-        .filter(|read| read.touched.len() > size)
-        .max_by_key(|read| read.touched.len())?;
+    let read = buffer::spare(reads, size)?;
     let breach = Breach::error(
         Check::Bounds,
         read.call.name(),

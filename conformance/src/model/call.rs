@@ -26,6 +26,8 @@ pub(crate) enum Call {
     ZeroSize,
     NoBuffer,
     NoOutput,
+    /// A read of a Level Zero structure to which one of an unknown type is chained.
+    Chained,
 }
 
 impl Call {
@@ -72,6 +74,7 @@ impl Call {
             Self::ZeroSize => "zero_size",
             Self::NoBuffer => "no_buffer",
             Self::NoOutput => "no_output",
+            Self::Chained => "read_chained",
         }
     }
 

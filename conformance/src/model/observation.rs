@@ -34,6 +34,11 @@ impl Observation {
         self.touched.get(index).copied().unwrap_or(self.call.fill())
     }
 
+    /// Whether the byte at `index` still holds the fill.
+    pub fn kept(&self, index: usize) -> bool {
+        self.byte(index) == self.call.fill()
+    }
+
     /// The first `size` bytes of the buffer.
     pub fn bytes(&self, size: usize) -> Vec<u8> {
         let mut bytes = self.touched[..size.min(self.touched.len())].to_vec();

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use ur_conform_adapters::libraries::LoadedLibrary;
 use ur_conform_adapters::{CallError, Known, LoadError, Missing, Outcome};
+use ur_conform_expectations::driver::Output;
 use ur_conform_expectations::{Getter, Release};
 
 /// All that is known of one task.
@@ -59,6 +60,8 @@ pub(crate) enum Reply {
     /// What a thread saw, by position in the table, where one thread alone saw something else.
     Differences(Vec<(usize, Observation)>),
     Opinion(Opinion),
+    /// What each native getter that was called was to write.
+    Outputs(Vec<Output>),
     /// The objects or the driver were released, and these calls failed.
     Released(Vec<CallError>),
     Experiment(Outcome),

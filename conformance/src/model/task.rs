@@ -47,6 +47,8 @@ pub(crate) enum Task {
     Misuse(Ask, Call),
     /// Put queries to the native API.
     QueryNative(Vec<usize>),
+    /// Make the calls of one part of the test of this name in the `driver` family.
+    Driver(String, usize),
     /// Make the object of a family.
     Make(String),
     /// Run the experiment of this name.

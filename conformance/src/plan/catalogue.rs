@@ -1,7 +1,7 @@
 //! From a table to the tests of a device.
 
 use crate::vocabulary;
-use ur_conform_adapters::Experiment;
+use ur_conform_adapters::{DriverTest, Experiment, driver_tests};
 use ur_conform_expectations::family::{self, Object};
 use ur_conform_expectations::rules::{self, Input, Rule, Scope};
 use ur_conform_expectations::{Getter, Table};
@@ -19,6 +19,8 @@ pub(crate) enum TestKind {
     /// The argument errors of the getters of its family.
     Arguments,
     Creation(&'static Object),
+    /// A test of the native API beneath the backend of this name.
+    Driver(&'static str, &'static DriverTest),
     Experiment(&'static Experiment),
 }
 
@@ -95,6 +97,9 @@ pub(crate) fn catalogue(table: &Table, experiments: Vec<&'static Experiment>) ->
             );
         }
     }
+    for (backend, test) in driver_tests() {
+        add(family::DRIVER, test.name, TestKind::Driver(backend, test), Vec::new());
+    }
     for experiment in experiments {
         let needs =
             experiment.inputs.iter().filter_map(|name| table.position(name)).map(own).collect();
@@ -110,8 +115,14 @@ impl Planned {
         [device, self.family, &self.name].join("::")
     }
 
-    /// Whether it is a test of a backend that has `getters` and `experiments`.
-    pub fn is_offered(&self, table: &Table, getters: &[Getter], experiments: &[String]) -> bool {
+    /// Whether it is a test of `backend`, which has `getters` and `experiments`.
+    pub fn is_offered(
+        &self,
+        table: &Table,
+        backend: &str,
+        getters: &[Getter],
+        experiments: &[String],
+    ) -> bool {
         let answered = |need: &Need| getters.contains(&table.queries[need.query].getter);
         match self.kind {
             TestKind::Query(_) | TestKind::Rule(..) => self.needs.iter().all(answered),
@@ -120,6 +131,7 @@ impl Planned {
                 .queries
                 .iter()
                 .any(|query| query.family == self.family && getters.contains(&query.getter)),
+            TestKind::Driver(own, _) => own == backend,
             TestKind::Experiment(_) => experiments.contains(&self.name),
         }
     }

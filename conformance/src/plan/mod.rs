@@ -13,7 +13,7 @@ use selection::Selection;
 use std::sync::Arc;
 use ur_conform_adapters::Experiment;
 use ur_conform_expectations::Table;
-use ur_conform_expectations::family::CONTRACT;
+use ur_conform_expectations::family::{CONTRACT, DRIVER};
 
 /// How far a run goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,6 +79,7 @@ impl<'a> Plan<'a> {
             },
             Task::Make(family) => named(vocabulary::creation(family)),
             Task::Experiment(name) => named(name.clone()),
+            Task::Driver(name, _) => (DRIVER, name.clone()),
             Task::Partition(_) => ("partition", CREATE_SUB_DEVICES.into()),
             Task::Threads(_) => (CONTRACT, CONCURRENCY.into()),
             Task::QueryNative(_) => (CONTRACT, NATIVE_HANDLE.into()),
@@ -92,7 +93,7 @@ impl<'a> Plan<'a> {
         let experiments = backends.find(|(backend, _)| *backend == device.backend);
         let experiments = experiments.map_or(&[][..], |(_, names)| names);
         let offered = self.catalogue.iter().filter(|test| {
-            test.is_offered(&self.table, &self.listing.getters, experiments)
+            test.is_offered(&self.table, &device.backend, &self.listing.getters, experiments)
                 && (self.depth != Depth::Answers || matches!(test.kind, TestKind::Query(_)))
                 && test.applies(device.parent.is_some())
         });

@@ -1,14 +1,12 @@
 //! Calling one query on one object, into guarded buffers.
 
 use super::CallLog;
-use crate::model::{Call, Observation, UNWRITTEN};
-use std::ptr::null_mut;
+use super::buffer::{SPARE, observe, room};
+use crate::model::{Call, Observation};
 use ur_conform_adapters::guard::{CAPACITY, Guarded};
 use ur_conform_adapters::{Adapter, Handle, Subject};
 use ur_conform_expectations::Query;
 
-/// What a larger buffer has to spare.
-const SPARE: usize = 64;
 /// UR reserves this number in every enum.
 const NO_QUERY: u32 = 0x7fff_ffff;
 
@@ -29,18 +27,11 @@ impl QueryCaller<'_> {
         let mut ask = |call, size| self.ask(call, size, buffer, name);
         let given = ask(Call::Size, 0).filter(|size| *size <= CAPACITY - SPARE);
         let stride = self.query.ty.stride();
-        let exact = match given {
-            // One byte is the buffer that an answer which is not really empty overruns soonest.
-            Some(size) => size.max(1),
-            None => self.query.ty.size().unwrap_or(stride * SPARE).min(CAPACITY - SPARE),
-        };
-        for (call, spare) in Call::READS.into_iter().zip([0, SPARE, 0, SPARE]) {
-            ask(call, exact + spare);
-        }
-        if let Some(size) = given.filter(|size| *size > 0 && !self.subject.sizeless) {
-            ask(Call::Short, size - 1);
-            if size > 1 {
-                ask(Call::ShortNoSize, if size > stride { stride } else { size / 2 });
+        let guess = || self.query.ty.size().unwrap_or(stride * SPARE).min(CAPACITY - SPARE);
+        let short = Call::SHORT.into_iter().filter(|_| given.is_some() && !self.subject.sizeless);
+        for call in Call::READS.into_iter().chain(short) {
+            if let Some(room) = room(call, given.unwrap_or_else(guess), stride) {
+                ask(call, room);
             }
         }
     }
@@ -64,42 +55,16 @@ impl QueryCaller<'_> {
     /// Makes one call with a buffer of `size` bytes.
     pub fn call(&self, call: Call, size: usize, buffer: &mut Guarded) -> Observation {
         let size = if matches!(call, Call::ZeroSize | Call::NoOutput) { 0 } else { size };
-        let input = self.subject.input.as_deref().filter(|_| call.has_buffer()).unwrap_or_default();
-        // A driver that ignores a short size would follow half a pointer, so the input stays whole.
-        let room = size.max(input.len());
-        let value = if call.has_buffer() { buffer.lend(room, call.fill()) } else { null_mut() };
-        if !input.is_empty() {
-            // SAFETY: `room` bytes were just lent at `value`, and the input is no longer.
-            unsafe { value.copy_from_nonoverlapping(input.as_ptr(), input.len()) };
-        }
         let mut target = self.subject.target;
         if call == Call::NullHandle {
             target.0[0] = 0;
         }
         let number = if call == Call::UnknownQuery { NO_QUERY } else { self.query.number };
-        let mut reported = UNWRITTEN;
-        let size_ret = if call.has_size_pointer() { &raw mut reported } else { null_mut() };
-        // SAFETY: the handles are the adapter's own or null, and each pointer is null or good
-        // for what the call is told.
-        let result = unsafe {
+        let input = self.subject.input.as_deref().unwrap_or_default();
+        // SAFETY: the handles are the adapter's own or null, and `observe` lends the pointers.
+        observe(call, size, input, buffer, |size, value, size_ret| unsafe {
             self.adapter.get_info(self.query.getter, target, number, size, value.cast(), size_ret)
-        };
-
-        let bytes = if call.has_buffer() { buffer.bytes() } else { &[] };
-        let mut end =
-            bytes.iter().rposition(|byte| *byte != call.fill()).map_or(0, |last| last + 1);
-        if Call::SHORT.contains(&call) && bytes[..end] == *input {
-            end = 0;
-        }
-        Observation {
-            call,
-            result,
-            size: call.has_size_pointer().then_some(reported),
-            lent: bytes.len().min(size),
-            touched: bytes[..end].to_vec(),
-            overrun: call.has_buffer().then(|| buffer.overrun()).flatten(),
-            handles: Vec::new(),
-        }
+        })
     }
 
     /// Addresses mean nothing outside this process, so the objects behind them are named here.

@@ -9,7 +9,7 @@ use std::collections::hash_map::Entry;
 use ur_conform_adapters::guard::Guarded;
 use ur_conform_adapters::shim::Dialect;
 use ur_conform_adapters::{
-    Adapter, Handle, Known, Listed, Loaded, Missing, Outcome, Subject, Workshop,
+    Adapter, Handle, Known, Listed, Loaded, Missing, Outcome, Subject, Workshop, driver_tests,
 };
 use ur_conform_expectations::{Getter, Table};
 
@@ -57,6 +57,17 @@ impl<'a> Prober<'a> {
                 Reply::Opinion(opinion::consult(
                     adapter, device, self.table, dialect, &queries, self.log,
                 )?)
+            }
+            Task::Driver(name, part) => {
+                let (_, test) = driver_tests()
+                    .find(|(_, test)| test.name == name)
+                    .expect("the plan took it from there");
+                super::driver(
+                    test,
+                    adapter.native_getters(device, test, part)?,
+                    &mut self.buffer,
+                    self.log,
+                )?
             }
             Task::Make(family) => {
                 self.objects.workshop(index)?.make(&family).map(|()| Reply::Done)?

@@ -3,7 +3,7 @@
 use super::runner::Runner;
 use crate::judge::{self, DeviceRun};
 use crate::model::{Ask, Call, Ending, Task};
-use crate::plan::{Depth, Need, TestKind};
+use crate::plan::{Depth, Need, Planned, TestKind};
 use crate::vocabulary::{CONCURRENCY, RELEASE_OBJECTS};
 use std::collections::BTreeSet;
 use ur_conform_expectations::Getter;
@@ -27,6 +27,7 @@ impl Runner<'_, '_> {
             if compare {
                 self.query_native();
             }
+            self.run(|_, device| device.runnable().flat_map(driver_tasks).collect());
             self.experiment();
         }
         let table = &self.plan.table;
@@ -191,6 +192,12 @@ impl Runner<'_, '_> {
             Vec::from_iter((made && !failed).then_some(Task::Release))
         });
     }
+}
+
+/// A task for each part of `test`, if it is of the `driver` family.
+fn driver_tasks(test: &Planned) -> impl Iterator<Item = Task> {
+    let parts = if let TestKind::Driver(_, test) = test.kind { (test.parts)().len() } else { 0 };
+    (0..parts).map(|part| Task::Driver(test.name.clone(), part))
 }
 
 /// The queries that have harmed no worker so far, each with a buffer that has room to spare.

@@ -95,6 +95,7 @@ fn file(device: &mut DeviceRun<'_>, task: &Task, record: Record, plan: &Plan<'_>
             let getter = plan.table.queries[ask.query].getter;
             device.misuses.entry(name).or_default().push((getter, record));
         }
+        Task::Driver(..) => device.parts.entry(name).or_default().push(record),
         // A query that dies in a race of its own takes the blame from the race of them all.
         Task::Threads(asks) if asks.len() == 1 => {
             if let Ending::Died(..) = record.ending {

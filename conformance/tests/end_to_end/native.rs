@@ -51,6 +51,19 @@ fn a_native_library_that_cannot_be_loaded_is_a_warning() {
 }
 
 #[test]
+fn one_crashing_opencl_parameter_costs_no_other() {
+    let (vendor_id, suite) = (0x1001, Suite::new());
+    let run = with_stand_in(suite, "libstand_in_nvidia.so", "libOpenCL.so.1")
+        .env("STAND_IN_NVIDIA", format!("abort:{vendor_id}=1"))
+        .run(&["--backend", "opencl", "cl_device_info_sizes"]);
+    let test = run.exits(1).test("cl_device_info_sizes");
+    for found in ["crash SIGABRT", "size CL_DEVICE_TYPE:4", "size CL_DEVICE_GLOBAL_MEM_SIZE:4"] {
+        assert!(test.found().contains(&found.into()), "{found} in {run}");
+    }
+    run.says("CL_DEVICE_VENDOR_ID").says("clGetDeviceInfo");
+}
+
+#[test]
 fn native_cpu_is_compared_with_the_host() {
     let on = |platform| {
         let faults = format!("PLATFORM_INFO_NAME text={platform}; MAX_COMPUTE_UNITS set=99999");

@@ -1,58 +1,45 @@
-//! The `driver` family: Level Zero's own contract, with one test for each call that describes
-//! something, and one for each extension's structure.
+//! The `driver` family: one test for each call of Level Zero that describes something, and one for
+//! each extension's structure.
 
-mod members;
-mod shapes;
-mod trial;
+mod getters;
 
 use super::device::Device;
-use crate::{Experiment, Outcome};
+use crate::{DriverTest, Missing, NativeGetter};
+use getters::Getters;
 use level_zero_sys::*;
-use shapes::Test;
+use ur_conform_expectations::driver::Contract;
 
-const FILLS: &str = "The call fills its structure and nothing else, leaves stype and pNext alone, \
-    ends its names with a NUL, and sets only defined values";
-const COUNTS: &str = "The call tells the true count when given 0 or too many, writes no more \
-    elements than it is given, and fills each with defined values, leaving stype and pNext alone";
-const WALKS: &str = "The call returns from a chain of two structures. It fills the second, unless \
-    it refuses the first, whose type it does not know";
-
-struct Row {
-    experiment: Experiment,
-    call: &'static str,
-    /// The extension that the driver must list for the test to run.
-    extension: Option<&'static str>,
-    run: fn(&mut Test),
-}
-
-/// Each row is `name: shape(what it is called on, the call)`, and [`Test`] has a method for each
-/// shape and subject.
+/// Each row is `name: shape(what it is called on, the call)`, and [`Getters`] has a method for each
+/// shape and subject. A row with `if` needs the driver to list that extension.
 macro_rules! tests {
     ($($name:ident: $shape:ident $(<$chained:ty>)? ($on:ident, $call:ident) $(if $extension:ident)?;)*) => {
-        static TESTS: &[Row] = &[$(Row {
-            experiment: Experiment {
-                name: stringify!($name),
-                family: "driver",
-                statement: tests!(@statement $shape),
-                inputs: &[],
-                needs: &[],
-            },
-            call: stringify!($call),
-            extension: tests!(@extension $($extension)?),
-            run: |test| {
-                for subject in test.$on().into_iter() {
-                    test.$shape$(::<_, $chained>)?(subject, test.api.$call);
-                }
-            },
+        pub const TESTS: &[DriverTest] = &[$(DriverTest {
+            name: stringify!($name),
+            contract: tests!(@contract $shape),
+            parts: || vec![stringify!($call)],
+            status: |code| ze_result_t(code.0).to_string(),
         }),*];
+
+        /// The getter of `test` on each object that it is made on.
+        pub fn getters(device: &Device, test: &DriverTest) -> Result<Vec<NativeGetter>, Missing> {
+            match test.name {
+                $(stringify!($name) => {
+                    let extension = None$(.or(Some(extension::$extension)))?;
+                    let getters = Getters::new(device, stringify!($call), extension)?;
+                    let getter = |on| getters.$shape$(::<_, $chained>)?(on, device.driver.api.$call);
+                    Ok(getters.$on()?.into_iter().map(getter).collect())
+                })*
+                other => Err(Missing::Unsupported(format!("Level Zero has no test {other}"))),
+            }
+        }
     };
-    (@statement list) => { COUNTS };
-    (@statement drivers) => { COUNTS };
-    (@statement second) => { WALKS };
-    (@statement second_of_first) => { WALKS };
-    (@statement $other:ident) => { FILLS };
-    (@extension) => { None };
-    (@extension $extension:ident) => { Some(extension::$extension) };
+    (@contract list) => { Contract::ZeList };
+    (@contract drivers) => { Contract::ZeList };
+    (@contract chained) => { Contract::ZeExtension };
+    (@contract chained_to_first) => { Contract::ZeExtension };
+    (@contract second) => { Contract::ZeChain };
+    (@contract second_of_first) => { Contract::ZeChain };
+    (@contract $other:ident) => { Contract::ZeStructure };
 }
 
 tests! {
@@ -81,12 +68,12 @@ tests! {
     ze_device_ip_version_ext: chained<ze_device_ip_version_ext_t>(device, zeDeviceGetProperties) if IP_VERSION;
     ze_mutable_command_list_exp_properties: chained<ze_mutable_command_list_exp_properties_t>(device, zeDeviceGetProperties) if MUTABLE_COMMAND_LIST;
     ze_float_atomic_ext_properties: chained<ze_float_atomic_ext_properties_t>(device, zeDeviceGetModuleProperties) if FLOAT_ATOMICS;
-    ze_device_memory_ext_properties: chained_to_first<ze_device_memory_ext_properties_t>(device, zeDeviceGetMemoryProperties) if MEMORY_PROPERTIES;
-    ze_device_cache_line_size_ext: chained_to_first<ze_device_cache_line_size_ext_t>(device, zeDeviceGetCacheProperties) if CACHE_LINE_SIZE;
+    ze_device_memory_ext_properties: chained_to_first<ze_device_memory_ext_properties_t>(with_memory, zeDeviceGetMemoryProperties) if MEMORY_PROPERTIES;
+    ze_device_cache_line_size_ext: chained_to_first<ze_device_cache_line_size_ext_t>(with_cache, zeDeviceGetCacheProperties) if CACHE_LINE_SIZE;
 
     ze_device_properties_chain: second<ze_eu_count_ext_t>(device, zeDeviceGetProperties) if EU_COUNT;
     ze_device_module_properties_chain: second<ze_float_atomic_ext_properties_t>(device, zeDeviceGetModuleProperties) if FLOAT_ATOMICS;
-    ze_device_memory_properties_chain: second_of_first<ze_device_memory_ext_properties_t>(device, zeDeviceGetMemoryProperties) if MEMORY_PROPERTIES;
+    ze_device_memory_properties_chain: second_of_first<ze_device_memory_ext_properties_t>(with_memory, zeDeviceGetMemoryProperties) if MEMORY_PROPERTIES;
 
     zes_device_get_properties: one(card, zesDeviceGetProperties);
     zes_device_pci_get_properties: one(card, zesDevicePciGetProperties);
@@ -98,20 +85,4 @@ tests! {
     zes_fan_get_properties: one(fans, zesFanGetProperties);
     zes_device_enum_power_domains: list(card, zesDeviceEnumPowerDomains);
     zes_power_get_properties: one(powers, zesPowerGetProperties);
-}
-
-pub fn experiments() -> Vec<&'static Experiment> {
-    TESTS.iter().map(|row| &row.experiment).collect()
-}
-
-pub fn run(device: &Device, experiment: &Experiment) -> Outcome {
-    let Some(row) = TESTS.iter().find(|row| row.experiment.name == experiment.name) else {
-        return Outcome::Unsupported(format!("Level Zero has no test {}", experiment.name));
-    };
-    if let Some(extension) = row.extension.filter(|name| device.driver.has(name) != Ok(true)) {
-        return Outcome::Unsupported(format!("the driver does not list {extension}"));
-    }
-    let mut test = Test::new(device, row.call, row.extension.is_some());
-    (row.run)(&mut test);
-    test.outcome()
 }

@@ -1,36 +1,18 @@
 //! The shim against a stand-in driver. The real one is in the end-to-end tests.
 
 mod answers;
-mod contract;
 mod intel;
-mod model;
-mod stand_in;
 mod sysman;
 
 use super::live::Live;
+use super::stand_in::{ANY, API, Fault, calls, dialect, model, put, root, root_under, spoil};
 use super::sysman::Start;
-use crate::shim::{Dialect, Encode, ShimDevice};
+use crate::shim::{Encode, ShimDevice};
 use crate::{CallError, Handle, LoadError};
 use level_zero_sys::*;
 use model::{ROOT, TILES};
 use rstest::rstest;
-use stand_in::{ANY, API, Fault, calls, put, spoil};
 use ur_conform_expectations::{Release, ResultCode, Table, native};
-
-fn dialect(release: Release) -> Dialect {
-    Dialect::of(&Table::builtin(release))
-}
-
-/// The first root of whatever the stand-in serves now.
-fn root_under(release: Release, sysman: Start) -> Box<dyn ShimDevice> {
-    super::open(&API, sysman, &dialect(release)).unwrap().remove(0).remove(0)
-}
-
-/// The first root of a fresh model. Nothing is read yet, so a test can still change the model.
-fn root() -> Box<dyn ShimDevice> {
-    model::install();
-    root_under(Release::LATEST, Start::Call)
-}
 
 fn adopted(handle: usize) -> Result<Box<dyn ShimDevice>, LoadError> {
     // SAFETY: the stand-in never dereferences a handle.

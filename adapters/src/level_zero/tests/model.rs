@@ -1,7 +1,7 @@
 //! What the stand-in serves unless a test changes it: a sound, recent driver with every
 //! extension and Sysman, and two cards of which the first has two tiles.
 
-use super::stand_in::{ANY, Mapped, put, reset};
+use super::{ANY, Mapped, put, reset};
 use level_zero_sys::*;
 
 pub const DRIVER: usize = 1;
@@ -23,7 +23,8 @@ macro_rules! with {
         $ty { $($field: $value,)* ..$ty::empty() }
     };
 }
-pub(super) use with;
+#[cfg(test)]
+pub(crate) use with;
 
 fn text<const N: usize>(text: &str) -> Text<N> {
     Text(std::array::from_fn(|index| text.as_bytes().get(index).copied().unwrap_or(0)))

@@ -3,10 +3,18 @@
 //! Answers are kept by the handle and the type that they are asked for with, so one generic
 //! function stands for every call of its shape.
 
+#[path = "model.rs"]
+pub mod model;
+
+pub use level_zero_sys as sys;
+
+use super::sysman::Start;
+use crate::shim::{Dialect, ShimDevice};
 use level_zero_sys::*;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ffi::{c_char, c_void};
+use ur_conform_expectations::{Release, Table};
 
 /// The handle under which an answer holds for every handle that has none of its own.
 pub const ANY: usize = 0;
@@ -63,6 +71,21 @@ struct State {
 }
 
 thread_local!(static STATE: RefCell<State> = RefCell::default());
+
+pub fn dialect(release: Release) -> Dialect {
+    Dialect::of(&Table::builtin(release))
+}
+
+/// The first root of whatever the stand-in serves now.
+pub(super) fn root_under(release: Release, sysman: Start) -> Box<dyn ShimDevice> {
+    super::open(&API, sysman, &dialect(release)).unwrap().remove(0).remove(0)
+}
+
+/// The first root of a fresh model. Nothing is read yet, so a test can still change the model.
+pub fn root() -> Box<dyn ShimDevice> {
+    model::install();
+    root_under(Release::LATEST, Start::Call)
+}
 
 pub fn reset() {
     STATE.take();

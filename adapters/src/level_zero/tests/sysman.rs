@@ -1,8 +1,8 @@
 //! Each way to Sysman, and what is read from it.
 
 use super::model::{CARD, GIB, ON_TILE, with};
-use super::stand_in::Mapped;
 use super::*;
+use crate::level_zero::stand_in::Mapped;
 use crate::shim::Signed;
 use crate::shim::ur_values::throttle;
 

@@ -1,7 +1,7 @@
 //! Discovery, partitioning and the answers that no installed driver exercises.
 
-use super::stand_in::{Driver, LIVE};
 use crate::opencl::params::*;
+use crate::opencl::stand_in::{Driver, LIVE};
 use crate::opencl::sys::*;
 use crate::shim::ur_values::{device_type, fp, order, partition};
 use crate::shim::{Encode, Reply, UNSUPPORTED, fixed, said};

@@ -2,8 +2,6 @@
 //! are in the end-to-end tests.
 
 mod answers;
-mod contract;
-mod stand_in;
 
 use super::params::*;
 use super::sys::*;

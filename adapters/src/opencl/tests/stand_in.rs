@@ -1,8 +1,8 @@
 //! An OpenCL driver in a function table, which conforms until a test changes it.
 
 use crate::LoadError;
-use crate::opencl::params::*;
-use crate::opencl::sys::*;
+pub use crate::opencl::params::*;
+pub use crate::opencl::sys::*;
 use crate::shim::{Dialect, Encode, Platform, ShimDevice};
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -13,7 +13,7 @@ const PLATFORM: usize = 0x100;
 const ROOT: usize = 0x200;
 
 /// One call of `clGetDeviceInfo`, as the driver is about to carry it out.
-pub(super) struct Call {
+pub struct Call {
     pub device: usize,
     /// The buffer's size, unless it is null.
     pub room: Option<usize>,
@@ -26,10 +26,10 @@ pub(super) struct Call {
 }
 
 /// Changes the calls of one parameter.
-pub(super) type Fault = fn(&mut Call);
+pub type Fault = fn(&mut Call);
 
 #[derive(Default)]
-pub(super) struct Driver {
+pub struct Driver {
     values: HashMap<u32, Vec<u8>>,
     fault: Option<(u32, Fault)>,
     /// What `clGetPlatformIDs` and `clGetDeviceIDs` return, if not success.
@@ -41,12 +41,12 @@ pub(super) struct Driver {
 thread_local! {
     static DRIVER: RefCell<Driver> = RefCell::default();
     /// The sub-devices that are not yet released.
-    pub(super) static LIVE: RefCell<Vec<usize>> = RefCell::default();
+    pub static LIVE: RefCell<Vec<usize>> = RefCell::default();
 }
 
 impl Driver {
     /// A GPU of OpenCL 3.0 with no extension, whose other parameters are all zero or empty.
-    pub(super) fn new() -> Self {
+    pub fn new() -> Self {
         let zeros = |param: &Param| (param.number, vec![0; param.shape.unit()]);
         (Self { values: PARAMS.iter().map(zeros).collect(), ..Self::default() })
             .with(CL_DEVICE_VERSION, "OpenCL 3.0 stand-in")
@@ -55,17 +55,17 @@ impl Driver {
             .with(CL_DEVICE_PLATFORM, PLATFORM)
     }
 
-    pub(super) fn with(mut self, param: Param, value: impl Encode) -> Self {
+    pub fn with(mut self, param: Param, value: impl Encode) -> Self {
         self.values.insert(param.number, value.encoded());
         self
     }
 
-    pub(super) fn faulty(self, number: u32, fault: Fault) -> Self {
+    pub fn faulty(self, number: u32, fault: Fault) -> Self {
         Self { fault: Some((number, fault)), ..self }
     }
 
     /// Makes this the thread's driver, and opens it as the backend does.
-    pub(super) fn open(self, release: Release) -> Result<Vec<Platform>, LoadError> {
+    pub fn open(self, release: Release) -> Result<Vec<Platform>, LoadError> {
         DRIVER.set(self);
         let api = OpenCl {
             clGetPlatformIDs: platform_ids,
@@ -78,7 +78,7 @@ impl Driver {
         crate::opencl::open(api, &Dialect::of(&Table::builtin(release)))
     }
 
-    pub(super) fn device(self) -> Box<dyn ShimDevice> {
+    pub fn device(self) -> Box<dyn ShimDevice> {
         self.open(Release::LATEST).unwrap().remove(0).remove(0)
     }
 }

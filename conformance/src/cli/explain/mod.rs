@@ -10,7 +10,7 @@ use crate::model::Spec;
 use crate::text::{BOLD, hanging, nearest, printable};
 use crate::vocabulary::{self, Vocabulary, key};
 use std::path::Path;
-use ur_conform_adapters::{BACKENDS, Experiment};
+use ur_conform_adapters::{BACKENDS, Experiment, driver_tests};
 use ur_conform_expectations::rules::{self, Rule, Scope};
 use ur_conform_expectations::{Release, Table, family};
 
@@ -130,8 +130,9 @@ fn other(name: &str) -> Option<Page> {
             .into_iter()
             .chain([(vocabulary::arguments(object.family), misuse)])
     });
-    let mut all =
-        own.map(|(name, statement)| (name.to_string(), statement)).into_iter().chain(objects);
+    let native = driver_tests().map(|(_, test)| (test.name, test.contract.statement()));
+    let named = own.into_iter().chain(native);
+    let mut all = named.map(|(name, statement)| (name.to_string(), statement)).chain(objects);
     let (title, statement) = all.find(|(found, _)| key(found) == name)?;
     let mut page = Page::new(&title);
     page.add("test", [statement]);

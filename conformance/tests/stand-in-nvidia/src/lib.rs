@@ -1,5 +1,7 @@
 //! A stand-in for `libcuda.so.1` and `libnvidia-ml.so.1`, for the error paths that a real GPU
 //! cannot be made to take. It answers as an H100 does, and has no call that makes a context.
+//! It also serves as a `libOpenCL.so.1` with one device of OpenCL 1.0, whose numbers are all
+//! four bytes of 0.
 //!
 //! `STAND_IN_NVIDIA` holds changes, as `NAME=NUMBER` with spaces between them:
 //!
@@ -8,6 +10,7 @@
 //! | a function's | what that function returns |
 //! | `attribute:N` | the value of attribute N |
 //! | `fail:N` | what asking for attribute N returns |
+//! | `abort:N` | 1 if asking for attribute N, or for OpenCL's parameter N, aborts |
 //! | `count`, `version`, `reasons` | the devices, the CUDA version, the mask of throttle reasons |
 //! | `mig` | 1 if the device is a MIG instance |
 
@@ -23,6 +26,8 @@ const BOARD: usize = 0x10;
 const INSTANCE: usize = 0x20;
 const CUDA_ERROR_INVALID_VALUE: i32 = 1;
 const CUDA_ERROR_INVALID_DEVICE: i32 = 101;
+const CL_INVALID_VALUE: i32 = -30;
+const CL_DEVICE_VERSION: i32 = 0x102f;
 const NVML_ERROR_INVALID_ARGUMENT: i32 = 2;
 const NVML_ERROR_NOT_FOUND: i32 = 6;
 
@@ -54,6 +59,17 @@ fn give_text(place: &mut [u8; 64], text: &str) -> i32 {
     0
 }
 
+fn abort_if_told(number: i32) {
+    if setting(&format!("abort:{number}")) == Some(1) {
+        std::process::abort();
+    }
+}
+
+/// Lists one handle, as OpenCL does.
+fn give_one(handle: Option<&mut usize>, count: Option<&mut u32>) -> i32 {
+    handle.map_or(0, |handle| give(handle, BOARD)) + count.map_or(0, |count| give(count, 1))
+}
+
 fn of_board(device: usize, status: i32) -> i32 {
     if device == BOARD { status } else { NVML_ERROR_INVALID_ARGUMENT }
 }
@@ -68,6 +84,7 @@ exports! {
     fn cuDeviceGetUuid_v2(uuid: &mut [u8; 16], _: i32) { give(uuid, UUID) }
     fn cuDeviceTotalMem_v2(bytes: &mut usize, _: i32) { give(bytes, h100::MEMORY) }
     fn cuDeviceGetAttribute(value: &mut i32, attribute: i32, device: i32) {
+        abort_if_told(attribute);
         let recorded = h100::ATTRIBUTES.get(attribute as usize).copied();
         match setting(&format!("attribute:{attribute}")).or(recorded) {
             _ if device >= setting("count").unwrap_or(1) => CUDA_ERROR_INVALID_DEVICE,
@@ -75,6 +92,26 @@ exports! {
             None => CUDA_ERROR_INVALID_VALUE,
         }
     }
+
+    fn clGetPlatformIDs(_: u32, id: Option<&mut usize>, count: Option<&mut u32>) { give_one(id, count) }
+    fn clGetDeviceIDs(_: usize, _: u64, _: u32, id: Option<&mut usize>, count: Option<&mut u32>) {
+        give_one(id, count)
+    }
+    fn clGetDeviceInfo(_: usize, name: i32, size: usize, value: *mut u8, size_ret: Option<&mut usize>) {
+        abort_if_told(name);
+        let answer: &[u8] = if name == CL_DEVICE_VERSION { b"OpenCL 1.0\0" } else { &[0; 4] };
+        if !value.is_null() {
+            if size < answer.len() {
+                return CL_INVALID_VALUE;
+            }
+            // SAFETY: the caller lends `size` bytes.
+            unsafe { value.copy_from(answer.as_ptr(), answer.len()) };
+        }
+        size_ret.map_or(0, |size| give(size, answer.len()))
+    }
+    fn clGetPlatformInfo() { CL_INVALID_VALUE }
+    fn clCreateSubDevices() { CL_INVALID_VALUE }
+    fn clReleaseDevice() { 0 }
 
     fn nvmlInit_v2() { 0 }
     fn nvmlShutdown() { 0 }

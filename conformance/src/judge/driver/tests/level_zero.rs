@@ -1,10 +1,11 @@
-//! Each check of the `driver` family, tripped by a fault.
+//! Each check of Level Zero's tests, tripped by a fault.
 
-use super::Fault::*;
 use super::*;
-use crate::Outcome;
-use crate::level_zero::contract::experiments;
-use ur_conform_expectations::Severity;
+use crate::model::Verdict;
+use rstest::rstest;
+use ur_conform_adapters::level_zero_stand_in::model::{self, ROOT};
+use ur_conform_adapters::level_zero_stand_in::sys::*;
+use ur_conform_adapters::level_zero_stand_in::{ANY, Fault, Fault::*, put, root, spoil};
 
 const PROPERTIES: (&str, &str) = ("ze_device_get_properties", "ze_device_properties_t");
 const COMPUTE: (&str, &str) =
@@ -21,16 +22,16 @@ const CHAIN: (&str, &str) = ("ze_device_properties_chain", "ze_eu_count_ext_t");
 const CARD: (&str, &str) = ("zes_device_get_properties", "zes_device_properties_t");
 const FAN: (&str, &str) = ("zes_fan_get_properties", "zes_fan_properties_t");
 
-fn run(device: &dyn ShimDevice, name: &str) -> Outcome {
-    device.run(experiments().into_iter().find(|it| it.name == name).unwrap())
+fn run(device: &dyn ShimDevice, name: &str) -> Judgement {
+    super::run(device, tests_of("level_zero").iter().find(|it| it.name == name).unwrap())
 }
 
 /// Each breach as `CHECK GOT`, with `warning ` before one that is no error.
 #[track_caller]
 fn found(device: &dyn ShimDevice, name: &str) -> Vec<String> {
-    let Outcome::Ran(checks, breaches) = run(device, name) else { panic!("{name} did not run") };
-    assert!(!checks.is_empty() && breaches.iter().all(|it| checks.contains(&it.check)), "{name}");
-    assert!(breaches.iter().all(|it| it.clause.is_some() == (it.severity == Severity::Error)));
+    let Judgement { excuse: None, breaches, .. } = run(device, name) else {
+        panic!("{name} did not run")
+    };
     let prefix = |severity| if severity == Severity::Warning { "warning " } else { "" };
     breaches.iter().map(|it| format!("{}{} {}", prefix(it.severity), it.check, it.got)).collect()
 }
@@ -39,8 +40,8 @@ fn found(device: &dyn ShimDevice, name: &str) -> Vec<String> {
 fn a_sound_driver_passes_every_test() {
     let root = root();
     for device in root.partition(0).unwrap().iter().chain([&root]) {
-        for experiment in experiments() {
-            assert_eq!(found(&**device, experiment.name), [""; 0], "{}", experiment.name);
+        for test in tests_of("level_zero") {
+            assert_eq!(found(&**device, test.name), [""; 0], "{}", test.name);
         }
     }
 }
@@ -82,7 +83,6 @@ fn a_sound_driver_passes_every_test() {
 #[case(EU_COUNT, Fails(ze_result_t::ERROR_UNSUPPORTED_FEATURE), &["warning supported UNSUPPORTED_FEATURE"])]
 #[case(CHAIN, Skips("numTotalEUs"), &["warning written numTotalEUs"])]
 #[case(CHAIN, Overruns, &["bounds 4"])]
-#[case(CHAIN, Fails(ze_result_t::ERROR_INVALID_ARGUMENT), &[])]
 #[case(CARD, Skips("deviceId"), &["warning written core.deviceId"])]
 #[case(FAN, Sets("canControl", 2), &["warning domain 2"])]
 #[case(FAN, Skips("subdeviceId"), &["written subdeviceId"])]
@@ -123,6 +123,7 @@ fn a_newer_driver_may_have_newer_flags_but_no_garbage(
 #[case(FAN.0, || spoil("zesInit", Fails(ze_result_t::ERROR_UNINITIALIZED)), "the driver has no Sysman")]
 #[case(FAN.0, || put::<zes_fan_handle_t>(model::CARD, &[]), "Sysman lists no such component")]
 #[case(FAN.0, || spoil(FAN.1, Fails(ze_result_t::ERROR_NOT_AVAILABLE)), "zesFanGetProperties returned NOT_AVAILABLE")]
+#[case(CHAIN.0, || spoil(CHAIN.1, Fails(ze_result_t::ERROR_INVALID_ARGUMENT)), "zeDeviceGetProperties returned INVALID_ARGUMENT")]
 #[case("ze_device_get_p2p_properties", || put(model::DRIVER, &[ze_device_handle_t(ROOT)]), "the driver has no second device")]
 fn what_a_driver_need_not_have_is_unsupported(
     #[case] name: &str,
@@ -131,5 +132,5 @@ fn what_a_driver_need_not_have_is_unsupported(
 ) {
     let device = root();
     prepare();
-    assert_eq!(run(&*device, name), Outcome::Unsupported(reason.into()));
+    assert_eq!(run(&*device, name).excuse, Some((Verdict::Unsupported, reason.into())));
 }

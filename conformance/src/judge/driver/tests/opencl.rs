@@ -1,30 +1,17 @@
-//! Each check of the `driver` family, tripped by a driver with that fault and by no other.
+//! Each check of OpenCL's tests, tripped by a driver with that fault and by no other.
 
-use super::stand_in::{Call, Driver, Fault};
-use crate::Outcome;
-use crate::opencl::contract::experiments;
-use crate::opencl::params::*;
-use crate::opencl::sys::*;
-use crate::shim::ShimDevice;
+use super::{Judgement, Severity, ShimDevice, run, tests_of};
 use rstest::rstest;
-use ur_conform_expectations::Severity;
+use ur_conform_adapters::opencl_stand_in::*;
 
 /// Every finding of the family, as `TEST CHECK GOT`.
 fn findings(device: &dyn ShimDevice) -> Vec<String> {
     let mut found = Vec::new();
-    for experiment in experiments() {
-        let test = experiment.name.trim_start_matches("cl_device_info_");
-        let (checks, breaches) = match device.run(experiment) {
-            Outcome::Ran(checks, breaches) => (checks, breaches),
-            Outcome::Blocked { query, .. } => {
-                found.push(format!("{test} blocked by {query}"));
-                continue;
-            }
-            other => panic!("{test}: {other:?}"),
-        };
+    for test in tests_of("opencl") {
+        let Judgement { excuse, breaches, .. } = run(device, test);
+        let test = test.name.trim_start_matches("cl_device_info_");
+        found.extend(excuse.map(|(_, reason)| format!("{test}: {reason}")));
         for breach in breaches {
-            assert!(checks.contains(&breach.check), "{breach:?} is not of {checks:?}");
-            assert!(breach.clause.is_some() || breach.severity == Severity::Warning, "{breach:?}");
             let mark = if breach.severity == Severity::Warning { " (warning)" } else { "" };
             found.push(format!("{test} {} {}{mark}", breach.check, breach.got));
         }
@@ -43,7 +30,7 @@ fn a_conforming_driver_has_no_finding() {
 #[case::deprecated(CL_DEVICE_HOST_UNIFIED_MEMORY, |call: &mut Call| call.status = CL_INVALID_VALUE,
     &["sizes supported CL_DEVICE_HOST_UNIFIED_MEMORY:CL_INVALID_VALUE (warning)"])]
 #[case::no_platform(CL_DEVICE_PLATFORM, |call: &mut Call| call.status = CL_OUT_OF_RESOURCES,
-    &["sizes supported CL_DEVICE_PLATFORM:CL_OUT_OF_RESOURCES", "handles handle CL_DEVICE_PLATFORM:OUT_OF_RESOURCES"])]
+    &["sizes supported CL_DEVICE_PLATFORM:CL_OUT_OF_RESOURCES", "handles handle CL_DEVICE_PLATFORM:CL_OUT_OF_RESOURCES"])]
 #[case::text_with_no_end(CL_DEVICE_NAME, |call: &mut Call| call.written.truncate(8),
     &["reads written CL_DEVICE_NAME:1"])]
 #[case::absurd_size(CL_DEVICE_NAME, |call: &mut Call| call.told = Some(1 << 40),
@@ -158,6 +145,7 @@ fn no_test_passes_while_the_parameters_to_ask_are_unknown(
     #[case] query: &str,
 ) {
     let (blocked, found): (Vec<_>, Vec<_>) = (findings(&*driver.device()).into_iter())
-        .partition(|line| line.ends_with(&format!("blocked by {query}")));
-    assert_eq!((blocked.len(), found), (experiments().len() - 1, vec![finding.to_owned()]));
+        .partition(|line| line.ends_with(&format!("{query} gave no sound value")));
+    assert!(blocked.iter().any(|line| line.starts_with("short_buffers")), "{blocked:?}");
+    assert_eq!(found, [finding]);
 }

@@ -1,0 +1,59 @@
+//! Calling a getter into a guarded buffer. UR's getters and the native APIs' are all called so.
+
+use crate::model::{Call, Observation, UNWRITTEN};
+use std::ptr::null_mut;
+use ur_conform_adapters::guard::Guarded;
+use ur_conform_expectations::ResultCode;
+
+/// What a larger buffer has to spare.
+pub(super) const SPARE: usize = 64;
+
+/// The size of the buffer that `call` gets for an answer of `size` bytes, in elements of `stride`.
+/// There is none if the answer is too small for such a call.
+pub(super) fn room(call: Call, size: usize, stride: usize) -> Option<usize> {
+    match call {
+        Call::Short => size.checked_sub(1),
+        Call::ShortNoSize => (size > 1).then_some(if size > stride { stride } else { size / 2 }),
+        Call::ReadLarger | Call::ReadLargerNoSize => Some(size.max(1) + SPARE),
+        Call::ZeroSize => Some(0),
+        // One byte is the buffer that an answer which is not really empty overruns soonest.
+        _ => Some(size.max(1)),
+    }
+}
+
+/// Has `getter` make `call` with a buffer of `size` bytes that starts with `input`. It is given
+/// the size, the buffer and the size pointer, each of which is null or good for a write.
+pub(super) fn observe(
+    call: Call,
+    size: usize,
+    input: &[u8],
+    buffer: &mut Guarded,
+    getter: impl FnOnce(usize, *mut u8, *mut usize) -> ResultCode,
+) -> Observation {
+    let input = if call.has_buffer() { input } else { &[] };
+    // A driver that ignores a short size would follow half a pointer, so the input stays whole.
+    let room = size.max(input.len());
+    let value = if call.has_buffer() { buffer.lend(room, call.fill()) } else { null_mut() };
+    if !input.is_empty() {
+        // SAFETY: `room` bytes were just lent at `value`, and the input is no longer.
+        unsafe { value.copy_from_nonoverlapping(input.as_ptr(), input.len()) };
+    }
+    let mut reported = UNWRITTEN;
+    let size_ret = if call.has_size_pointer() { &raw mut reported } else { null_mut() };
+    let result = getter(size, value, size_ret);
+
+    let bytes = if call.has_buffer() { buffer.bytes() } else { &[] };
+    let mut end = bytes.iter().rposition(|byte| *byte != call.fill()).map_or(0, |last| last + 1);
+    if Call::SHORT.contains(&call) && bytes[..end] == *input {
+        end = 0;
+    }
+    Observation {
+        call,
+        result,
+        size: call.has_size_pointer().then_some(reported),
+        lent: bytes.len().min(size),
+        touched: bytes[..end].to_vec(),
+        overrun: call.has_buffer().then(|| buffer.overrun()).flatten(),
+        handles: Vec::new(),
+    }
+}
