@@ -1,13 +1,13 @@
 //! The trait that every backend implements: the C contract of an info query.
 
-use crate::{DriverTest, Experiment, Missing, NativeGetter, Workshop};
+use crate::{DriverTest, Missing, NativeGetter};
 use serde::{Deserialize, Serialize};
 use std::ffi::c_void;
 use ur_conform_expectations::native::Api;
 use ur_conform_expectations::{Getter, ResultCode};
 
 /// An opaque handle, as C passes it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[repr(transparent)]
 pub struct Handle(pub usize);
 
@@ -130,15 +130,15 @@ pub trait Adapter: Send + Sync {
         Err(Missing::Unsupported(format!("the backend has no test {}", test.name)))
     }
 
-    /// The tests that it brings for the devices of `backend`.
+    /// The handle that its platforms give as their adapter, if it has no fixtures to tell that.
     #[doc(hidden)]
-    fn experiments(&self, _backend: &str) -> Vec<&'static Experiment> {
-        Vec::new()
+    fn handle(&self) -> Option<Handle> {
+        None
     }
 
-    /// An empty workshop for `device`, which is `root` or one of its sub-devices.
+    /// The objects of `device`, none of which is made yet. Only a UR library has any.
     #[doc(hidden)]
-    fn workshop(&self, _root: &Listed, _device: Handle) -> Option<Box<dyn Workshop + '_>> {
+    fn fixtures(&self, _device: Handle) -> Option<crate::ur::Fixtures<'_>> {
         None
     }
 }

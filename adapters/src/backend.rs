@@ -1,9 +1,7 @@
 //! The list of backends, and how one is loaded.
 
 use crate::shim::{Dialect, ShimDevice};
-use crate::{
-    Adapter, CallError, DriverTest, Experiment, Handle, cpu, cuda, level_zero, opencl, ur,
-};
+use crate::{Adapter, CallError, DriverTest, Handle, cpu, cuda, level_zero, opencl, ur};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -19,8 +17,6 @@ pub struct Backend {
     pub parts: &'static [&'static str],
     /// Loads and starts the driver.
     pub load: fn(&Options) -> Result<Loaded, LoadError>,
-    /// Every experiment that it can bring.
-    pub experiments: fn() -> Vec<&'static Experiment>,
     /// Its tests of the native API itself.
     pub driver_tests: &'static [DriverTest],
 }

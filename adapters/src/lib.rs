@@ -12,7 +12,9 @@
 
 pub mod guard;
 pub mod libraries;
+pub mod log;
 pub mod shim;
+pub mod ur;
 
 mod adapter;
 mod backend;
@@ -21,17 +23,16 @@ mod cuda;
 mod driver_test;
 #[cfg_attr(feature = "stand-ins", allow(missing_docs, reason = "only tests reach into it"))]
 mod level_zero;
+mod missing;
 #[cfg_attr(feature = "stand-ins", allow(missing_docs, reason = "only tests reach into it"))]
 mod opencl;
-mod ur;
-mod workshop;
 
 pub use adapter::{Adapter, CallError, Handle, Listed, Target};
 pub use backend::{BACKENDS, Backend, LoadError, Loaded, Options, adopt, driver_tests};
 pub use driver_test::{DriverTest, NativeGetter};
+pub use missing::Missing;
 pub use ur::shared_loader;
 pub use ur::{set_variable_for, variable_for};
-pub use workshop::{Experiment, Known, Missing, Outcome, Subject, Workshop};
 
 #[cfg(feature = "stand-ins")]
 #[doc(hidden)]

@@ -1,5 +1,6 @@
 //! The names that an exemption or a selector may use.
 
+use crate::probe::DeviceTest;
 use crate::text::nearest;
 use std::collections::BTreeSet;
 use ur_conform_adapters::{BACKENDS, driver_tests};
@@ -79,9 +80,8 @@ impl Vocabulary {
             .map(|query| query.name.clone())
             .collect();
         tests.extend(names::all().map(String::from));
-        let experiments = BACKENDS.iter().flat_map(|backend| (backend.experiments)());
         let named =
-            rules::all().map(|rule| rule.name).chain(experiments.map(|experiment| experiment.name));
+            rules::all().map(|rule| rule.name).chain(DeviceTest::all().map(|test| test.name));
         tests.extend(driver_tests().map(|(_, test)| key(test.name)));
         tests.extend(named.chain(INCIDENTAL).chain([ARGUMENTS]).map(key));
         for object in family::OBJECTS {

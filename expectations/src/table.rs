@@ -1,7 +1,7 @@
 //! A size table: every query of one release or header.
 
 use crate::header::{self, Functions, Types};
-use crate::{Function, Getter, HeaderError, Query, Release, Type, builtin};
+use crate::{Constant, Function, Getter, HeaderError, Kind, Query, Release, Type, builtin};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -132,6 +132,14 @@ impl Table {
             Some((_, types)) => types.get(name).cloned().or_else(|| Type::primitive(name)),
             None => builtin::ty(self.release, name),
         }
+    }
+
+    /// What the `stype` of the struct `ty` holds, if it has one.
+    pub fn structure_type(&self, ty: &Type) -> Option<Constant> {
+        let name = ty.name.strip_prefix("ur_")?.strip_suffix("_t")?;
+        let stypes = self.ty("ur_structure_type_t")?;
+        let Kind::Enum(all) = &*stypes.kind else { return None };
+        all.iter().find(|constant| constant.name.eq_ignore_ascii_case(name)).cloned()
     }
 
     /// The types that a header declares.

@@ -6,8 +6,7 @@ mod processor;
 
 use crate::{Backend, LoadError, Loaded, Options, shim};
 
-pub(crate) const BACKEND: Backend =
-    Backend { name: "cpu", parts: &[], load, driver_tests: &[], experiments: Vec::new };
+pub(crate) const BACKEND: Backend = Backend { name: "cpu", parts: &[], load, driver_tests: &[] };
 
 fn load(options: &Options) -> Result<Loaded, LoadError> {
     shim::load(&BACKEND, options, |_| Ok(vec![vec![host()]]))

@@ -22,7 +22,6 @@ pub(crate) const BACKEND: Backend = Backend {
     name: "cuda",
     parts: &[],
     load: |options| shim::load(&BACKEND, options, open),
-    experiments: Vec::new,
     driver_tests: &[],
 };
 

@@ -25,7 +25,6 @@ pub(crate) const BACKEND: Backend = Backend {
     name: "level_zero",
     parts: &[],
     load: |options| shim::load(&BACKEND, options, |dialect| open(loader()?, Start::own(), dialect)),
-    experiments: Vec::new,
     driver_tests: contract::TESTS,
 };
 

@@ -22,7 +22,6 @@ pub(crate) const BACKEND: Backend = Backend {
     name: "opencl",
     parts: &[],
     load: |options| shim::load(&BACKEND, options, |dialect| open(OpenCl::load()?, dialect)),
-    experiments: Vec::new,
     driver_tests: contract::TESTS,
 };
 

@@ -2,8 +2,8 @@
 
 use super::{Dialect, Platform, Reply, ShimDevice, fixed};
 use crate::{
-    Adapter, Backend, CallError, DriverTest, Experiment, Handle, Listed, LoadError, Loaded,
-    Missing, NativeGetter, Options, Outcome, Subject, Target, Workshop,
+    Adapter, Backend, CallError, DriverTest, Handle, Listed, LoadError, Loaded, Missing,
+    NativeGetter, Options, Target,
 };
 use std::ffi::c_void;
 use std::sync::{Arc, PoisonError, RwLock};
@@ -156,33 +156,7 @@ impl Adapter for Shim {
         self.node(DEVICE, device.0).ok_or_else(gone)?.device.getters(test, part)
     }
 
-    fn workshop(&self, _root: &Listed, device: Handle) -> Option<Box<dyn Workshop + '_>> {
-        Some(Box::new(self.node(DEVICE, device.0)?))
-    }
-}
-
-/// A shim has its platform, and no object to make.
-impl Workshop for Node {
-    fn make(&mut self, family: &str) -> Result<(), Missing> {
-        Err(Missing::Unsupported(format!("a shim has no {family}")))
-    }
-
-    fn subject(&mut self, getter: Getter, _query: &str) -> Result<Subject, Missing> {
-        match getter {
-            Getter::Platform => Ok(Subject { target: self.platform.into(), ..Subject::default() }),
-            _ => Err(Missing::Unsupported(format!("a shim has no {}", getter.function()))),
-        }
-    }
-
-    fn count(&mut self, getter: Getter, _up: bool) -> Result<(), CallError> {
-        Err(CallError::new(getter.function(), ResultCode::UNSUPPORTED_FEATURE))
-    }
-
-    fn name_of(&self, handle: Handle) -> Option<&'static str> {
-        (handle.0 == ADAPTER).then_some("adapter")
-    }
-
-    fn run(&mut self, experiment: &Experiment) -> Outcome {
-        Outcome::Unsupported(format!("a shim has no test {}", experiment.name))
+    fn handle(&self) -> Option<Handle> {
+        Some(Handle(ADAPTER))
     }
 }

@@ -1,15 +1,14 @@
 //! Listing adapters, platforms, devices and sub-devices, with no trust in what is listed.
 
-use super::api::Fault;
-use super::api::constants::*;
-use super::api::structs::{PartitionProperties, PartitionProperty};
+use super::api::{Fault, Outputs};
 use super::session::Session;
-use crate::{CallError, Handle, Listed, Missing};
-use std::ptr::{null, null_mut};
+use crate::log::{Argument, Call, OUT};
+use crate::{CallError, Handle, Listed, Missing, call, record};
+use ur_conform_expectations::constants::*;
 use ur_conform_expectations::{ResultCode, Value};
 
 /// The most handles that one call may list.
-const MOST: u32 = 1 << 16;
+const MOST: u64 = 1 << 16;
 /// Room for the handles that a library writes beyond the count that it was given.
 const SPARE: usize = 256;
 /// The results by which adapters refuse a kind of partition that the device does not have.
@@ -22,17 +21,19 @@ const REFUSALS: [ResultCode; 5] = [
 ];
 
 /// A root device, and the adapter that it came through.
-pub(super) struct Root {
+pub struct Root {
+    /// The device, with its platform and backend.
     pub listed: Listed,
+    /// Its adapter.
     pub adapter: Handle,
 }
 
 /// The adapters that the loader found. Each is the caller's to release.
 pub(super) fn adapters(session: &Session) -> Result<Vec<Handle>, Fault> {
-    // SAFETY: `list` passes room for `room` handles, or none.
-    list("urAdapterGet", |room, out, count| unsafe {
-        session.library.urAdapterGet(room, out, count)
-    })
+    let adapters =
+        listed(session, call!(urAdapterGet {}), ["NumEntries", "phAdapters", "pNumAdapters"])?;
+    session.adopt(adapters.clone(), "ur_adapter_handle_t");
+    Ok(adapters)
 }
 
 /// The root devices of `adapters`. Each is the caller's to release. A call that fails and
@@ -42,22 +43,17 @@ pub(super) fn roots(
     adapters: &[Handle],
     failures: &mut Vec<CallError>,
 ) -> Result<Vec<Root>, Fault> {
-    let (library, mut roots) = (&session.library, Vec::new());
-    let takes_array = library.has_parameter("urPlatformGet", "NumAdapters");
+    let mut roots = Vec::new();
     for &adapter in adapters {
-        // SAFETY: the adapter is live, and `list` passes room for `room` handles, or none.
-        let platforms = list("urPlatformGet", |room, out, count| unsafe {
-            if takes_array {
-                library.urPlatformGet_2025_0(&adapter, 1, room, out, count)
-            } else {
-                library.urPlatformGet(adapter, room, out, count)
-            }
-        })?;
-        for platform in platforms {
-            // SAFETY: the platform is live, and `list` passes room for `room` handles, or none.
-            let devices = list("urDeviceGet", |room, out, count| unsafe {
-                library.urDeviceGet(platform, DEVICE_TYPE_ALL, room, out, count)
-            })?;
+        let call = match session.library.has_parameter("urPlatformGet", "NumAdapters") {
+            true => call!(urPlatformGet { phAdapters: [adapter], NumAdapters: 1 }),
+            false => call!(urPlatformGet { hAdapter: adapter }),
+        };
+        for platform in listed(session, call, ["NumEntries", "phPlatforms", "pNumPlatforms"])? {
+            session.adopt([platform], "ur_platform_handle_t");
+            let call = call!(urDeviceGet { hPlatform: platform, DeviceType: DEVICE_TYPE_ALL });
+            let devices = listed(session, call, ["NumEntries", "phDevices", "pNumDevices"])?;
+            session.adopt(devices.clone(), "ur_device_handle_t");
             let backend = backend(session, adapter, platform, failures);
             let root = |device| Root { listed: Listed::new(&backend, platform, device), adapter };
             roots.extend(devices.into_iter().map(root));
@@ -66,22 +62,17 @@ pub(super) fn roots(
     Ok(roots)
 }
 
-/// Splits `device` as `properties` say. Each sub-device is the caller's to release.
+/// Splits `device` in the `way` that `value` gives the size or domain of. Each sub-device is the
+/// caller's to release.
 pub(super) fn split(
     session: &Session,
     device: Handle,
-    properties: &[PartitionProperty],
+    way: u32,
+    value: u32,
 ) -> Result<Vec<Handle>, Fault> {
-    let properties = PartitionProperties {
-        stype: STRUCTURE_TYPE_DEVICE_PARTITION_PROPERTIES,
-        pNext: null(),
-        pProperties: properties.as_ptr(),
-        PropCount: properties.len(),
-    };
-    // SAFETY: the device is live, and `list` passes room for `room` handles, or none.
-    list("urDevicePartition", |room, out, count| unsafe {
-        session.library.urDevicePartition(device, &properties, room, out, count)
-    })
+    let properties = record! { pProperties: record! { r#type: way, value }, PropCount: 1 };
+    let call = call!(urDevicePartition { hDevice: device, pProperties: properties });
+    listed(session, call, ["NumDevices", "phSubDevices", "pNumDevicesRet"])
 }
 
 /// A few sub-devices of a root device that says it has some: its tiles, else two equal halves.
@@ -101,9 +92,11 @@ pub(super) fn sub_devices(
     ];
     let mut refusals = Vec::new();
     for (way, value) in ways.into_iter().filter(|(_, value)| *value > 0) {
-        match split(session, device, &[PartitionProperty { r#type: way, value }]) {
+        match split(session, device, way, value) {
             Ok(parts) if !parts.is_empty() => return Ok(parts),
-            Ok(_) => refusals.push((way, Fault::Gave("urDevicePartition", "NO_SUB_DEVICES"))),
+            Ok(_) => {
+                refusals.push((way, Fault::Gave("urDevicePartition".into(), "NO_SUB_DEVICES")))
+            }
             Err(fault) if has_one_domain(way, &fault) => {}
             Err(fault @ Fault::Returned(_, code)) if REFUSALS.contains(&code) => {
                 refusals.push((way, fault))
@@ -122,7 +115,7 @@ pub(super) fn sub_devices(
 }
 
 /// Whether a split of the kind `way` failed as it may where the hardware is all one domain.
-pub(super) fn has_one_domain(way: u32, fault: &Fault) -> bool {
+pub fn has_one_domain(way: u32, fault: &Fault) -> bool {
     way == DEVICE_PARTITION_BY_AFFINITY_DOMAIN
         && matches!(fault, Fault::Returned(_, ResultCode::DEVICE_PARTITION_FAILED))
 }
@@ -162,32 +155,57 @@ fn backend(
     }
 }
 
-/// UR's two calls for a list: one for the count, and one for the handles.
-fn list(
-    function: &'static str,
-    mut call: impl FnMut(u32, *mut Handle, *mut u32) -> Result<(), Fault>,
+/// The handles that `call` lists, through the parameters for the room, the list and the count.
+fn listed(
+    session: &Session,
+    call: Call,
+    [room, handles, count]: [&'static str; 3],
 ) -> Result<Vec<Handle>, Fault> {
-    let mut count = 0;
-    match call(0, null_mut(), &mut count) {
-        // This is how an adapter may say that there is no hardware for it.
-        Err(Fault::Returned("urPlatformGet" | "urDeviceGet", ResultCode::DEVICE_NOT_FOUND)) => {
-            return Ok(Vec::new());
+    session.check(&call);
+    list(&call.function, |most| {
+        let mut call = call.clone().with(count, OUT);
+        if most > 0 {
+            call = call
+                .with(room, most)
+                .with(handles, Argument::Output(most as usize + SPARE, 0))
+                .with(count, Argument::Output(1, 0xff));
         }
-        other => other?,
-    }
+        // SAFETY: the objects are held, and the list has the room that is stated.
+        unsafe { session.library.call(&call) }
+    })
+}
+
+/// UR's two calls for a list: one with no room, for the count, and one for the handles.
+fn list(
+    function: &str,
+    call: impl Fn(u64) -> Result<Outputs, Fault>,
+) -> Result<Vec<Handle>, Fault> {
+    let gave = |what| Fault::Gave(function.to_owned().into(), what);
+    let count = match call(0) {
+        // This is how an adapter may say that there is no hardware for it.
+        Err(Fault::Returned(_, ResultCode::DEVICE_NOT_FOUND))
+            if matches!(function, "urPlatformGet" | "urDeviceGet") =>
+        {
+            0
+        }
+        other => other?.number(0),
+    };
     if count == 0 {
         return Ok(Vec::new());
     }
     if count > MOST {
-        return Err(Fault::Gave(function, "ABSURD_COUNT"));
+        return Err(gave("ABSURD_COUNT"));
     }
-    let (mut handles, mut again) = (vec![Handle::NULL; count as usize + SPARE], count);
-    call(count, handles.as_mut_ptr(), &mut again)?;
-    if again != count || handles.drain(count as usize..).any(|spare| spare != Handle::NULL) {
-        return Err(Fault::Gave(function, "CHANGED_COUNT"));
+    let outputs = call(count)?;
+    // The count need not be written a second time, and then keeps its fill.
+    let (mut handles, again) = (outputs.handles(0), outputs.number(1));
+    if ![u32::MAX.into(), count].contains(&again)
+        || handles.drain(count as usize..).any(|spare| spare != Handle::NULL)
+    {
+        return Err(gave("CHANGED_COUNT"));
     }
     if handles.contains(&Handle::NULL) {
-        return Err(Fault::Gave(function, "NULL_HANDLE"));
+        return Err(gave("NULL_HANDLE"));
     }
     Ok(handles)
 }
@@ -211,14 +229,16 @@ mod tests {
         #[case] written: &[usize],
         #[case] expected: Result<Vec<Handle>, &'static str>,
     ) {
-        // SAFETY: `list` gives a count to write, and room for more handles than any case has.
-        let listed = list("urDeviceGet", |_, out, count| unsafe {
-            *count = if out.is_null() { first } else { second };
-            if !out.is_null() {
-                out.cast::<usize>().copy_from(written.as_ptr(), written.len());
-            }
-            Ok(())
+        let listed = list("urDeviceGet", |room| {
+            let mut handles: Vec<u8> =
+                written.iter().flat_map(|handle| handle.to_ne_bytes()).collect();
+            handles.resize(8 * SPARE, 0);
+            Ok(Outputs(if room == 0 {
+                vec![first.to_le_bytes().into()]
+            } else {
+                vec![handles, second.to_le_bytes().into()]
+            }))
         });
-        assert_eq!(listed, expected.map_err(|what| Fault::Gave("urDeviceGet", what)));
+        assert_eq!(listed, expected.map_err(|what| Fault::Gave("urDeviceGet".into(), what)));
     }
 }

@@ -1,4 +1,5 @@
 //! The getters that a library exports, each behind the one signature of [`Adapter::get_info`].
+//! The probe announces and logs these calls itself.
 //!
 //! [`Adapter::get_info`]: crate::Adapter::get_info
 
@@ -46,7 +47,7 @@ impl Function {
     /// The function of `getter`, if the library exports it in a form that the suite knows.
     pub fn of(library: &Library, getter: Getter) -> Option<Self> {
         let name = getter.function();
-        let takes = |count: &&usize| library.takes(name, |declared| declared.len() == **count + 4);
+        let takes = |count: &&usize| library.arity(name) == Some(**count + 4);
         // SAFETY: it is called only as the type that its parameters show it to have.
         unsafe {
             let function: Untyped = library.export(name)?;
@@ -60,7 +61,7 @@ impl Function {
 
     /// [`POOL_EXP`], if the library exports it in the form that the suite knows.
     pub fn of_pool_exp(library: &Library) -> Option<Self> {
-        let known = library.takes(POOL_EXP, |declared| declared.len() == 4);
+        let known = library.arity(POOL_EXP) == Some(4);
         // SAFETY: with four parameters, this is its type.
         known.then(|| unsafe { library.export(POOL_EXP) })?.map(Self::Sizeless)
     }

@@ -1,28 +1,33 @@
 //! The `ur` backend: a real `libur_loader`, through its exported functions alone.
 
+pub mod spirv;
+
 mod api;
-mod claims;
 mod discovery;
+mod fixtures;
 mod getters;
+mod ledger;
 mod loading;
-mod make;
-mod objects;
 mod recognise;
 mod runtime;
+mod scope;
 mod selection;
 mod session;
-mod spirv;
 mod survey;
 
+pub use api::{Fault, Library, Outputs};
+pub use discovery::{Root, has_one_domain};
+pub use fixtures::{Fixtures, QueryTarget, objects};
+pub use ledger::Held;
 pub use loading::shared_loader;
+pub use scope::{ObjectScope, Range, Usm, image_desc};
+pub use session::Session;
 
 pub use selection::{set_variable_for, variable_for};
 
 use crate::{Backend, LoadError, Loaded, Options};
-use api::Library;
 use loading::log::Log;
 use runtime::Runtime;
-use session::Session;
 
 pub(crate) const BACKEND: Backend = Backend {
     name: "ur",
@@ -37,7 +42,6 @@ pub(crate) const BACKEND: Backend = Backend {
         "ur_unknown",
     ],
     load,
-    experiments: claims::all,
     driver_tests: &[],
 };
 

@@ -2,10 +2,11 @@
 
 use super::api::Fault;
 use super::discovery::{self, Root};
+use super::fixtures::Fixtures;
 use super::getters::Function;
 use super::session::Session;
-use super::{claims, objects::Shop};
-use crate::{Adapter, CallError, Experiment, Handle, Listed, LoadError, Missing, Target, Workshop};
+use crate::log::{Call, OUT};
+use crate::{Adapter, CallError, Handle, Listed, LoadError, Missing, Target, call};
 use std::ffi::c_void;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use ur_conform_expectations::native::Api;
@@ -97,8 +98,12 @@ impl Adapter for Runtime {
     }
 
     fn partition(&self, device: Handle, compute_units: u32) -> Result<Vec<Handle>, CallError> {
+        if !self.roots.iter().any(|root| root.listed.device == device) {
+            return Err(CallError::new("urDevicePartition", ResultCode::INVALID_DEVICE));
+        }
         match discovery::sub_devices(&self.session, device, compute_units) {
             Ok(parts) => {
+                self.session.adopt(parts.clone(), "ur_device_handle_t");
                 self.sub_devices().extend(parts.iter().map(|part| (*part, device)));
                 Ok(parts)
             }
@@ -116,16 +121,14 @@ impl Adapter for Runtime {
             "ur_native_cpu" => return Ok(self.is_host(root)?.then_some((Api::Host, Handle::NULL))),
             _ => return Ok(None),
         };
-        let mut native = Handle::NULL;
-        // SAFETY: the device is one of this runtime's, and the handle is written to a local.
-        match unsafe { self.session.library.urDeviceGetNativeHandle(device, &mut native) } {
+        let call = call!(urDeviceGetNativeHandle { hDevice: device, phNativeDevice: OUT });
+        // SAFETY: the device is one of this runtime's.
+        match unsafe { self.session.library.call(&call) } {
             Err(Fault::Returned(_, ResultCode::UNSUPPORTED_FEATURE)) => Ok(None),
             Err(fault) => self.session.blame(fault).map_or(Ok(None), Err),
             // A CUDA device is an ordinal, so there 0 is a device.
-            Ok(()) if native == Handle::NULL && api != Api::Cuda => {
-                Err(Fault::Gave("urDeviceGetNativeHandle", "NULL_HANDLE").into())
-            }
-            Ok(()) => Ok(Some((api, native))),
+            Ok(native) if api == Api::Cuda => Ok(Some((api, native.handles(0)[0]))),
+            Ok(native) => Ok(Some((api, native.handle(0, call.function)?))),
         }
     }
 
@@ -140,18 +143,16 @@ impl Adapter for Runtime {
             .chain(self.adapters.drain(..).map(|adapter| ("urAdapterRelease", adapter)));
         let session = &mut self.session;
         // SAFETY: this runtime holds one reference to each, and nothing made from them is left.
-        let release = |(function, handle)| unsafe { session.library.apply(function, handle) };
+        let release = |(function, handle)| {
+            unsafe { session.library.call(&Call::on(function, handle)) }.map(drop)
+        };
         let mut failures = session.failed(held.map(release));
         failures.extend(session.end());
         failures
     }
 
-    fn experiments(&self, _backend: &str) -> Vec<&'static Experiment> {
-        if self.session.makes_objects { claims::all() } else { Vec::new() }
-    }
-
-    fn workshop(&self, root: &Listed, device: Handle) -> Option<Box<dyn Workshop + '_>> {
-        Some(Box::new(Shop::new(self, self.root(root.device)?, device)))
+    fn fixtures(&self, device: Handle) -> Option<Fixtures<'_>> {
+        Some(Fixtures::new(&self.session, &self.roots, self.root(device)?, device))
     }
 }
 

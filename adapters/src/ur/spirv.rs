@@ -11,16 +11,14 @@
 //! kernel void conform_empty() {}
 //! ```
 
-use std::ffi::CStr;
-
 /// The kernel whose properties are known. It is never launched.
-pub(super) const SHAPED: &CStr = c"conform_shaped";
+pub const SHAPED: &str = "conform_shaped";
 /// The kernel that asks nothing of the device, and so can be launched at any size.
-pub(super) const EMPTY: &CStr = c"conform_empty";
+pub const EMPTY: &str = "conform_empty";
 pub(super) const ARGUMENTS: u32 = 3;
 pub(super) const LOCAL_BYTES: u32 = 1024;
 /// The id of the one specialization constant, which is a `uint`.
-pub(super) const SPEC_ID: u32 = 7;
+pub const SPEC_ID: u32 = 7;
 
 /// What [`SHAPED`] requires, within what the device offers.
 #[derive(Clone, Copy, Debug)]
@@ -95,9 +93,10 @@ impl Assembler {
     }
 
     /// An instruction whose last operand is `text`.
-    fn named(&mut self, opcode: u32, operands: &[u32], text: &CStr) {
+    fn named(&mut self, opcode: u32, operands: &[u32], text: &str) {
         let pack = |bytes: &[u8]| bytes.iter().rfold(0, |word, byte| word << 8 | u32::from(*byte));
-        let text = text.to_bytes_with_nul().chunks(4).map(pack);
+        let bytes = [text.as_bytes(), &[0]].concat();
+        let text = bytes.chunks(4).map(pack);
         self.emit(opcode, &operands.iter().copied().chain(text).collect::<Vec<_>>());
     }
 }
@@ -116,7 +115,7 @@ pub(super) fn module(shape: Shape) -> Vec<u32> {
     if shape.sub_group.is_some() {
         m.emit(CAPABILITY, &[CAPABILITY_SUBGROUP_DISPATCH]);
     }
-    m.named(EXT_INST_IMPORT, &[opencl], c"OpenCL.std");
+    m.named(EXT_INST_IMPORT, &[opencl], "OpenCL.std");
     let addressing =
         if shape.address_bits == 32 { ADDRESSING_PHYSICAL32 } else { ADDRESSING_PHYSICAL64 };
     m.emit(MEMORY_MODEL, &[addressing, MEMORY_MODEL_OPENCL]);

@@ -7,7 +7,6 @@ use crate::plan;
 use crate::plan::selection::Selection;
 use crate::run::Setup;
 use crate::text::printable;
-use crate::worker::Library;
 use std::collections::BTreeSet;
 use std::path::Path;
 use ur_conform_expectations::{Release, Table, names};
@@ -58,13 +57,14 @@ pub(crate) fn check_filters(
 fn tests_of_any_release(setup: &Setup<'_>) -> BTreeSet<(&'static str, String)> {
     let given = setup.spec.iter().map(|(_, table)| table.clone());
     let tables = Release::ALL.iter().map(|release| Table::builtin(*release)).chain(given);
-    let experiments = || setup.libraries.iter().flat_map(Library::experiments).collect();
-    let tests = tables.flat_map(|table| plan::catalogue(&table, experiments()));
+    let tests = tables.flat_map(|table| plan::catalogue(&table));
     let is_named = |backend| setup.libraries.iter().any(|library| library.name() == backend);
     tests
-        .filter(
-            |test| !matches!(test.kind, plan::TestKind::Driver(backend, _) if !is_named(backend)),
-        )
+        .filter(|test| match test.kind {
+            plan::TestKind::Driver(backend, _) => is_named(backend),
+            plan::TestKind::DeviceTest(_) => is_named("ur"),
+            _ => true,
+        })
         .filter(|test| setup.selection.has_family(test.family))
         .map(|test| (test.family, test.name))
         .collect()

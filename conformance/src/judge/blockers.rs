@@ -83,7 +83,7 @@ pub(super) fn find(plan: &Plan<'_>, runs: &[DeviceRun<'_>]) -> BTreeSet<(usize, 
             match test.kind {
                 TestKind::Query(_) | TestKind::Creation(_) | TestKind::Driver(..) => {}
                 TestKind::Rule(..) => suspects.extend(needs),
-                TestKind::Arguments | TestKind::Experiment(_) => crashes_too.extend(needs),
+                TestKind::Arguments | TestKind::DeviceTest(_) => crashes_too.extend(needs),
             }
         }
     }

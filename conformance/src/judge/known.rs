@@ -2,23 +2,23 @@
 
 use super::glimpse;
 use crate::model::{Call, Observation, Record};
-use ur_conform_adapters::Known;
+use ur_conform_expectations::objects::Expected;
 use ur_conform_expectations::{Breach, Check, Query, Value, objects};
 
 /// The check that holds an answer to `known`.
-pub(super) fn check(known: &Known) -> Check {
-    if matches!(known, Known::Handles(_)) { Check::Handle } else { Check::Rule }
+pub(super) fn check(known: &Expected) -> Check {
+    if matches!(known, Expected::Handles(_)) { Check::Handle } else { Check::Rule }
 }
 
 pub(super) fn judge(
     query: &Query,
-    known: &Known,
+    known: &Expected,
     read: &Observation,
     value: &Value,
     record: &Record,
 ) -> Option<Breach> {
     let basis = objects::basis(&query.name);
-    let is_larger = matches!(known, Known::Numbers(numbers)
+    let is_larger = matches!(known, Expected::Numbers(numbers)
         if value.number() > numbers.first().map(|number| (*number).into()));
     let severity = if is_larger { basis.if_larger } else { basis.severity };
     Some(compare(query, known, read, value, record)?.at(severity).citing(basis.clause))
@@ -26,7 +26,7 @@ pub(super) fn judge(
 
 fn compare(
     query: &Query,
-    known: &Known,
+    known: &Expected,
     read: &Observation,
     value: &Value,
     record: &Record,
@@ -39,17 +39,17 @@ fn compare(
     };
     let mut got = value.token();
     let (holds, expected) = match known {
-        Known::Numbers(numbers) => (got == list(numbers, ","), list(numbers, ",")),
-        Known::AtLeast(least) => {
+        Expected::Numbers(numbers) => (got == list(numbers, ","), list(numbers, ",")),
+        Expected::AtLeast(least) => {
             let items =
                 if let Value::List(items) = value { items } else { std::slice::from_ref(value) };
             let enough = |item: &Value| item.number() >= Some((*least).into());
             (items.iter().all(enough), format!("at least {least}"))
         }
-        Known::OneOf(numbers) => (numbers.iter().any(is), list(numbers, " or ")),
-        Known::Text(wanted) => (text == wanted, format!("{wanted:?}")),
-        Known::Contains(part) => (text.contains(part), format!("text that holds {part:?}")),
-        Known::Bytes(wanted) => {
+        Expected::OneOf(numbers) => (numbers.iter().any(is), list(numbers, " or ")),
+        Expected::Text(wanted) => (text == wanted, format!("{wanted:?}")),
+        Expected::Contains(part) => (text.contains(part), format!("text that holds {part:?}")),
+        Expected::Bytes(wanted) => {
             let bytes = read.bytes(read.size.unwrap_or(read.lent));
             got = bytes.len().to_string();
             let breach = Breach::error(
@@ -60,11 +60,11 @@ fn compare(
             );
             return (bytes != *wanted).then(|| breach.because(glimpse(&bytes)));
         }
-        Known::Handles(names) => {
+        Expected::Handles(names) => {
             got = if read.handles.is_empty() { "none".into() } else { read.handles.join(",") };
             (read.handles == *names, names.join(","))
         }
-        Known::Fields(fields) => {
+        Expected::Fields(fields) => {
             let Value::Record(members) = value else { return None };
             let member = |name: &str| members.iter().find(|member| member.0 == name)?.1.number();
             let (name, wanted) = fields.iter().find(|(name, wanted)| {
@@ -73,11 +73,11 @@ fn compare(
             got = member(name)?.to_string();
             (false, format!("{wanted} in {name}"))
         }
-        Known::Counted => return counted(query, number?, record),
-        Known::Refused(_) => return None,
+        Expected::Counted => return counted(query, number?, record),
+        Expected::Refused(_) => return None,
     };
     let detail = match (known, value) {
-        (Known::Handles(_), _) | (_, Value::Int(_) | Value::Text(_) | Value::Record(_)) => {
+        (Expected::Handles(_), _) | (_, Value::Int(_) | Value::Text(_) | Value::Record(_)) => {
             "known from how the object was made".into()
         }
         _ => format!("it says {value}; the right answer is known from how the object was made"),

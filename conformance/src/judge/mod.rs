@@ -4,6 +4,7 @@ mod blockers;
 mod buffer;
 mod content;
 mod device;
+mod device_test;
 mod driver;
 mod known;
 mod native;
@@ -18,8 +19,8 @@ pub(crate) use native::second_opinions;
 pub(crate) use query::Reading;
 pub(crate) use task::{restart, task};
 
-use crate::model::{Answer, Death, Ending, Record, Reply, Test, Verdict};
-use ur_conform_adapters::{CallError, Missing};
+use crate::model::{Answer, Call, Death, Ending, Record, Reply, Test, Verdict};
+use ur_conform_adapters::{CallError, Missing, log};
 use ur_conform_expectations::{Breach, Check, Severity, family};
 
 /// What the judge makes of one test, before any exemption is looked at.
@@ -130,7 +131,11 @@ impl Judgement {
                 }
                 Ending::Replied(_) => continue,
                 Ending::Died(death, call) => {
-                    let breach = fatality(death, call.map_or(what, |call| call.name()));
+                    let announced = call.map(Call::name);
+                    let breach = fatality(
+                        death,
+                        announced.or(log::in_flight(&record.steps)).unwrap_or(what),
+                    );
                     self.check(breach.check, [breach]);
                 }
                 Ending::NotRun(reason) => {

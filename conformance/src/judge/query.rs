@@ -3,7 +3,7 @@
 use super::content::{self, Shape};
 use super::{Judgement, known, protocol};
 use crate::model::{Call, Device, Observation, Record, Reply, Verdict};
-use ur_conform_adapters::Known;
+use ur_conform_expectations::objects::Expected;
 use ur_conform_expectations::{Breach, Check, Getter, Kind, Query, ResultCode, Value};
 
 /// Everything that was seen of one query on one device.
@@ -90,7 +90,7 @@ impl<'a> Case<'a> {
     fn judge(&mut self, asked: &'a Observation) -> Reading {
         let reads: Vec<&Observation> =
             Call::READS.iter().filter_map(|call| self.evidence.probe.saw(*call)).collect();
-        if let Some(Known::Refused(code)) = self.known() {
+        if let Some(Expected::Refused(code)) = self.known() {
             let breach = Breach::error(Check::Supported, Call::Size.name(), code, asked.result);
             self.judgement.check(
                 Check::Supported,
@@ -220,7 +220,7 @@ impl<'a> Case<'a> {
         }
     }
 
-    fn known(&self) -> Option<&'a Known> {
+    fn known(&self) -> Option<&'a Expected> {
         match self.evidence.probe.reply()? {
             Reply::Knowing(known) => Some(known),
             _ => None,

@@ -2,10 +2,11 @@
 
 use super::{Judgement, protocol, refusal};
 use crate::model::{Call, Record, Reply};
-use ur_conform_adapters::{LoadError, Outcome};
+use crate::probe::DeviceTest;
+use ur_conform_adapters::LoadError;
 use ur_conform_expectations::{Breach, Check, Getter};
 
-/// A test that is one task, which `what` names: a start, an experiment, making an object.
+/// A test that is one task, which `what` names: a start, a device test, making an object.
 pub(crate) fn task(record: &Record, what: &str) -> Judgement {
     let mut judgement = Judgement::default();
     if !judgement.endings([record], what) {
@@ -21,12 +22,9 @@ pub(crate) fn task(record: &Record, what: &str) -> Judgement {
         Some(Reply::Released(failed)) => {
             judgement.check(Check::Supported, failed.iter().map(refusal))
         }
-        Some(Reply::Experiment(Outcome::Unsupported(reason))) => {
-            return Judgement::unsupported(reason);
-        }
-        Some(Reply::Experiment(Outcome::Ran(checks, breaches))) => {
-            judgement.checked.extend(checks);
-            judgement.breaches.extend(breaches.iter().cloned());
+        Some(Reply::Tested(outcome)) => {
+            let test = DeviceTest::named(what).expect("only a device test has an outcome");
+            super::device_test::outcome(&mut judgement, test, outcome);
         }
         Some(Reply::Opinion(opinion)) => {
             judgement.check(Check::Supported, None);

@@ -1,19 +1,23 @@
 //! What happened during one task. What that means is for the judge.
 
-use super::{Call, Observation, Opinion};
+use super::{Call, Observation, Opinion, Outcome};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use std::time::Duration;
 use ur_conform_adapters::libraries::LoadedLibrary;
-use ur_conform_adapters::{CallError, Known, LoadError, Missing, Outcome};
+use ur_conform_adapters::log::Step;
+use ur_conform_adapters::{CallError, LoadError, Missing};
 use ur_conform_expectations::driver::Output;
+use ur_conform_expectations::objects::Expected;
 use ur_conform_expectations::{Getter, Release};
 
 /// All that is known of one task.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Record {
-    /// The calls that returned.
+    /// The calls of the query under test that returned.
     pub seen: Vec<Observation>,
+    /// Every other call, and what the host did between them.
+    pub steps: Vec<Step>,
     pub ending: Ending,
     /// The end of what the driver printed meanwhile.
     pub output: Option<String>,
@@ -38,8 +42,8 @@ pub(crate) struct Listing {
     /// The backend of each root device.
     pub devices: Vec<String>,
     pub getters: Vec<Getter>,
-    /// The names of each backend's experiments.
-    pub experiments: Vec<(String, Vec<String>)>,
+    /// Whether its devices can be used, and not only asked.
+    pub makes_objects: bool,
     pub notes: Vec<String>,
     pub libraries: Vec<LoadedLibrary>,
     /// The calls that failed without stopping the start.
@@ -54,7 +58,7 @@ pub(crate) enum Reply {
     Started(Box<Result<Listing, LoadError>>),
     SubDevices(Result<usize, CallError>),
     /// The query was probed, on an object whose right answer is known.
-    Knowing(Known),
+    Knowing(Expected),
     /// There is no object to ask.
     Missing(Missing),
     /// What a thread saw, by position in the table, where one thread alone saw something else.
@@ -64,7 +68,7 @@ pub(crate) enum Reply {
     Outputs(Vec<Output>),
     /// The objects or the driver were released, and these calls failed.
     Released(Vec<CallError>),
-    Experiment(Outcome),
+    Tested(Outcome),
 }
 
 /// How a worker was lost.
@@ -83,7 +87,13 @@ pub(crate) enum Death {
 impl Record {
     /// A task that was never run.
     pub fn not_run(reason: impl Into<Arc<str>>) -> Self {
-        Self { seen: Vec::new(), ending: Ending::NotRun(reason.into()), output: None, worker: 0 }
+        Self {
+            seen: Vec::new(),
+            steps: Vec::new(),
+            ending: Ending::NotRun(reason.into()),
+            output: None,
+            worker: 0,
+        }
     }
 
     /// The reply, if the task came to its end.

@@ -51,8 +51,8 @@ pub(crate) enum Task {
     Driver(String, usize),
     /// Make the object of a family.
     Make(String),
-    /// Run the experiment of this name.
-    Experiment(String),
+    /// Run the device test of this name.
+    DeviceTest(String),
     /// Release every object that was made.
     Release,
 }

@@ -1,7 +1,9 @@
 //! From a table to the tests of a device.
 
+use crate::model::Listing;
+use crate::probe::DeviceTest;
 use crate::vocabulary;
-use ur_conform_adapters::{DriverTest, Experiment, driver_tests};
+use ur_conform_adapters::{DriverTest, driver_tests};
 use ur_conform_expectations::family::{self, Object};
 use ur_conform_expectations::rules::{self, Input, Rule, Scope};
 use ur_conform_expectations::{Getter, Table};
@@ -21,7 +23,7 @@ pub(crate) enum TestKind {
     Creation(&'static Object),
     /// A test of the native API beneath the backend of this name.
     Driver(&'static str, &'static DriverTest),
-    Experiment(&'static Experiment),
+    DeviceTest(&'static DeviceTest),
 }
 
 /// A query that must be probed for a test.
@@ -42,7 +44,7 @@ pub(crate) struct Planned {
 }
 
 /// Every test, in the reports' order.
-pub(crate) fn catalogue(table: &Table, experiments: Vec<&'static Experiment>) -> Vec<Planned> {
+pub(crate) fn catalogue(table: &Table) -> Vec<Planned> {
     let mut tests = Vec::new();
     let mut add = |family, name: &str, kind, needs| {
         tests.push(Planned { family, name: name.into(), kind, needs });
@@ -100,10 +102,9 @@ pub(crate) fn catalogue(table: &Table, experiments: Vec<&'static Experiment>) ->
     for (backend, test) in driver_tests() {
         add(family::DRIVER, test.name, TestKind::Driver(backend, test), Vec::new());
     }
-    for experiment in experiments {
-        let needs =
-            experiment.inputs.iter().filter_map(|name| table.position(name)).map(own).collect();
-        add(experiment.family, experiment.name, TestKind::Experiment(experiment), needs);
+    for test in DeviceTest::all() {
+        let needs = test.inputs.iter().filter_map(|name| table.position(name)).map(own).collect();
+        add(test.family, test.name, TestKind::DeviceTest(test), needs);
     }
     tests.sort_by_cached_key(|test| family::all().position(|family| family == test.family));
     tests
@@ -115,14 +116,9 @@ impl Planned {
         [device, self.family, &self.name].join("::")
     }
 
-    /// Whether it is a test of `backend`, which has `getters` and `experiments`.
-    pub fn is_offered(
-        &self,
-        table: &Table,
-        backend: &str,
-        getters: &[Getter],
-        experiments: &[String],
-    ) -> bool {
+    /// Whether it is a test of `backend`, which is of the library that gave `listing`.
+    pub fn is_offered(&self, table: &Table, backend: &str, listing: &Listing) -> bool {
+        let getters = &listing.getters;
         let answered = |need: &Need| getters.contains(&table.queries[need.query].getter);
         match self.kind {
             TestKind::Query(_) | TestKind::Rule(..) => self.needs.iter().all(answered),
@@ -132,15 +128,17 @@ impl Planned {
                 .iter()
                 .any(|query| query.family == self.family && getters.contains(&query.getter)),
             TestKind::Driver(own, _) => own == backend,
-            TestKind::Experiment(_) => experiments.contains(&self.name),
+            TestKind::DeviceTest(_) => listing.makes_objects,
         }
     }
 
     /// Whether a sub-device has this test, or a root device.
     pub fn applies(&self, sub_device: bool) -> bool {
-        !matches!(
-            (&self.kind, sub_device),
-            (TestKind::Rule(_, Scope::Root), true) | (TestKind::Rule(_, Scope::Sub), false)
-        )
+        match self.kind {
+            TestKind::Rule(_, Scope::Root) => !sub_device,
+            TestKind::Rule(_, Scope::Sub) => sub_device,
+            TestKind::DeviceTest(test) => test.on_sub_devices || !sub_device,
+            _ => true,
+        }
     }
 }

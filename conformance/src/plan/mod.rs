@@ -11,7 +11,6 @@ use crate::model::{Device, Listing, Record, Task};
 use crate::vocabulary::{self, CONCURRENCY, CREATE_SUB_DEVICES, NATIVE_HANDLE, RELEASE_OBJECTS};
 use selection::Selection;
 use std::sync::Arc;
-use ur_conform_adapters::Experiment;
 use ur_conform_expectations::Table;
 use ur_conform_expectations::family::{CONTRACT, DRIVER};
 
@@ -47,12 +46,11 @@ impl<'a> Plan<'a> {
     pub fn new(
         table: Arc<Table>,
         listing: &'a Listing,
-        experiments: Vec<&'static Experiment>,
         selection: &'a Selection,
         known: &'a KnownFailures,
         depth: Depth,
     ) -> Self {
-        let catalogue = catalogue(&table, experiments);
+        let catalogue = catalogue(&table);
         Self { table, selection, depth, listing, known, catalogue }
     }
 
@@ -78,7 +76,7 @@ impl<'a> Plan<'a> {
                 None => (CONTRACT, vocabulary::ARGUMENTS.into()),
             },
             Task::Make(family) => named(vocabulary::creation(family)),
-            Task::Experiment(name) => named(name.clone()),
+            Task::DeviceTest(name) => named(name.clone()),
             Task::Driver(name, _) => (DRIVER, name.clone()),
             Task::Partition(_) => ("partition", CREATE_SUB_DEVICES.into()),
             Task::Threads(_) => (CONTRACT, CONCURRENCY.into()),
@@ -89,11 +87,8 @@ impl<'a> Plan<'a> {
 
     /// The selected tests of `device`, and the number of its others.
     pub fn tests(&self, device: &Device, is_selected: bool) -> (Vec<Selected<'_>>, usize) {
-        let mut backends = self.listing.experiments.iter();
-        let experiments = backends.find(|(backend, _)| *backend == device.backend);
-        let experiments = experiments.map_or(&[][..], |(_, names)| names);
         let offered = self.catalogue.iter().filter(|test| {
-            test.is_offered(&self.table, &device.backend, &self.listing.getters, experiments)
+            test.is_offered(&self.table, &device.backend, self.listing)
                 && (self.depth != Depth::Answers || matches!(test.kind, TestKind::Query(_)))
                 && test.applies(device.parent.is_some())
         });

@@ -6,9 +6,9 @@ use crate::model::{Device, Record, Task};
 impl Plan<'_> {
     /// As much of `task` as may run on `device`, or else the record that stands in for it.
     /// Every task passes through here on its way to a worker.
-    pub fn permit(&self, device: &Device, task: &Task) -> Result<Task, Record> {
+    pub fn permit(&self, device: &Device, task: &Task) -> Result<Task, Box<Record>> {
         if let Some(record) = self.skipped(device, &self.test_of(task).1) {
-            return Err(record);
+            return Err(record.into());
         }
         let mut task = task.clone();
         if let Task::QueryNative(queries) = &mut task {

@@ -4,7 +4,8 @@ use super::CallLog;
 use super::buffer::{SPARE, observe, room};
 use crate::model::{Call, Observation};
 use ur_conform_adapters::guard::{CAPACITY, Guarded};
-use ur_conform_adapters::{Adapter, Handle, Subject};
+use ur_conform_adapters::ur::QueryTarget;
+use ur_conform_adapters::{Adapter, Handle};
 use ur_conform_expectations::Query;
 
 /// UR reserves this number in every enum.
@@ -15,7 +16,7 @@ pub(super) struct QueryCaller<'a> {
     pub adapter: &'a dyn Adapter,
     pub log: &'a dyn CallLog,
     pub query: &'a Query,
-    pub subject: Subject,
+    pub object: QueryTarget,
 }
 
 /// Tells which object a handle stands for.
@@ -28,7 +29,7 @@ impl QueryCaller<'_> {
         let given = ask(Call::Size, 0).filter(|size| *size <= CAPACITY - SPARE);
         let stride = self.query.ty.stride();
         let guess = || self.query.ty.size().unwrap_or(stride * SPARE).min(CAPACITY - SPARE);
-        let short = Call::SHORT.into_iter().filter(|_| given.is_some() && !self.subject.sizeless);
+        let short = Call::SHORT.into_iter().filter(|_| given.is_some() && !self.object.sizeless);
         for call in Call::READS.into_iter().chain(short) {
             if let Some(room) = room(call, given.unwrap_or_else(guess), stride) {
                 ask(call, room);
@@ -55,12 +56,12 @@ impl QueryCaller<'_> {
     /// Makes one call with a buffer of `size` bytes.
     pub fn call(&self, call: Call, size: usize, buffer: &mut Guarded) -> Observation {
         let size = if matches!(call, Call::ZeroSize | Call::NoOutput) { 0 } else { size };
-        let mut target = self.subject.target;
+        let mut target = self.object.target;
         if call == Call::NullHandle {
             target.0[0] = 0;
         }
         let number = if call == Call::UnknownQuery { NO_QUERY } else { self.query.number };
-        let input = self.subject.input.as_deref().unwrap_or_default();
+        let input = self.object.input.as_deref().unwrap_or_default();
         // SAFETY: the handles are the adapter's own or null, and `observe` lends the pointers.
         observe(call, size, input, buffer, |size, value, size_ret| unsafe {
             self.adapter.get_info(self.query.getter, target, number, size, value.cast(), size_ret)

@@ -1,16 +1,16 @@
 //! Performs the harness's tasks on a loaded driver.
 
 use super::caller::QueryCaller;
-use super::{CallLog, opinion, threads};
+use super::{CallLog, DeviceTest, opinion, threads};
 use crate::model::{Ask, Call, DeviceIndex, Reply, Task};
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use ur_conform_adapters::guard::Guarded;
 use ur_conform_adapters::shim::Dialect;
-use ur_conform_adapters::{
-    Adapter, Handle, Known, Listed, Loaded, Missing, Outcome, Subject, Workshop, driver_tests,
-};
+use ur_conform_adapters::ur::{Fixtures, QueryTarget};
+use ur_conform_adapters::{Adapter, Handle, Listed, Loaded, Missing, driver_tests};
+use ur_conform_expectations::objects::{Expected, expected};
 use ur_conform_expectations::{Getter, Table};
 
 /// The most sub-devices of one device that are tested.
@@ -29,13 +29,13 @@ struct Objects<'a> {
     adapter: &'a dyn Adapter,
     roots: Vec<Listed>,
     subs: HashMap<usize, Vec<Handle>>,
-    workshops: HashMap<DeviceIndex, Box<dyn Workshop + 'a>>,
+    fixtures: HashMap<DeviceIndex, Fixtures<'a>>,
 }
 
 impl<'a> Prober<'a> {
     pub fn new(loaded: &'a Loaded, roots: Vec<Listed>, log: &'a dyn CallLog) -> Self {
-        let (subs, workshops, dialect, buffer) = Default::default();
-        let objects = Objects { adapter: &*loaded.adapter, roots, subs, workshops };
+        let (subs, fixtures, dialect, buffer) = Default::default();
+        let objects = Objects { adapter: &*loaded.adapter, roots, subs, fixtures };
         Self { table: &loaded.table, log, objects, dialect, buffer }
     }
 
@@ -70,62 +70,55 @@ impl<'a> Prober<'a> {
                 )?
             }
             Task::Make(family) => {
-                self.objects.workshop(index)?.make(&family).map(|()| Reply::Done)?
+                self.objects.fixtures(index)?.make(&family).map(|()| Reply::Done)?
             }
-            Task::Experiment(name) => {
-                let experiments = adapter.experiments(&self.objects.roots[index.root].backend);
-                let experiment = experiments.iter().find(|experiment| experiment.name == name);
-                let none = || Missing::Unsupported(format!("the backend has no test {name}"));
-                match self.objects.workshop(index)?.run(experiment.ok_or_else(none)?) {
-                    Outcome::Blocked { query, error } => {
-                        return Err(Missing::Blocked { query, error });
-                    }
-                    outcome => Reply::Experiment(outcome),
-                }
+            Task::DeviceTest(name) => {
+                let none = || Missing::Unsupported(format!("there is no test {name}"));
+                DeviceTest::named(&name).ok_or_else(none)?.run(self.objects.fixtures(index)?)
             }
             Task::Release => {
-                let workshop = self.objects.workshops.remove(&index);
-                Reply::Released(workshop.map(|mut workshop| workshop.release()).unwrap_or_default())
+                let fixtures = self.objects.fixtures.remove(&index);
+                Reply::Released(fixtures.map(|all| all.scope.release()).unwrap_or_default())
             }
         })
     }
 
     fn caller(&mut self, index: DeviceIndex, query: usize) -> Result<QueryCaller<'a>, Missing> {
         let query = &self.table.queries[query];
-        let plain = |handle: Handle| Subject { target: handle.into(), ..Subject::default() };
-        let subject = match query.getter {
+        let plain =
+            |handle: Handle| QueryTarget { target: handle.into(), ..QueryTarget::default() };
+        let object = match query.getter {
             Getter::Device => plain(self.objects.device(index)?),
-            // A vendor's adapter makes no objects, and lists its platforms all the same.
-            Getter::Platform if self.objects.workshop(index).is_err() => {
+            // A shim or a vendor's adapter makes no objects, and lists its platforms all the same.
+            Getter::Platform if self.objects.fixtures(index).is_err() => {
                 plain(self.objects.roots[index.root].platform)
             }
-            getter => self.objects.workshop(index)?.subject(getter, &query.name)?,
+            _ => self.objects.fixtures(index)?.target(query)?,
         };
-        Ok(QueryCaller { adapter: self.objects.adapter, log: self.log, query, subject })
+        Ok(QueryCaller { adapter: self.objects.adapter, log: self.log, query, object })
     }
 
     fn probe(&mut self, index: DeviceIndex, query: usize) -> Result<Reply, Missing> {
         let caller = self.caller(index, query)?;
+        let making = self.objects.fixtures(index).ok().map(|all| all.making(caller.query));
+        let known = making.transpose()?.and_then(|made| expected(&caller.query.name, &made));
         caller.probe(&mut self.buffer, &|handle| self.objects.name(index, handle));
-        if caller.subject.known == Some(Known::Counted) {
+        if known == Some(Expected::Counted) {
             for (call, up) in [(Call::Retained, true), (Call::Released, false)] {
                 self.log.calling(call);
-                self.objects
-                    .workshop(index)?
-                    .count(caller.query.getter, up)
-                    .map_err(Missing::Failed)?;
+                self.objects.fixtures(index)?.count(caller.query, up).map_err(Missing::Failed)?;
                 let size = caller.query.ty.stride();
                 caller
                     .ask(call, size, &mut self.buffer, &|handle| self.objects.name(index, handle));
             }
         }
-        Ok(caller.subject.known.map_or(Reply::Done, Reply::Knowing))
+        Ok(known.map_or(Reply::Done, Reply::Knowing))
     }
 
     fn ask(&mut self, index: DeviceIndex, ask: Ask, call: Call) -> Result<Reply, Missing> {
         let caller = self.caller(index, ask.query)?;
         // A getter that takes no size has no errors of size.
-        if !(caller.subject.sizeless && matches!(call, Call::ZeroSize | Call::NoBuffer)) {
+        if !(caller.object.sizeless && matches!(call, Call::ZeroSize | Call::NoBuffer)) {
             caller
                 .ask(call, ask.size, &mut self.buffer, &|handle| self.objects.name(index, handle));
         }
@@ -156,13 +149,12 @@ impl<'a> Objects<'a> {
         handle.ok_or_else(|| Missing::Unsupported("the device is gone".into()))
     }
 
-    fn workshop(&mut self, index: DeviceIndex) -> Result<&mut (dyn Workshop + 'a), Missing> {
+    fn fixtures(&mut self, index: DeviceIndex) -> Result<&Fixtures<'a>, Missing> {
         let device = self.device(index)?;
         let none = || Missing::Unsupported("the adapter makes no objects".into());
-        Ok(match self.workshops.entry(index) {
-            Entry::Occupied(entry) => &mut **entry.into_mut(),
-            Entry::Vacant(entry) => &mut **entry
-                .insert(self.adapter.workshop(&self.roots[index.root], device).ok_or_else(none)?),
+        Ok(match self.fixtures.entry(index) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(self.adapter.fixtures(device).ok_or_else(none)?),
         })
     }
 
@@ -177,8 +169,10 @@ impl<'a> Objects<'a> {
             "parent"
         } else if handle == root.platform {
             "platform"
+        } else if Some(handle) == self.adapter.handle() {
+            "adapter"
         } else {
-            let made = self.workshops.get(&index).and_then(|workshop| workshop.name_of(handle));
+            let made = self.fixtures.get(&index).and_then(|all| all.name_of(handle));
             made.unwrap_or("unknown")
         }
     }

@@ -4,6 +4,7 @@ use super::runner::Runner;
 use crate::judge::{self, DeviceRun};
 use crate::model::{Ask, Call, Ending, Task};
 use crate::plan::{Depth, Need, Planned, TestKind};
+use crate::probe::DeviceTest;
 use crate::vocabulary::{CONCURRENCY, RELEASE_OBJECTS};
 use std::collections::BTreeSet;
 use ur_conform_expectations::Getter;
@@ -28,7 +29,7 @@ impl Runner<'_, '_> {
                 self.query_native();
             }
             self.run(|_, device| device.runnable().flat_map(driver_tasks).collect());
-            self.experiment();
+            self.use_devices();
         }
         let table = &self.plan.table;
         let blamed = |device: &DeviceRun<'_>| {
@@ -59,7 +60,7 @@ impl Runner<'_, '_> {
             for test in device.runnable() {
                 match test.kind {
                     TestKind::Creation(object) => families.extend([object.family]),
-                    TestKind::Experiment(experiment) => families.extend(experiment.needs),
+                    TestKind::DeviceTest(test) => families.extend(test.needs),
                     _ => {}
                 }
             }
@@ -164,34 +165,59 @@ impl Runner<'_, '_> {
 
     /// These tests make and release objects, so each adapter has a worker of its own for them.
     /// What one adapter leaves behind in the loader or the heap is then never blamed on the next.
-    fn experiment(&mut self) {
-        let tasks = |device: &DeviceRun<'_>| -> Vec<Task> {
-            let tests =
-                device.runnable().filter(|test| matches!(test.kind, TestKind::Experiment(_)));
-            tests.map(|test| Task::Experiment(test.name.clone())).collect()
-        };
-        let busy = self.devices.iter().filter(|device| !tasks(device).is_empty());
-        let backends: BTreeSet<String> = busy.map(|run| run.device.backend.clone()).collect();
+    fn use_devices(&mut self) {
+        let wanted: Vec<BTreeSet<&str>> = self.devices.iter().map(device_tests).collect();
+        let busy = self.devices.iter().zip(&wanted).filter(|(_, tests)| !tests.is_empty());
+        let backends: BTreeSet<String> = busy.map(|(run, _)| run.device.backend.clone()).collect();
+        let all: Vec<&DeviceTest> = DeviceTest::all().collect();
+        let is_control =
+            |test: &&DeviceTest| all.iter().any(|other| other.controls.contains(&test.name));
         for (position, backend) in backends.iter().enumerate() {
             if position > 0 {
                 self.release();
                 self.session.renew();
             }
-            self.run(|_, run| if run.device.backend == *backend { tasks(run) } else { Vec::new() });
+            // A batch ends with a control, whose result decides whether later tests are run.
+            for batch in all.split_inclusive(is_control) {
+                self.run(|position, run| {
+                    let due = |test: &&&DeviceTest| {
+                        run.device.backend == *backend && wanted[position].contains(test.name)
+                    };
+                    batch
+                        .iter()
+                        .filter(due)
+                        .map(|test| Task::DeviceTest(test.name.into()))
+                        .collect()
+                });
+            }
         }
     }
 
     fn release(&mut self) {
         self.run(|_, device| {
-            let mut families = device.tasks.values().map(|(family, _)| *family);
-            let made =
-                families.any(|family| family == family::CLAIMS || Object::of(family).is_some());
+            let made = device.tasks.iter().any(|(name, (family, _))| {
+                Object::of(family).is_some() || DeviceTest::named(name).is_some()
+            });
             let earlier = device.tasks.get(RELEASE_OBJECTS);
             let failed =
                 earlier.is_some_and(|(_, record)| judge::task(record, RELEASE_OBJECTS).has_error());
             Vec::from_iter((made && !failed).then_some(Task::Release))
         });
     }
+}
+
+/// The names of the selected device tests of `device`, and of their controls.
+fn device_tests(device: &DeviceRun<'_>) -> BTreeSet<&'static str> {
+    let name = |test: &Planned| {
+        if let TestKind::DeviceTest(test) = test.kind { Some(test.name) } else { None }
+    };
+    let mut names: BTreeSet<&str> = device.runnable().filter_map(name).collect();
+    for test in DeviceTest::all().rev() {
+        if names.contains(test.name) {
+            names.extend(test.controls);
+        }
+    }
+    names
 }
 
 /// A task for each part of `test`, if it is of the `driver` family.

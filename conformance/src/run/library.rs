@@ -62,8 +62,7 @@ pub(super) fn run(
     };
 
     let table = given_table.unwrap_or_else(|| Table::builtin(listing.release));
-    let plan =
-        Plan::new(table, listing, library.experiments(), &setup.selection, &setup.known, depth);
+    let plan = Plan::new(table, listing, &setup.selection, &setup.known, depth);
     let roots = roots(listing);
     let working = |request: &Request| progress.show(|| test_id(request, name, &roots, &plan));
     session.waiting = &working;

@@ -2,7 +2,8 @@
 
 use crate::judge::{self, DeviceRun};
 use crate::model::{Ending, Record, Reply, Request, Task};
-use crate::plan::{Plan, TestKind};
+use crate::plan::Plan;
+use crate::probe::DeviceTest;
 use crate::vocabulary;
 use crate::worker::Session;
 use ur_conform_adapters::Missing;
@@ -24,14 +25,14 @@ impl Runner<'_, '_> {
         for (position, device) in self.devices.iter_mut().enumerate() {
             for task in choose(position, device) {
                 let permitted = self.plan.permit(&device.device, &task);
-                match permitted
-                    .and_then(|task| obstacle(device, &task, table).map_or(Ok(task), Err))
-                {
+                match permitted.and_then(|task| {
+                    obstacle(device, &task, table).map_or(Ok(task), |record| Err(record.into()))
+                }) {
                     Ok(permitted) => {
                         requests.push(Request::Perform(device.index, permitted));
                         owners.push((position, task));
                     }
-                    Err(record) => file(device, &task, record, self.plan),
+                    Err(record) => file(device, &task, *record, self.plan),
                 }
             }
         }
@@ -41,20 +42,20 @@ impl Runner<'_, '_> {
     }
 }
 
-/// The record that blocks `task`, if an input or an object that it needs has failed.
+/// The record that blocks `task`, if an input, an object or a control that it needs has failed.
 fn obstacle(device: &DeviceRun<'_>, task: &Task, table: &Table) -> Option<Record> {
     let unsound = |name: &str| Record::not_run(format!("{name} gave no sound value"));
-    let not_made = |family: &&str| {
-        let name = vocabulary::creation(family);
-        let (_, record) = device.tasks.get(&name)?;
+    let behind = |name: &str| {
+        let (_, record) = device.tasks.get(name)?;
         match &record.ending {
             Ending::NotRun(_) => Some(record.clone()),
             Ending::Replied(Reply::Missing(Missing::Blocked { query, .. })) => Some(unsound(query)),
-            _ => judge::task(record, &name)
+            _ => judge::task(record, name)
                 .has_error()
                 .then(|| Record::not_run(format!("{name} failed"))),
         }
     };
+    let not_made = |family: &&str| behind(&vocabulary::creation(family));
     let failed = |name: &&&str| {
         let judged = device.judge(name, table);
         judged.is_some_and(|(judgement, reading)| reading.is_failure() || judgement.is_fatal())
@@ -66,18 +67,22 @@ fn obstacle(device: &DeviceRun<'_>, task: &Task, table: &Table) -> Option<Record
             getter => not_made(&getter.family()?),
         },
         Task::Make(family) => Object::of(family)?.needs.iter().find_map(not_made),
-        Task::Experiment(name) => {
-            let test = device.runnable().find(|test| test.name == *name)?;
-            let TestKind::Experiment(experiment) = test.kind else { return None };
-            let input = experiment.inputs.iter().find(failed).map(|name| unsound(name));
-            input.or_else(|| experiment.needs.iter().find_map(not_made))
+        Task::DeviceTest(name) => {
+            let test = DeviceTest::named(name)?;
+            let input = test.inputs.iter().find(failed).map(|name| unsound(name));
+            let control = || test.controls.iter().find_map(|control| behind(control));
+            input.or_else(|| test.needs.iter().find_map(not_made)).or_else(control)
         }
         _ => None,
     }
 }
 
 /// Puts `record` where the judge looks for it.
-fn file(device: &mut DeviceRun<'_>, task: &Task, record: Record, plan: &Plan<'_>) {
+fn file(device: &mut DeviceRun<'_>, task: &Task, mut record: Record, plan: &Plan<'_>) {
+    // Only a finding shows its calls, and a run makes very many.
+    if matches!(record.reply(), Some(Reply::Tested(outcome)) if !outcome.finds_fault()) {
+        record.steps = Vec::new();
+    }
     let (family, name) = plan.test_of(task);
     let mut repeat = |query: usize, record| {
         device.queries.entry(query).and_modify(|evidence| evidence.repeats.push(record));

@@ -1,7 +1,7 @@
 //! What one worker loads: a built-in backend, or a vendor's own adapter.
 
 use crate::model::{Spec, UnknownRelease};
-use ur_conform_adapters::{Adapter, Backend, Experiment, LoadError, Loaded, Options};
+use ur_conform_adapters::{Adapter, Backend, LoadError, Loaded, Options};
 
 /// Starts a vendor's adapter.
 pub(crate) type Loader =
@@ -50,14 +50,6 @@ impl Library {
     /// Whether its answers come through a layer above the native API, which can then be asked too.
     pub fn is_layered(&self) -> bool {
         !self.parts().is_empty()
-    }
-
-    /// Every experiment that it can bring.
-    pub fn experiments(&self) -> Vec<&'static Experiment> {
-        match self {
-            Self::Builtin(backend) => (backend.experiments)(),
-            Self::Vendor { .. } => Vec::new(),
-        }
     }
 
     /// The table that it is judged by where the user names none, if it has one of its own.

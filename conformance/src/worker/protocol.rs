@@ -3,6 +3,7 @@
 use crate::model::{Observation, Reply};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use ur_conform_adapters::log::Step;
 
 /// The first argument of a worker's command line.
 pub(crate) const FLAG: &str = "--ur-conform-worker";
@@ -11,6 +12,7 @@ pub(crate) const FLAG: &str = "--ur-conform-worker";
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Message {
     Saw(Observation),
+    Step(Step),
     Printed(String),
     Done(Reply),
 }

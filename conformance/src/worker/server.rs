@@ -2,12 +2,12 @@
 
 use super::Library;
 use super::linux::{self, link::Link};
-use super::protocol::FLAG;
+use super::protocol::{FLAG, Message};
 use crate::model::{Listing, Reply, Request, Start};
 use crate::probe::Prober;
 use std::process::ExitCode;
 use ur_conform_adapters::libraries::Preloaded;
-use ur_conform_adapters::{CallError, Listed, LoadError, Loaded, Options};
+use ur_conform_adapters::{CallError, Listed, LoadError, Loaded, Options, log};
 use ur_conform_expectations::Getter;
 
 /// The most root devices that a library may list.
@@ -19,6 +19,7 @@ pub(crate) fn serve(libraries: &[Library]) -> ExitCode {
         eprintln!("error: {FLAG} is for the harness's own use");
         return crate::exit::Exit::BadInput.into();
     };
+    log::listen(|step| linux::link::send(&Message::Step(step)));
     let mut requests = std::iter::repeat_with(|| link.receive()).flatten();
     let Some(Request::Start(start)) = requests.next() else { return ExitCode::FAILURE };
     let preloaded = Preloaded::now();
@@ -69,20 +70,11 @@ fn load(libraries: &[Library], start: Start) -> Result<(Loaded, Vec<Listed>), Lo
 
 fn listing(loaded: &Loaded, roots: &[Listed], preloaded: &Preloaded) -> Listing {
     let devices: Vec<String> = roots.iter().map(|root| root.backend.clone()).collect();
-    let backends: std::collections::BTreeSet<&String> = devices.iter().collect();
-    let names = |backend: &String| {
-        loaded
-            .adapter
-            .experiments(backend)
-            .iter()
-            .map(|experiment| experiment.name.into())
-            .collect()
-    };
-    // A vendor's adapter gives us its platforms and devices, and makes no other object.
-    let makes_objects =
-        roots.first().is_none_or(|root| loaded.adapter.workshop(root, root.device).is_some());
+    // A shim or a vendor's adapter gives us its platforms and devices, and makes no other object.
+    let fixtures = roots.first().map(|root| loaded.adapter.fixtures(root.device));
+    let is_ur = !matches!(fixtures, Some(None));
     let (getters, unasked): (Vec<Getter>, Vec<Getter>) = (loaded.adapter.getters().iter())
-        .partition(|getter| makes_objects || matches!(getter, Getter::Platform | Getter::Device));
+        .partition(|getter| is_ur || matches!(getter, Getter::Platform | Getter::Device));
     let mut notes = loaded.notes.clone();
     notes.extend(unasked.iter().map(|getter| {
         format!(
@@ -93,10 +85,7 @@ fn listing(loaded: &Loaded, roots: &[Listed], preloaded: &Preloaded) -> Listing 
     Listing {
         release: loaded.table.release,
         getters,
-        experiments: backends
-            .into_iter()
-            .map(|backend| (backend.clone(), names(backend)))
-            .collect(),
+        makes_objects: fixtures.flatten().is_some_and(|all| all.scope.session.makes_objects),
         notes,
         libraries: preloaded.and_loaded_since(),
         failures: loaded.adapter.start_failures(),

@@ -201,10 +201,11 @@ impl<'a> Session<'a> {
         limit: Duration,
         in_flight: &dyn Fn(usize) -> Option<&'r Request>,
     ) -> Option<Record> {
-        let (mut seen, mut output) = (Vec::new(), None);
+        let (mut seen, mut steps, mut output) = (Vec::new(), Vec::new(), None);
         let ending = loop {
             match process.next(limit) {
                 Event::Message(Message::Saw(observation)) => seen.push(observation),
+                Event::Message(Message::Step(step)) => steps.push(step),
                 Event::Message(Message::Printed(text)) => output = Some(text),
                 Event::Message(Message::Done(reply)) => break Ending::Replied(reply),
                 // Whoever signals the harness may have signalled the worker too.
@@ -221,7 +222,7 @@ impl<'a> Session<'a> {
                 }
             }
         };
-        Some(Record { seen, ending, output, worker: self.workers })
+        Some(Record { seen, steps, ending, output, worker: self.workers })
     }
 }
 

@@ -1,7 +1,6 @@
 //! `ur-conform explain`
 
 use crate::support::Suite;
-use ur_conform_adapters::BACKENDS;
 
 /// A query's page up to its rules, which have tests of their own and change more often.
 fn facts(suite: &Suite, arguments: &[&str]) -> String {
@@ -53,8 +52,7 @@ fn a_query_lists_its_rules_and_each_kind_of_test_is_explained() {
         .says("severity  error")
         .says("reads     MAX_MEM_ALLOC_SIZE");
     explain("create_kernel").exits(0).says("The object can be made");
-    let experiment = BACKENDS.iter().flat_map(|backend| (backend.experiments)()).next().unwrap();
-    explain(experiment.name).exits(0).says(&format!("family    {}", experiment.family));
+    explain("host_usm_allocates").exits(0).says("family    claims");
 }
 
 #[test]

@@ -1,15 +1,16 @@
 //! A UR library, whose functions are called only with the parameters that it is known to take.
 
-use crate::{CallError, LoadError};
+use crate::log::Name;
+use crate::{CallError, LoadError, Missing};
 use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::Arc;
-use ur_conform_expectations::{ResultCode, Table};
+use ur_conform_expectations::{Function, ResultCode, Table};
 
 const SYSTEM_NAMES: [&str; 2] = ["libur_loader.so.0", "libur_loader.so"];
 
 /// An open library. It is never closed: drivers leave threads and exit handlers behind.
-pub(in crate::ur) struct Library {
+pub struct Library {
     exports: &'static libloading::Library,
     /// The tables that tell its functions' parameters. All that have a function must agree.
     authorities: Vec<Arc<Table>>,
@@ -17,16 +18,28 @@ pub(in crate::ur) struct Library {
 
 /// Why a call did not succeed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub(in crate::ur) enum Fault {
+pub enum Fault {
+    /// The library lacks the function.
     #[error("the library does not export {0}")]
-    NotExported(&'static str),
+    NotExported(Name),
+    /// The call was not made, since it may not fit the function.
     #[error("the library's {0} may take other parameters than the suite knows")]
-    UnknownSignature(&'static str),
+    UnknownSignature(Name),
+    /// The call failed.
     #[error("{0} returned {1}")]
-    Returned(&'static str, ResultCode),
+    Returned(Name, ResultCode),
     /// The call succeeded, and what it gave cannot be so. The text is a finding's `got`.
     #[error("{0} gave {1}")]
-    Gave(&'static str, &'static str),
+    Gave(Name, &'static str),
+}
+
+impl From<Fault> for Missing {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::UnknownSignature(_) => Self::Unsupported(fault.to_string()),
+            _ => Self::Failed(fault.into()),
+        }
+    }
 }
 
 impl From<Fault> for CallError {
@@ -55,7 +68,7 @@ impl From<Fault> for LoadError {
 impl Library {
     /// Opens `named`, or else the loader that the system finds. No function can be called
     /// until [`declared_by`](Self::declared_by) says what its parameters are.
-    pub fn open(named: Option<&Path>) -> Result<Self, LoadError> {
+    pub(in crate::ur) fn open(named: Option<&Path>) -> Result<Self, LoadError> {
         // SAFETY: running a driver's initialisers is what the user asked for.
         let open = |name: &OsStr| unsafe { libloading::Library::new(name) };
         let opened = match named {
@@ -71,7 +84,7 @@ impl Library {
     }
 
     /// The same library, with the tables that tell its functions' parameters.
-    pub fn declared_by(self, authorities: Vec<Arc<Table>>) -> Self {
+    pub(in crate::ur) fn declared_by(self, authorities: Vec<Arc<Table>>) -> Self {
         Self { authorities, ..self }
     }
 
@@ -91,31 +104,21 @@ impl Library {
         unsafe { self.exports.get::<F>(function.as_bytes()) }.ok().map(|symbol| *symbol)
     }
 
-    /// Whether the parameters of `function` are known to satisfy `fit`.
-    pub fn takes(&self, function: &str, fit: impl Fn(&[String]) -> bool) -> bool {
-        let mut declared =
-            self.authorities.iter().filter_map(|table| table.parameters(function)).peekable();
-        declared.peek().is_some() && declared.all(fit)
+    /// How `function` is declared, and in which table, if all that have it agree.
+    pub fn declaration(&self, function: &str) -> Option<(&Table, &Function)> {
+        let mut all =
+            self.authorities.iter().filter_map(|table| Some((&**table, table.function(function)?)));
+        all.next().filter(|(_, first)| all.all(|(_, other)| other.parameters == first.parameters))
+    }
+
+    /// The number of the parameters of `function`, if it is known.
+    pub fn arity(&self, function: &str) -> Option<usize> {
+        Some(self.declaration(function)?.1.parameters.len())
     }
 
     /// Whether `function` is known to have a parameter named `parameter`.
     pub fn has_parameter(&self, function: &str, parameter: &str) -> bool {
-        self.takes(function, |declared| declared.iter().any(|name| name == parameter))
-    }
-
-    /// The exported `function`, if its parameters satisfy `fit`.
-    ///
-    /// # Safety
-    ///
-    /// `F` is a pointer to the function that UR declares with such parameters.
-    pub(super) unsafe fn resolve<F: Copy>(
-        &self,
-        function: &'static str,
-        fit: impl Fn(&[String]) -> bool,
-    ) -> Result<F, Fault> {
-        // SAFETY: it is given out only below, once the caller's promise applies.
-        let found = unsafe { self.export(function) }.ok_or(Fault::NotExported(function))?;
-        let known = self.takes(function, fit);
-        known.then_some(found).ok_or(Fault::UnknownSignature(function))
+        self.declaration(function)
+            .is_some_and(|(_, own)| own.parameters.iter().any(|name| name == parameter))
     }
 }

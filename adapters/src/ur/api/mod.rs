@@ -1,11 +1,8 @@
-//! The part of UR's C API that the suite calls, and the library that exports it.
+//! A UR library, and how its functions are called.
 
-pub(super) mod constants;
-pub(super) mod structs;
-
-mod functions;
-#[cfg(test)]
-mod headers;
+mod invoke;
 mod library;
+mod lower;
 
-pub(super) use library::{Fault, Library};
+pub use library::{Fault, Library};
+pub use lower::{Outputs, Storage};

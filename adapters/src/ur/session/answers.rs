@@ -4,46 +4,46 @@
 //! blocks the test that asked: an error is never a "no", and never stands for a default.
 
 use super::Session;
+use crate::log::{Argument, Call};
 use crate::ur::api::Fault;
 use crate::{CallError, Missing, Target};
 use ur_conform_expectations::{Kind, Query, ResultCode, Value};
 
-/// Room beyond each buffer of the suite's own, so that an overrun is left for the query's test.
-const SLACK: usize = 4096;
 /// The longest answer that the suite reads for its own use.
 const LONGEST: usize = 1 << 20;
 /// What a buffer holds before a read. A byte that keeps both was not written.
 const FILLS: [u8; 2] = [0xa5, 0x5a];
 
 impl Session {
-    /// The bytes of the answer to `query` about a live `target` of this session's.
+    /// The bytes of the answer to `query` about `target`, which has to be held.
     pub fn read(&self, target: Target, query: &Query) -> Result<Vec<u8>, Fault> {
         let call = query.getter.function();
-        let function = self.function(query.getter).ok_or_else(|| self.uncallable(call))?;
-        let ask = |size, value: *mut u64| {
-            let mut said = usize::MAX;
-            // SAFETY: the target is live, and the buffer is null or larger than `size`.
-            let code =
-                unsafe { function.call(target, query.number, size, value.cast(), &mut said) };
-            (code == ResultCode::SUCCESS).then_some(said).ok_or(Fault::Returned(call, code))
+        let arity = self
+            .function(query.getter)
+            .and(self.library.arity(call))
+            .ok_or_else(|| self.uncallable(call))?;
+        let ask = |size: usize, value: Argument| {
+            let rest = vec![query.number.into(), size.into(), value, Argument::Output(1, 0xff)];
+            let call = Call::of_getter(call, arity, target, rest);
+            self.check(&call);
+            // SAFETY: the target is held, and the buffer is null or of this size.
+            unsafe { self.library.call(&call) }
         };
-        let size = ask(0, std::ptr::null_mut())?;
+        let gave = |what| Fault::Gave(call.into(), what);
+        let size = ask(0, Argument::Number(0))?.number(0) as usize;
         if size > LONGEST || !query.ty.fits(size) {
-            return Err(Fault::Gave(call, "WRONG_SIZE"));
+            return Err(gave("WRONG_SIZE"));
         }
         if size == 0 {
             return Ok(Vec::new());
         }
         let read = |fill| {
-            let mut room = vec![u64::from_ne_bytes([fill; 8]); (size + SLACK) / 8];
-            match ask(size, room.as_mut_ptr()) {
-                Ok(said) if said == size => {
-                    Ok(room.iter().flat_map(|word| word.to_ne_bytes()).take(size).collect())
-                }
-                Ok(_) => Err(Fault::Gave(call, "WRONG_SIZE")),
+            match ask(size, Argument::Output(size, fill)) {
+                Ok(mut outputs) if outputs.number(1) == size as u64 => Ok(outputs.0.swap_remove(0)),
+                Ok(_) => Err(gave("WRONG_SIZE")),
                 // A query that has a size is supported, whatever the read then says.
                 Err(Fault::Returned(_, code)) if is_declined(query, code) => {
-                    Err(Fault::Gave(call, "REFUSED_READ"))
+                    Err(gave("REFUSED_READ"))
                 }
                 Err(fault) => Err(fault),
             }
@@ -53,7 +53,7 @@ impl Session {
             let mut kept = bytes.iter().zip(read(FILLS[1])?).map(|(a, b)| [*a, b] == FILLS);
             // One byte of a changing value may hit both fills by chance.
             if if query.live { kept.all(|kept| kept) } else { kept.any(|kept| kept) } {
-                return Err(Fault::Gave(call, "UNWRITTEN"));
+                return Err(gave("UNWRITTEN"));
             }
         }
         Ok(bytes)

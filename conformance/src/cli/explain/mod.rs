@@ -7,10 +7,11 @@ use crate::cli::console;
 use crate::error::Failure;
 use crate::exit::Exit;
 use crate::model::Spec;
+use crate::probe::DeviceTest;
 use crate::text::{BOLD, hanging, nearest, printable};
 use crate::vocabulary::{self, Vocabulary, key};
 use std::path::Path;
-use ur_conform_adapters::{BACKENDS, Experiment, driver_tests};
+use ur_conform_adapters::driver_tests;
 use ur_conform_expectations::rules::{self, Rule, Scope};
 use ur_conform_expectations::{Release, Table, family};
 
@@ -66,12 +67,11 @@ impl Args {
             None => Table::builtin(Release::LATEST),
         };
         let name = key(self.name.rsplit("::").next().unwrap_or_default());
-        let experiments = || BACKENDS.iter().flat_map(|backend| (backend.experiments)());
         let page = query::page(&name, &table)
             .or_else(|| {
                 rules::all().find(|rule| key(rule.name) == name).map(|found| rule(found, &table))
             })
-            .or_else(|| experiments().find(|found| key(found.name) == name).map(experiment))
+            .or_else(|| DeviceTest::all().find(|found| key(found.name) == name).map(device_test))
             .or_else(|| other(&name))
             .ok_or_else(|| Unknown { near: near(&name, &table), typed: self.name })?;
         console::print(&page.0)?;
@@ -95,12 +95,13 @@ fn rule(rule: &Rule, table: &Table) -> Page {
     page
 }
 
-fn experiment(experiment: &Experiment) -> Page {
-    let mut page = Page::new(experiment.name);
-    page.add("test", [experiment.statement]);
-    page.add("family", [experiment.family]);
-    page.add("reads", experiment.inputs);
-    page.add("makes", experiment.needs);
+fn device_test(test: &DeviceTest) -> Page {
+    let mut page = Page::new(test.name);
+    page.add("test", [test.statement]);
+    page.add("family", [test.family]);
+    page.add("reads", test.inputs);
+    page.add("makes", test.needs);
+    page.add("rests on", test.controls);
     page
 }
 

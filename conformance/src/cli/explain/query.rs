@@ -1,9 +1,9 @@
 //! The page of one query.
 
 use super::{Page, history};
+use crate::probe::DeviceTest;
 use std::collections::HashSet;
 use std::sync::Arc;
-use ur_conform_adapters::BACKENDS;
 use ur_conform_expectations::rules::{self, Input, Rule};
 use ur_conform_expectations::{Kind, Query, Release, Table, Type, Unit, native};
 
@@ -43,12 +43,10 @@ pub(super) fn page(name: &str, table: &Table) -> Option<Page> {
         [format!("{names} ({})", alike[0].severity), format!("  {}", alike[0].statement)]
     };
     page.add("rules", alike.flat_map(paragraph));
-    let mut experiments =
-        Vec::from_iter(BACKENDS.iter().flat_map(|backend| (backend.experiments)()));
-    experiments.retain(|experiment| experiment.inputs.contains(&name));
+    let tests = DeviceTest::all().filter(|test| test.inputs.contains(&name));
     page.add(
         "tried by",
-        experiments.iter().flat_map(|found| [found.name.into(), format!("  {}", found.statement)]),
+        tests.flat_map(|found| [found.name.into(), format!("  {}", found.statement)]),
     );
     page.add("native", native::describe(name));
     Some(page)

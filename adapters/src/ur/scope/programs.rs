@@ -1,18 +1,17 @@
 //! Programs and kernels, from the suite's SPIR-V.
 
-use super::{Maker, output};
+use super::ObjectScope;
+use crate::log::OUT;
 use crate::ur::api::Fault;
 use crate::ur::spirv::Shape;
-use crate::{Handle, Missing};
-use std::ffi::CStr;
-use std::ptr::null;
+use crate::{Handle, Missing, call};
 
 /// A different size in each dimension, so that a swap shows.
 const WORK_GROUP: [u32; 3] = [8, 4, 2];
 
-impl Maker<'_> {
+impl ObjectScope<'_> {
     /// What the kernel can require of this device.
-    pub fn shape(&self) -> Result<Shape, Missing> {
+    pub(in crate::ur) fn shape(&self) -> Result<Shape, Missing> {
         let sides = self.session.numbers(self.device, "MAX_WORK_ITEM_SIZES")?;
         let roomy = self.says("MAX_WORK_GROUP_SIZE")?
             >= Some(WORK_GROUP.iter().product::<u32>().into())
@@ -31,26 +30,32 @@ impl Maker<'_> {
         })
     }
 
-    /// A program that is not built yet.
-    pub fn program(&self, context: Handle, module: &[u32]) -> Result<Handle, Fault> {
-        let (il, length) = (module.as_ptr().cast(), size_of_val(module));
-        // SAFETY: the context is live, and UR copies the module.
-        let program = output("urProgramCreateWithIL", |out| unsafe {
-            self.library.urProgramCreateWithIL(context, il, length, null(), out)
-        })?;
-        Ok(self.finally("urProgramRelease", program))
+    /// A program of the SPIR-V `module` that is not built yet.
+    pub fn program(&self, context: Handle, module: &[u8]) -> Result<Handle, Fault> {
+        let call = call!(urProgramCreateWithIL {
+            hContext: context,
+            pIL: module,
+            length: module.len(),
+            phProgram: OUT
+        });
+        self.create(call, "urProgramRelease")
     }
 
-    pub fn build(&self, context: Handle, program: Handle, options: &CStr) -> Result<(), Fault> {
-        // SAFETY: both are live, and the options are a C string.
-        unsafe { self.library.urProgramBuild(context, program, options.as_ptr()) }
+    /// Builds `program`.
+    pub fn build(&self, context: Handle, program: Handle, options: &str) -> Result<(), Fault> {
+        self.checked(call!(urProgramBuild {
+            hContext: context,
+            hProgram: program,
+            pOptions: options
+        }))
+        .map(drop)
     }
 
-    pub fn kernel(&self, program: Handle, name: &CStr) -> Result<Handle, Fault> {
-        // SAFETY: the program is live, and the name is a C string.
-        let kernel = output("urKernelCreate", |out| unsafe {
-            self.library.urKernelCreate(program, name.as_ptr(), out)
-        })?;
-        Ok(self.finally("urKernelRelease", kernel))
+    /// The kernel `name` of a built `program`.
+    pub fn kernel(&self, program: Handle, name: &str) -> Result<Handle, Fault> {
+        self.create(
+            call!(urKernelCreate { hProgram: program, pKernelName: name, phKernel: OUT }),
+            "urKernelRelease",
+        )
     }
 }

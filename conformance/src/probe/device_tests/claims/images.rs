@@ -1,14 +1,16 @@
 //! Claims about images.
 
-use super::{Claim, Stop, Trial, claim};
-use crate::ur::api::constants::*;
-use crate::ur::make::{image_desc, output};
-use crate::ur::objects::fixtures::IMAGE_SIZE;
+use super::{DeviceTest, Stop, Trial, claim};
+use ur_conform_adapters::call;
+use ur_conform_adapters::log::OUT;
+use ur_conform_adapters::ur::image_desc;
+use ur_conform_expectations::constants::*;
+use ur_conform_expectations::objects::IMAGE_SIZE;
 
 /// The longest side that is tried. With its padding, such an image takes tens of MiB.
 const LONGEST_SIDE: u64 = 1 << 17;
 
-pub(super) const CLAIMS: &[Claim] = &[
+pub(super) const TESTS: &[DeviceTest] = &[
     claim(
         "images_are_made",
         "a device with IMAGE_SUPPORT makes an image and a sampler",
@@ -66,14 +68,19 @@ pub(super) const CLAIMS: &[Claim] = &[
         &["BINDLESS_IMAGES_SUPPORT_EXP"],
         &["context"],
         |trial| {
-            let (context, ur, device) = (trial.claimed()?, trial.library, trial.device);
+            let (context, device) = (trial.claimed()?, trial.device());
             let (format, desc) = image_desc(IMAGE_CHANNEL_ORDER_RGBA, IMAGE_SIZE);
-            // SAFETY: the context is live.
-            let memory = output("urBindlessImagesImageAllocateExp", |out| unsafe {
-                ur.urBindlessImagesImageAllocateExp(context, device, &format, &desc, out)
-            })?;
-            // SAFETY: the memory is freed once.
-            Ok(unsafe { ur.urBindlessImagesImageFreeExp(context, device, memory) }?)
+            let allocate = call!(urBindlessImagesImageAllocateExp {
+                hContext: context,
+                hDevice: device,
+                pImageFormat: format,
+                pImageDesc: desc,
+                phImageMem: OUT
+            });
+            let free = call!(urBindlessImagesImageFreeExp { hContext: context, hDevice: device });
+            // SAFETY: the context is live, and the memory is freed once.
+            unsafe { trial.call(free.with("hImageMem", trial.output(allocate)?)) }?;
+            Ok(())
         },
     ),
 ];
@@ -81,7 +88,7 @@ pub(super) const CLAIMS: &[Claim] = &[
 fn reach_their_limits(trial: &Trial<'_>) -> Result<(), Stop> {
     let context = trial.claimed()?;
     for (axis, query) in trial.inputs[1..].iter().enumerate() {
-        let limit = trial.shop.require(query)?;
+        let limit = trial.require(query)?;
         let mut size = [1; 2];
         size[axis] = limit.min(LONGEST_SIDE) as usize;
         trial.image(context, MEM_FLAG_READ_WRITE, IMAGE_CHANNEL_ORDER_RGBA, size).map_err(

@@ -1,16 +1,12 @@
 //! Claims about programs and kernels.
 
-use super::{Claim, Stop, Trial, claim};
-use crate::ur::api::structs::SpecConstant;
-use crate::ur::make::Range;
-use crate::ur::objects::fixtures::{PROGRAM, require_spirv};
-use crate::ur::spirv;
-use crate::{Handle, Target};
+use super::{DeviceTest, Stop, Trial, claim};
+use ur_conform_adapters::log::{Call, Data};
+use ur_conform_adapters::ur::objects::{PROGRAM, require_spirv};
+use ur_conform_adapters::ur::{Range, spirv};
+use ur_conform_adapters::{Handle, Target, call, record};
 
-/// UR may read a constant's value as late as the build.
-static VALUE: u32 = 42;
-
-pub(super) const CLAIMS: &[Claim] = &[
+pub(super) const TESTS: &[DeviceTest] = &[
     claim(
         "largest_work_group_launches",
         "an empty kernel launches with the largest work-group that the device and the kernel allow",
@@ -25,12 +21,9 @@ pub(super) const CLAIMS: &[Claim] = &[
         &["context", "program"],
         |trial| {
             let context = trial.claimed()?;
-            require_spirv(trial.shop)?;
-            let program = trial.program(context, &trial.shop.module()?.1)?;
-            // SAFETY: the program is live, and the list is of one constant.
-            Ok(unsafe {
-                trial.library.urProgramSetSpecializationConstants(program, 1, &constant())
-            }?)
+            require_spirv(trial.fixtures)?;
+            let program = trial.program(context, trial.fixtures.spirv()?)?;
+            specialize(trial, call!(urProgramSetSpecializationConstants { hProgram: program }))
         },
     ),
     claim(
@@ -40,40 +33,40 @@ pub(super) const CLAIMS: &[Claim] = &[
         &["context", "program", "kernel"],
         |trial| {
             trial.claimed()?;
-            let kernel = trial.kernel(trial.shop.get(&PROGRAM)?, spirv::SHAPED)?;
-            // SAFETY: the kernel is live, and the list is of one constant.
-            Ok(unsafe { trial.library.urKernelSetSpecializationConstants(kernel, 1, &constant()) }?)
+            let kernel = trial.kernel(trial.fixtures.get(&PROGRAM)?, spirv::SHAPED)?;
+            specialize(trial, call!(urKernelSetSpecializationConstants { hKernel: kernel }))
         },
     ),
 ];
 
-fn constant() -> SpecConstant {
-    SpecConstant {
-        id: spirv::SPEC_ID,
-        size: size_of_val(&VALUE),
-        pValue: (&raw const VALUE).cast(),
-    }
+fn specialize(trial: &Trial<'_>, call: Call) -> Result<(), Stop> {
+    // UR may read a constant's value as late as the build.
+    let value = trial.host_with(&Data::words([42]));
+    let constant = record! { id: spirv::SPEC_ID, size: 4, pValue: value };
+    // SAFETY: the object is live, and the list is of one constant.
+    unsafe { trial.call(call.with("count", 1).with("pSpecConstants", constant)) }?;
+    Ok(())
 }
 
 /// The kernel that can be launched, from the one program that is built for the device.
 pub(super) fn empty_kernel(trial: &Trial<'_>) -> Result<Handle, Stop> {
-    Ok(trial.kernel(trial.shop.get(&PROGRAM)?, spirv::EMPTY)?)
+    Ok(trial.kernel(trial.fixtures.get(&PROGRAM)?, spirv::EMPTY)?)
 }
 
 fn largest_work_group(trial: &Trial<'_>) -> Result<(), Stop> {
-    let most = trial.shop.require("MAX_WORK_GROUP_SIZE")?;
-    let sides = trial.session.numbers(trial.device, "MAX_WORK_ITEM_SIZES")?;
+    let most = trial.require("MAX_WORK_GROUP_SIZE")?;
+    let sides = trial.session.numbers(trial.device(), "MAX_WORK_ITEM_SIZES")?;
     let (context, kernel) = (trial.shared_context()?, empty_kernel(trial)?);
     let query = "KERNEL_GROUP_INFO_WORK_GROUP_SIZE";
-    let own = trial.session.number(Target([kernel.0, trial.device.0, 0]), query)?.unwrap_or(most);
+    let own = trial.session.number(Target([kernel.0, trial.device().0, 0]), query)?.unwrap_or(most);
     let (group, queue) = (fit(most.min(own), &sides), trial.queue(context, 0)?);
     let limits = format!("MAX_WORK_GROUP_SIZE is {most} and {query} is {own}");
-    trial.launch(queue, kernel, &Range::one_group(group)).map_err(|fault| {
+    trial.launch(queue, kernel, Range::one_group(group)).map_err(|fault| {
         Stop::from(fault).trying(format!("{limits}, and the work-group was {group:?}"))
     })?;
     if own < most {
         let detail = format!("{limits}, so not even an empty kernel shows the device's limit");
-        return Err(Stop::doubtful("urKernelGetGroupInfo", most, own).trying(detail));
+        return Err(Stop::mismatch("urKernelGetGroupInfo", most, own).doubtful().trying(detail));
     }
     Ok(())
 }

@@ -1,18 +1,14 @@
 //! Claims about queues, events and what can be enqueued.
 
-use super::{Claim, Stop, Trial, claim};
-use crate::ur::api::constants::*;
-use crate::ur::api::structs::Flagged;
-use crate::ur::make::output;
-use crate::ur::objects::fixtures::{BUFFER, DEVICE_QUEUE_FLAGS};
-use crate::{Handle, Missing};
-use std::ffi::c_void;
-use std::ptr::{null, null_mut};
-use std::sync::atomic::{AtomicBool, Ordering};
+use super::{DeviceTest, Stop, Trial, claim};
+use ur_conform_adapters::log::{Argument, Call, Data, OUT};
+use ur_conform_adapters::ur::objects::{BUFFER, DEVICE_QUEUE_FLAGS};
+use ur_conform_adapters::{Handle, Missing, call, record};
+use ur_conform_expectations::constants::*;
 
 const ON_DEVICE: u32 = QUEUE_FLAG_ON_DEVICE | QUEUE_FLAG_ON_DEVICE_DEFAULT;
 
-pub(super) const CLAIMS: &[Claim] = &[
+pub(super) const TESTS: &[DeviceTest] = &[
     claim(
         "queue_flags_are_accepted",
         "a queue can be made with each flag in QUEUE_PROPERTIES and QUEUE_ON_HOST_PROPERTIES",
@@ -43,11 +39,14 @@ pub(super) const CLAIMS: &[Claim] = &[
         &["QUEUE_PROPERTIES"],
         &["context", "buffer", "event"],
         |trial| {
-            if trial.shop.require("QUEUE_PROPERTIES")? as u32 & QUEUE_FLAG_PROFILING_ENABLE == 0 {
-                return Err(Stop::unclaimed("QUEUE_PROPERTIES lack PROFILING_ENABLE"));
+            if trial.require("QUEUE_PROPERTIES")? as u32 & QUEUE_FLAG_PROFILING_ENABLE == 0 {
+                return Err(Stop::unsupported("QUEUE_PROPERTIES lack PROFILING_ENABLE"));
             }
             let queue = trial.queue(trial.shared_context()?, QUEUE_FLAG_PROFILING_ENABLE)?;
-            has_end_time(trial, trial.write(queue, trial.shop.get(&BUFFER)?)?)
+            has_end_time(
+                trial,
+                trial.write(queue, trial.fixtures.get(&BUFFER)?, &Data::filled(0x5a, 256))?,
+            )
         },
     ),
     claim(
@@ -58,9 +57,7 @@ pub(super) const CLAIMS: &[Claim] = &[
         |trial| {
             let queue = trial.queue(trial.claimed()?, 0)?;
             // SAFETY: the queue is live.
-            let event = trial.completed(queue, "urEnqueueTimestampRecordingExp", |out| unsafe {
-                trial.library.urEnqueueTimestampRecordingExp(queue, false, 0, null(), out)
-            })?;
+            let event = unsafe { trial.complete(queue, call!(urEnqueueTimestampRecordingExp {})) }?;
             has_end_time(trial, event)
         },
     ),
@@ -78,7 +75,7 @@ pub(super) const CLAIMS: &[Claim] = &[
         &["context"],
         |trial| {
             // Only a reusable event can be asked to be profiled.
-            trial.shop.require(trial.inputs[1])?;
+            trial.require(trial.inputs[1])?;
             reusable_event(trial, EXP_EVENT_FLAG_ENABLE_PROFILING)
         },
     ),
@@ -90,7 +87,8 @@ pub(super) const CLAIMS: &[Claim] = &[
         |trial| {
             trial.claimed()?;
             // SAFETY: the device is live.
-            Ok(unsafe { trial.library.apply("urDeviceWaitExp", trial.device) }?)
+            unsafe { trial.call(Call::on("urDeviceWaitExp", trial.device())) }?;
+            Ok(())
         },
     ),
     claim(
@@ -99,18 +97,16 @@ pub(super) const CLAIMS: &[Claim] = &[
         &["ENQUEUE_HOST_TASK_SUPPORT_EXP"],
         &["context", "command_queue"],
         |trial| {
-            // SAFETY: the queue is live, and `flag` is what `raise` takes.
-            calls_back(trial, "urEnqueueHostTaskExp", |queue, flag| unsafe {
-                trial.library.urEnqueueHostTaskExp(
-                    queue,
-                    raise,
-                    flag,
-                    null(),
-                    0,
-                    null(),
-                    null_mut(),
-                )
-            })
+            let (queue, counter) = queue_and_counter(trial)?;
+            let task = call!(urEnqueueHostTaskExp {
+                hQueue: queue,
+                pfnHostTask: Argument::Counter(1),
+                data: counter
+            });
+            // SAFETY: the queue is live, and the counter is kept.
+            unsafe { trial.call(task) }?;
+            trial.finish(queue)?;
+            was_called(trial, "urEnqueueHostTaskExp", counter)
         },
     ),
     claim(
@@ -119,24 +115,14 @@ pub(super) const CLAIMS: &[Claim] = &[
         &["ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP"],
         &["context", "command_queue"],
         |trial| {
-            let (ur, function) = (trial.library, "urEnqueueNativeCommandExp");
-            calls_back(trial, function, |queue, flag| {
-                // SAFETY: the queue is live, and `flag` is what `raise_on` takes.
-                let enqueued = trial.completed(queue, function, |out| unsafe {
-                    ur.urEnqueueNativeCommandExp(
-                        queue,
-                        raise_on,
-                        flag,
-                        0,
-                        null(),
-                        null(),
-                        0,
-                        null(),
-                        out,
-                    )
-                });
-                enqueued.map(drop)
-            })
+            let (queue, counter) = queue_and_counter(trial)?;
+            let command = call!(urEnqueueNativeCommandExp {
+                pfnNativeEnqueue: Argument::Counter(2),
+                data: counter
+            });
+            // SAFETY: the counter is kept.
+            unsafe { trial.complete(queue, command) }?;
+            was_called(trial, "urEnqueueNativeCommandExp", counter)
         },
     ),
 ];
@@ -144,7 +130,7 @@ pub(super) const CLAIMS: &[Claim] = &[
 fn flags_are_accepted(trial: &Trial<'_>) -> Result<(), Stop> {
     let listed = (trial.flags(trial.inputs[0])? | trial.flags(trial.inputs[1])?) & !ON_DEVICE;
     if listed == 0 {
-        return Err(Stop::unclaimed("the device lists no flag for a queue on the host"));
+        return Err(Stop::unsupported("the device lists no flag for a queue on the host"));
     }
     let context = trial.shared_context()?;
     for flag in (0..u32::BITS).map(|bit| 1 << bit).filter(|flag| listed & flag != 0) {
@@ -162,10 +148,11 @@ fn idle_queue_is_empty(trial: &Trial<'_>) -> Result<(), Stop> {
     for _ in 0..100 {
         match trial.session.number(queue, "QUEUE_INFO_EMPTY")? {
             None => {
-                return Err(Stop::unclaimed("the queue does not answer QUEUE_INFO_EMPTY"));
+                return Err(Stop::unsupported("the queue does not answer QUEUE_INFO_EMPTY"));
             }
-            Some(0) => return Err(Stop::doubtful("urQueueGetInfo", 1, 0)),
-            Some(_) => {}
+            Some(empty) => {
+                trial.expect_output("urQueueGetInfo", empty, 1..=1).map_err(Stop::doubtful)?
+            }
         }
     }
     Ok(())
@@ -177,7 +164,8 @@ fn has_end_time(trial: &Trial<'_>, event: Handle) -> Result<(), Stop> {
         Ok(Some(_)) => Ok(()),
         // UR makes each time optional, even where there is profiling.
         Ok(None) => {
-            Err(Stop::doubtful("urEventGetProfilingInfo", "SUCCESS", "UNSUPPORTED_ENUMERATION"))
+            Err(Stop::mismatch("urEventGetProfilingInfo", "SUCCESS", "UNSUPPORTED_ENUMERATION")
+                .doubtful())
         }
         Err(Missing::Blocked { error, .. }) => Err(Missing::Failed(error).into()),
         Err(missing) => Err(missing.into()),
@@ -185,37 +173,25 @@ fn has_end_time(trial: &Trial<'_>, event: Handle) -> Result<(), Stop> {
 }
 
 fn reusable_event(trial: &Trial<'_>, flags: u32) -> Result<(), Stop> {
-    let (context, desc) = (trial.claimed()?, Flagged::new(STRUCTURE_TYPE_EXP_EVENT_DESC, flags));
+    let create = call!(urEventCreateExp {
+        hContext: trial.claimed()?,
+        hDevice: trial.device(),
+        pEventDesc: record! { flags },
+        phEvent: OUT
+    });
     // SAFETY: the context is live.
-    let event = output("urEventCreateExp", |out| unsafe {
-        trial.library.urEventCreateExp(context, trial.device, &desc, out)
-    })?;
-    trial.finally("urEventRelease", event);
+    unsafe { trial.make(create, "urEventRelease") }?;
     Ok(())
 }
 
-/// Has `enqueue` pass a flag to `function`, and sees that it is raised once the queue is done.
-fn calls_back(
-    trial: &Trial<'_>,
-    function: &str,
-    enqueue: impl FnOnce(Handle, *mut c_void) -> Result<(), crate::ur::api::Fault>,
-) -> Result<(), Stop> {
-    let queue = trial.queue(trial.claimed()?, 0)?;
-    // The byte is never freed, since a faulty driver may call at any later time.
-    let flag: &AtomicBool = Box::leak(Box::default());
-    enqueue(queue, std::ptr::from_ref(flag).cast_mut().cast())?;
-    trial.finish(queue)?;
-    let uncalled = || Stop::broken(function, "a call of the function given", "NOT_CALLED");
-    flag.load(Ordering::SeqCst).then_some(()).ok_or_else(uncalled)
+/// The counter is kept for good, since a faulty driver may call back at any later time.
+fn queue_and_counter(trial: &Trial<'_>) -> Result<(Handle, Handle), Stop> {
+    let (queue, counter) = (trial.queue(trial.claimed()?, 0)?, trial.host(4));
+    trial.keep_host_memory();
+    Ok((queue, counter))
 }
 
-extern "C" fn raise(flag: *mut c_void) {
-    // SAFETY: it is the flag that `calls_back` leaked.
-    if let Some(flag) = unsafe { flag.cast::<AtomicBool>().as_ref() } {
-        flag.store(true, Ordering::SeqCst);
-    }
-}
-
-extern "C" fn raise_on(_queue: Handle, flag: *mut c_void) {
-    raise(flag);
+fn was_called(trial: &Trial<'_>, function: &str, counter: Handle) -> Result<(), Stop> {
+    let uncalled = |_| Stop::mismatch(function, "a call of the function given", "NOT_CALLED");
+    trial.expect_number(function, counter, 4, 1..=u64::MAX).map_err(uncalled)
 }

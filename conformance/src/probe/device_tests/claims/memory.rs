@@ -1,19 +1,17 @@
 //! Claims about memory: how much is free, and how it is mapped and shared.
 
-use super::{Claim, Stop, Trial, claim};
-use crate::ur::api::Fault;
-use crate::ur::api::constants::*;
-use crate::ur::make::{Usm, output};
-use crate::ur::objects::fixtures::PEER;
-use crate::{Handle, Target};
-use std::ptr::{null, null_mut};
-use ur_conform_expectations::{Breach, Check, ResultCode, Severity};
+use super::{DeviceTest, Stop, Trial, claim};
+use ur_conform_adapters::log::{Data, OUT, PAGE};
+use ur_conform_adapters::ur::objects::PEER;
+use ur_conform_adapters::ur::{Fault, Usm};
+use ur_conform_adapters::{Target, call};
+use ur_conform_expectations::ResultCode;
+use ur_conform_expectations::constants::*;
+use ur_conform_expectations::objects::SMALL;
 
 /// Free memory is watched over this many allocations, each of [`STEP`] bytes at most.
 const STEPS: u64 = 3;
 const STEP: u64 = 64 << 20;
-/// The largest page that hosts have by default.
-const PAGE: usize = 64 << 10;
 /// The results by which a kind of external handle is refused.
 const NO_SUCH_KIND: [ResultCode; 4] = [
     ResultCode::INVALID_VALUE,
@@ -21,9 +19,8 @@ const NO_SUCH_KIND: [ResultCode; 4] = [
     ResultCode::UNSUPPORTED_ENUMERATION,
     ResultCode::UNSUPPORTED_FEATURE,
 ];
-static PATTERN: u32 = 0x5a5a_5a5a;
 
-pub(super) const CLAIMS: &[Claim] = &[
+pub(super) const TESTS: &[DeviceTest] = &[
     claim(
         "free_memory_falls",
         "GLOBAL_MEM_FREE falls when memory is allocated and touched",
@@ -50,14 +47,20 @@ pub(super) const CLAIMS: &[Claim] = &[
         &["context"],
         |trial| {
             let context = trial.claimed()?;
-            let mut room = vec![1_u8; 2 * PAGE];
-            let page = Handle((room.as_mut_ptr() as usize).next_multiple_of(PAGE));
-            // SAFETY: the page is inside `room`, which lives until it is unregistered.
+            let page = trial.host_with(&Data::filled(1, PAGE));
+            // SAFETY: the page lives until it is unregistered.
             unsafe {
-                trial.library.urUSMHostAllocRegisterExp(context, page, PAGE, null())?;
-                let released = trial.library.urUSMHostAllocUnregisterExp(context, page);
-                Ok(released.inspect_err(|_| std::mem::forget(room))?)
+                trial.call(call!(urUSMHostAllocRegisterExp {
+                    hContext: context,
+                    pHostMem: page,
+                    size: PAGE
+                }))?;
+                trial.call(call!(urUSMHostAllocUnregisterExp {
+                    hContext: context,
+                    pHostMem: page
+                }))?;
             }
+            Ok(())
         },
     ),
     claim(
@@ -68,15 +71,19 @@ pub(super) const CLAIMS: &[Claim] = &[
         |trial| {
             let context = trial.claimed()?;
             if !trial.has_usm(Usm::Device)? {
-                return Err(Stop::unclaimed("the device says that it has no device USM"));
+                return Err(Stop::unsupported("the device says that it has no device USM"));
             }
-            let memory = trial.usm(context, Usm::Device, Handle::NULL)?;
-            // SAFETY: the allocation is live, and both outputs are ours.
-            let data = output("urIPCGetMemHandleExp", |out| unsafe {
-                trial.library.urIPCGetMemHandleExp(context, memory, out, &mut 0)
-            })?;
-            // SAFETY: the handle is put back once.
-            Ok(unsafe { trial.library.urIPCPutMemHandleExp(context, data) }?)
+            let memory = trial.usm(context, Usm::Device, SMALL)?;
+            let get = call!(urIPCGetMemHandleExp {
+                hContext: context,
+                pMem: memory,
+                ppIPCMemHandleData: OUT,
+                pIPCMemHandleDataSizeRet: OUT
+            });
+            let put = call!(urIPCPutMemHandleExp { hContext: context });
+            // SAFETY: the allocation is live, and the handle is put back once.
+            unsafe { trial.call(put.with("pIPCMemHandleData", trial.output(get)?)) }?;
+            Ok(())
         },
     ),
     claim(
@@ -85,12 +92,17 @@ pub(super) const CLAIMS: &[Claim] = &[
         &["MEMORY_EXPORT_EXPORTABLE_DEVICE_MEM_EXP"],
         &["context"],
         |trial| {
-            let (context, ur, device) = (trial.claimed()?, trial.library, trial.device);
-            let allocate = |kind| {
+            let (context, device) = (trial.claimed()?, trial.device());
+            let allocate = |kind: u32| {
+                let call = call!(urMemoryExportAllocExportableMemoryExp {
+                    hContext: context,
+                    hDevice: device,
+                    size: PAGE,
+                    handleTypeToExport: kind,
+                    ppMem: OUT
+                });
                 // SAFETY: the context is live.
-                output("urMemoryExportAllocExportableMemoryExp", |out| unsafe {
-                    ur.urMemoryExportAllocExportableMemoryExp(context, device, 0, PAGE, kind, out)
-                })
+                unsafe { trial.output(call) }
             };
             // The query names no kind of handle, so either of Linux's will do.
             let memory =
@@ -100,8 +112,14 @@ pub(super) const CLAIMS: &[Claim] = &[
                     }
                     _ => Err(first),
                 })?;
+            let free = call!(urMemoryExportFreeExportableMemoryExp {
+                hContext: context,
+                hDevice: device,
+                pMem: memory
+            });
             // SAFETY: the memory is freed once.
-            Ok(unsafe { ur.urMemoryExportFreeExportableMemoryExp(context, device, memory) }?)
+            unsafe { trial.call(free) }?;
+            Ok(())
         },
     ),
     claim(
@@ -110,16 +128,25 @@ pub(super) const CLAIMS: &[Claim] = &[
         &[],
         &["context"],
         |trial| {
-            let (device, peer) = (trial.device, trial.shop.get(&PEER)?);
+            let (device, peer) = (trial.device(), trial.fixtures.get(&PEER)?);
             let query = "EXP_PEER_INFO_UR_PEER_ACCESS_SUPPORT";
             if trial.session.number(Target([device.0, peer.0, 0]), query)? != Some(1) {
-                return Err(Stop::unclaimed(format!("the device does not say that {query} is 1")));
+                return Err(Stop::unsupported(format!(
+                    "the device does not say that {query} is 1"
+                )));
             }
             // SAFETY: both devices are live.
             unsafe {
-                trial.library.urUsmP2PEnablePeerAccessExp(device, peer)?;
-                Ok(trial.library.urUsmP2PDisablePeerAccessExp(device, peer)?)
+                trial.call(call!(urUsmP2PEnablePeerAccessExp {
+                    commandDevice: device,
+                    peerDevice: peer
+                }))?;
+                trial.call(call!(urUsmP2PDisablePeerAccessExp {
+                    commandDevice: device,
+                    peerDevice: peer
+                }))?;
             }
+            Ok(())
         },
     ),
 ];
@@ -128,50 +155,53 @@ pub(super) const CLAIMS: &[Claim] = &[
 // is followed by another. Nothing is freed between them, or the driver's cache would serve it.
 fn free_memory_falls(trial: &Trial<'_>) -> Result<(), Stop> {
     let free = || {
-        let unanswered = || Stop::unclaimed("the device does not answer GLOBAL_MEM_FREE");
+        let unanswered = || Stop::unsupported("the device does not answer GLOBAL_MEM_FREE");
         trial.says("GLOBAL_MEM_FREE")?.ok_or_else(unanswered)
     };
     let step = STEP.min(free()? / (4 * STEPS)) & !0xf_ffff;
     if step == 0 {
-        return Err(Stop::unclaimed("too little memory is free to take some"));
+        return Err(Stop::unsupported("too little memory is free to take some"));
     }
     let context = trial.shared_context()?;
-    let (queue, pattern, size) =
-        (trial.queue(context, 0)?, (&raw const PATTERN).cast(), step as usize);
+    let (queue, size) = (trial.queue(context, 0)?, step as usize);
     let mut readings = Vec::new();
     for _ in 0..STEPS {
         let before = free()?;
         let buffer = trial.buffer(context, size)?;
-        // SAFETY: the buffer is of this size, and the pattern is static.
-        unsafe {
-            let ur = trial.library;
-            ur.urEnqueueMemBufferFill(queue, buffer, pattern, 4, 0, size, 0, null(), null_mut())
-        }?;
+        let fill = call!(urEnqueueMemBufferFill {
+            hQueue: queue,
+            hBuffer: buffer,
+            pPattern: &[0x5a; 4][..],
+            patternSize: 4,
+            size
+        });
+        // SAFETY: the buffer is of this size.
+        unsafe { trial.call(fill) }?;
         trial.finish(queue)?;
         readings.push((before, free()?));
-        if shortfall(step, &readings).is_none() {
+        if falls(step, &readings).is_ok() {
             break;
         }
     }
-    shortfall(step, &readings).map_or(Ok(()), |breach| Err(breach.into()))
+    falls(step, &readings)
 }
 
-/// What is wrong, unless free memory fell by a good part of `step` in one pair of `readings`.
-/// It is a warning: UR does not say how fresh the value is, and an operating system may give a
-/// constant to a process without the privilege to know.
-fn shortfall(step: u64, readings: &[(u64, u64)]) -> Option<Breach> {
-    let fall = readings.iter().map(|(before, after)| before.saturating_sub(*after)).max()?;
+/// Succeeds if free memory fell by a good part of `step` in one pair of `readings`.
+/// A driver may differ: UR does not say how fresh the value is, and an operating system may give
+/// a constant to a process without the privilege to know.
+fn falls(step: u64, readings: &[(u64, u64)]) -> Result<(), Stop> {
+    let fall =
+        readings.iter().map(|(before, after)| before.saturating_sub(*after)).max().unwrap_or(0);
     let got = match fall {
         0 => "NO_FALL",
         _ if fall < step / 4 => "SMALL_FALL",
-        _ => return None,
+        _ => return Ok(()),
     };
     let pairs: Vec<_> = readings.iter().map(|(from, to)| format!("{from} to {to}")).collect();
     let expected = format!("a fall of about {step} bytes");
     let detail =
         format!("as each buffer was filled, GLOBAL_MEM_FREE went from {}", pairs.join(", "));
-    let breach = Breach::error(Check::Claim, "urDeviceGetInfo", expected, got);
-    Some(breach.at(Severity::Warning).because(detail))
+    Err(Stop::mismatch("urDeviceGetInfo", expected, got).doubtful().trying(detail))
 }
 
 #[cfg(test)]
@@ -189,6 +219,10 @@ mod tests {
         #[case] readings: &[(u64, u64)],
         #[case] expected: Option<&str>,
     ) {
-        assert_eq!(shortfall(64, readings).map(|breach| breach.got).as_deref(), expected);
+        let got = falls(64, readings).err().map(|stop| match stop {
+            Stop::Mismatch(mismatch) => mismatch.got,
+            other => panic!("{other:?}"),
+        });
+        assert_eq!(got.as_deref(), expected);
     }
 }

@@ -1,12 +1,13 @@
 //! Claims about command buffers and graphs.
 
 use super::kernels::empty_kernel;
-use super::{Claim, Stop, Trial, claim};
-use crate::Handle;
-use crate::ur::api::constants::*;
-use crate::ur::make::{Range, output};
+use super::{DeviceTest, Stop, Trial, claim};
+use ur_conform_adapters::log::OUT;
+use ur_conform_adapters::ur::Range;
+use ur_conform_adapters::{call, record};
+use ur_conform_expectations::constants::*;
 
-pub(super) const CLAIMS: &[Claim] = &[
+pub(super) const TESTS: &[DeviceTest] = &[
     claim(
         "command_buffer_finalizes",
         "a device with COMMAND_BUFFER_SUPPORT_EXP makes a command buffer, and finalizes it",
@@ -29,10 +30,7 @@ pub(super) const CLAIMS: &[Claim] = &[
         |trial| {
             let (context, kernel) = (trial.claimed()?, empty_kernel(trial)?);
             let buffer = trial.command_buffer(context, false)?;
-            let event = output("urCommandBufferAppendKernelLaunchExp", |out| {
-                trial.append_launch(buffer, kernel, &Range::one_group([1; 3]), Some(out), None)
-            })?;
-            trial.finally("urEventRelease", event);
+            trial.append_signalling(buffer, kernel, Range::one_group([1; 3]))?;
             Ok(trial.finalize(buffer)?)
         },
     ),
@@ -42,12 +40,9 @@ pub(super) const CLAIMS: &[Claim] = &[
         &["GRAPH_RECORD_AND_REPLAY_SUPPORT_EXP"],
         &["context"],
         |trial| {
-            let context = trial.claimed()?;
+            let create = call!(urGraphCreateExp { hContext: trial.claimed()?, phGraph: OUT });
             // SAFETY: the context is live.
-            let graph = output("urGraphCreateExp", |out| unsafe {
-                trial.library.urGraphCreateExp(context, out)
-            })?;
-            trial.finally("urGraphDestroyExp", graph);
+            unsafe { trial.make(create, "urGraphDestroyExp") }?;
             Ok(())
         },
     ),
@@ -55,9 +50,9 @@ pub(super) const CLAIMS: &[Claim] = &[
 
 fn updates(trial: &Trial<'_>) -> Result<(), Stop> {
     // In 2025.0 one boolean stood for every kind of update.
-    let abilities = match trial.shop.knows(trial.inputs[0]) {
-        true => trial.shop.require(trial.inputs[0])? as u32,
-        false => trial.shop.require("COMMAND_BUFFER_UPDATE_SUPPORT_EXP").map(|_| u32::MAX)?,
+    let abilities = match trial.session.knows(trial.inputs[0]) {
+        true => trial.require(trial.inputs[0])? as u32,
+        false => trial.require("COMMAND_BUFFER_UPDATE_SUPPORT_EXP").map(|_| u32::MAX)?,
     };
     let [offset, global, local, swaps] = [
         DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_GLOBAL_WORK_OFFSET,
@@ -67,19 +62,21 @@ fn updates(trial: &Trial<'_>) -> Result<(), Stop> {
     ]
     .map(|flag| abilities & flag != 0);
     let (context, kernel) = (trial.shared_context()?, empty_kernel(trial)?);
-    let (buffer, first) = (trial.command_buffer(context, true)?, Range::one_group([1; 3]));
-    let command = output("urCommandBufferAppendKernelLaunchExp", |out| {
-        trial.append_launch(buffer, kernel, &first, None, Some(out))
-    })?;
-    // Since 2025.2 a command belongs to its buffer, and there is no such function.
-    if trial.session.owes("urCommandBufferReleaseCommandExp") {
-        trial.finally("urCommandBufferReleaseCommandExp", command);
-    }
+    let buffer = trial.command_buffer(context, true)?;
+    let command = trial.append_updatable(buffer, kernel, Range::one_group([1; 3]))?;
     trial.finalize(buffer)?;
     // A new global size resets the local one, and a new local size needs a global one.
     let sizes = global && local;
-    let second = Range { offset: [1, 0, 0], global: [2, 1, 1], ..first };
     // Naming any kernel, even the same one, is an update that needs its own flag.
-    let kernel = if swaps { kernel } else { Handle::NULL };
-    Ok(trial.update_launch(buffer, command, kernel, second, [offset, sizes, sizes])?)
+    let swaps = swaps && trial.session.knows(trial.inputs[0]);
+    let update = record! {
+        hNewKernel: swaps.then_some(kernel),
+        newWorkDim: 3,
+        pNewGlobalWorkOffset: offset.then_some([1, 0, 0]),
+        pNewGlobalWorkSize: sizes.then_some([2, 1, 1]),
+        pNewLocalWorkSize: sizes.then_some([1, 1, 1]),
+    };
+    // SAFETY: each array has three sizes.
+    unsafe { trial.update_launch(buffer, command, update) }?;
+    Ok(())
 }

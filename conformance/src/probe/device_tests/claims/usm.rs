@@ -1,16 +1,16 @@
 //! Claims about unified shared memory.
 
-use super::{Claim, Stop, Trial, claim};
-use crate::ur::make::{SMALL, Usm, output};
-use crate::ur::objects::fixtures::usm_kind;
-use crate::{Handle, Missing, Target};
-use std::ptr::{null, null_mut};
+use super::{DeviceTest, Stop, Trial, claim};
+use ur_conform_adapters::log::{Data, OUT};
+use ur_conform_adapters::ur::Usm;
+use ur_conform_adapters::{Handle, Missing, Target, call};
+use ur_conform_expectations::objects::SMALL;
 
 /// The width, height and pitch of a region that fits in [`SMALL`] bytes.
 const REGION: (usize, usize, usize) = (64, 4, 256);
-static PATTERN: u8 = 0x5a;
+const PATTERN: u8 = 0x5a;
 
-pub(super) const CLAIMS: &[Claim] = &[
+pub(super) const TESTS: &[DeviceTest] = &[
     claim(
         "host_usm_allocates",
         "a device with USM_HOST_SUPPORT allocates host USM, which the host can use",
@@ -40,9 +40,9 @@ pub(super) const CLAIMS: &[Claim] = &[
         |trial| {
             let context = trial.claimed()?;
             let pool = trial.pool(context)?;
-            match usm_kind(trial.shop) {
+            match trial.any_usm() {
                 Err(Missing::Unsupported(_)) => {}
-                kind => _ = trial.usm(context, kind?, pool)?,
+                kind => _ = trial.usm_from(context, kind?, SMALL, pool, 0)?,
             }
             Ok(())
         },
@@ -55,24 +55,15 @@ pub(super) const CLAIMS: &[Claim] = &[
         |trial| {
             let context = trial.claimed()?;
             let (pool, queue) = (trial.async_pool(context)?, trial.queue(context, 0)?);
-            let ur = trial.library;
-            // SAFETY: the queue and the pool are live.
-            let memory = output("urEnqueueUSMDeviceAllocExp", |out| unsafe {
-                ur.urEnqueueUSMDeviceAllocExp(
-                    queue,
-                    pool,
-                    SMALL,
-                    null(),
-                    0,
-                    null(),
-                    out,
-                    null_mut(),
-                )
-            })?;
-            // SAFETY: the memory is from this pool, and the queue is in order.
-            trial.completed(queue, "urEnqueueUSMFreeExp", |out| unsafe {
-                ur.urEnqueueUSMFreeExp(queue, pool, memory, 0, null(), out)
-            })?;
+            let allocate = call!(urEnqueueUSMDeviceAllocExp {
+                hQueue: queue,
+                pPool: pool,
+                size: SMALL,
+                ppMem: OUT
+            });
+            let free = call!(urEnqueueUSMFreeExp { pPool: pool });
+            // SAFETY: the queue and the pool are live, and the queue is in order.
+            unsafe { trial.complete(queue, free.with("pMem", trial.output(allocate)?)) }?;
             Ok(())
         },
     ),
@@ -83,22 +74,18 @@ pub(super) const CLAIMS: &[Claim] = &[
         &["context", "command_queue", "usm_alloc"],
         |trial| {
             let (queue, [memory, _]) = two_regions(trial, "CONTEXT_INFO_USM_FILL2D_SUPPORT")?;
-            let ((width, height, pitch), pattern) = (REGION, (&raw const PATTERN).cast());
-            // SAFETY: the region is inside the allocation, and the pattern is static.
-            unsafe {
-                trial.library.urEnqueueUSMFill2D(
-                    queue,
-                    memory,
-                    pitch,
-                    1,
-                    pattern,
-                    width,
-                    height,
-                    0,
-                    null(),
-                    null_mut(),
-                )
-            }?;
+            let (width, height, pitch) = REGION;
+            let fill = call!(urEnqueueUSMFill2D {
+                hQueue: queue,
+                pMem: memory,
+                pitch,
+                patternSize: 1,
+                pPattern: &[PATTERN][..],
+                width,
+                height
+            });
+            // SAFETY: the region is inside the allocation.
+            unsafe { trial.call(fill) }?;
             Ok(trial.finish(queue)?)
         },
     ),
@@ -110,22 +97,17 @@ pub(super) const CLAIMS: &[Claim] = &[
         |trial| {
             let (queue, [to, from]) = two_regions(trial, "CONTEXT_INFO_USM_MEMCPY2D_SUPPORT")?;
             let (width, height, pitch) = REGION;
+            let copy = call!(urEnqueueUSMMemcpy2D {
+                hQueue: queue,
+                pDst: to,
+                dstPitch: pitch,
+                pSrc: from,
+                srcPitch: pitch,
+                width,
+                height
+            });
             // SAFETY: the region is inside both allocations.
-            unsafe {
-                trial.library.urEnqueueUSMMemcpy2D(
-                    queue,
-                    false,
-                    to,
-                    pitch,
-                    from,
-                    pitch,
-                    width,
-                    height,
-                    0,
-                    null(),
-                    null_mut(),
-                )
-            }?;
+            unsafe { trial.call(copy) }?;
             Ok(trial.finish(queue)?)
         },
     ),
@@ -137,41 +119,48 @@ pub(super) const CLAIMS: &[Claim] = &[
         |trial| {
             let context = trial.claimed()?;
             let [to, from] = two_allocations(trial, context)?;
+            let copy = call!(urUSMContextMemcpyExp {
+                hContext: context,
+                pDst: to,
+                pSrc: from,
+                size: SMALL
+            });
             // SAFETY: both allocations are of this size.
-            Ok(unsafe { trial.library.urUSMContextMemcpyExp(context, to, from, SMALL) }?)
+            unsafe { trial.call(copy) }?;
+            Ok(())
         },
     ),
 ];
 
 fn allocates(trial: &Trial<'_>, kind: Usm) -> Result<(), Stop> {
     if !trial.has_usm(kind)? {
-        return Err(Stop::unclaimed(format!("the device's {} lacks ACCESS", kind.query())));
+        return Err(Stop::unsupported(format!("the device's {} lacks ACCESS", kind.query())));
     }
     let context = trial.shared_context()?;
-    let memory = trial.usm(context, kind, Handle::NULL)?;
+    let memory = trial.usm(context, kind, SMALL)?;
     let made = trial.session.number(Target([context.0, memory.0, 0]), "USM_ALLOC_INFO_TYPE")?;
-    if let Some(other) = made.filter(|made| *made != kind as u64) {
-        let expected = format!("{}, an allocation of the kind {kind:?}", kind as u32);
-        return Err(Stop::broken("urUSMGetMemAllocInfo", expected, other));
+    if let Some(made) = made {
+        let tried = |stop: Stop| stop.trying(format!("the allocation was of the kind {kind:?}"));
+        trial
+            .expect_output("urUSMGetMemAllocInfo", made, kind as u64..=kind as u64)
+            .map_err(tried)?;
     }
     if kind != Usm::Device {
-        // SAFETY: the driver says that the host may write these bytes. If it may not, the
-        // worker's crash is the finding.
-        unsafe { (memory.0 as *mut u8).add(SMALL - 1).write_volatile(PATTERN) };
+        trial.store(Handle(memory.0 + SMALL - 1), &Data::filled(PATTERN, 1));
     }
     Ok(())
 }
 
 fn two_allocations(trial: &Trial<'_>, context: Handle) -> Result<[Handle; 2], Stop> {
-    let kind = usm_kind(trial.shop)?;
-    Ok([trial.usm(context, kind, Handle::NULL)?, trial.usm(context, kind, Handle::NULL)?])
+    let kind = trial.any_usm()?;
+    Ok([trial.usm(context, kind, SMALL)?, trial.usm(context, kind, SMALL)?])
 }
 
 /// A queue and two allocations, if the context's answer to `query` is true.
 fn two_regions(trial: &Trial<'_>, query: &str) -> Result<(Handle, [Handle; 2]), Stop> {
     let context = trial.shared_context()?;
     if trial.session.number(context, query)?.unwrap_or(0) == 0 {
-        return Err(Stop::unclaimed(format!("the context does not say that {query} is true")));
+        return Err(Stop::unsupported(format!("the context does not say that {query} is true")));
     }
     let allocations = two_allocations(trial, context)?;
     Ok((trial.queue(context, 0)?, allocations))

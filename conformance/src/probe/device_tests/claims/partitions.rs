@@ -1,11 +1,10 @@
 //! The claim that a device can be split.
 
-use super::{Claim, Stop, Trial, claim};
-use crate::ur::api::constants::*;
-use crate::ur::api::structs::PartitionProperty;
-use crate::ur::discovery::{has_one_domain, split};
+use super::{DeviceTest, Stop, Trial, claim};
+use ur_conform_adapters::ur::has_one_domain;
+use ur_conform_expectations::constants::*;
 
-pub(super) const CLAIMS: &[Claim] = &[claim(
+pub(super) const TESTS: &[DeviceTest] = &[claim(
     "listed_partitions_split",
     "a device splits in each way that SUPPORTED_PARTITIONS lists",
     // SUPPORTED_PARTITIONS is no input: it is read with a size pointer, as applications read it.
@@ -15,13 +14,13 @@ pub(super) const CLAIMS: &[Claim] = &[claim(
 )];
 
 fn listed_partitions_split(trial: &Trial<'_>) -> Result<(), Stop> {
-    let ways = trial.session.numbers(trial.device, "SUPPORTED_PARTITIONS")?;
+    let ways = trial.session.numbers(trial.device(), "SUPPORTED_PARTITIONS")?;
     if ways.is_empty() {
-        return Err(Stop::unclaimed("the device lists no SUPPORTED_PARTITIONS"));
+        return Err(Stop::unsupported("the device lists no SUPPORTED_PARTITIONS"));
     }
     let half = trial.says("MAX_COMPUTE_UNITS")?.unwrap_or(0) as u32 / 2;
     if half == 0 {
-        return Err(Stop::unclaimed("the device has too few compute units to split"));
+        return Err(Stop::unsupported("the device has too few compute units to split"));
     }
     let domains = trial.flags("PARTITION_AFFINITY_DOMAIN")?;
     let next = DEVICE_AFFINITY_DOMAIN_FLAG_NEXT_PARTITIONABLE;
@@ -41,22 +40,17 @@ fn listed_partitions_split(trial: &Trial<'_>) -> Result<(), Stop> {
             _ => continue,
         };
         let tried = || format!("SUPPORTED_PARTITIONS lists {name}, which was tried with {value}");
-        let property = PartitionProperty { r#type: way, value };
-        let parts = match split(trial.session, trial.device, &[property]) {
+        let parts = match trial.split(way, value) {
             Err(fault) if has_one_domain(way, &fault) => {
-                let got = "DEVICE_PARTITION_FAILED";
-                outcome = Err(Stop::doubtful("urDevicePartition", "SUCCESS", got).trying(tried()));
+                outcome = Err(Stop::from(fault).doubtful().trying(tried()));
                 continue;
             }
             split => split.map_err(|fault| Stop::from(fault).trying(tried()))?,
         };
         if parts.is_empty() {
             return Err(
-                Stop::broken("urDevicePartition", "a sub-device or more", 0).trying(tried())
+                Stop::mismatch("urDevicePartition", "a sub-device or more", 0).trying(tried())
             );
-        }
-        for part in parts {
-            trial.finally("urDeviceRelease", part);
         }
     }
     outcome

@@ -4,9 +4,10 @@ mod answers;
 
 use super::api::{Fault, Library};
 use super::getters::Function;
-use super::make::output;
-use crate::{CallError, Handle, LoadError, Missing};
-use std::sync::Arc;
+use super::ledger::{Held, Ledger};
+use crate::log::{Argument, Call, OUT};
+use crate::{CallError, Handle, LoadError, Missing, call};
+use std::sync::{Arc, Mutex, PoisonError};
 use ur_conform_expectations::{Getter, ResultCode, Table};
 
 /// Without these no device can be listed or asked. All else is looked up when it is needed.
@@ -17,24 +18,28 @@ pub(super) const ESSENTIAL: [&str; 5] =
 const OF_OBJECTS: [&str; 3] = ["urContextCreate", "urContextRelease", "urQueueCreate"];
 
 /// The loader between `urLoaderInit` and `urLoaderTearDown`.
-pub(super) struct Session {
+pub struct Session {
+    /// Its functions.
     pub library: Library,
     /// The table that describes the library.
     pub table: Arc<Table>,
-    pub config: Result<Handle, Fault>,
+    pub(super) config: Result<Handle, Fault>,
     /// Whether the validation layer is on.
     pub validates: bool,
     /// Whether the library is more than one for device queries.
     pub makes_objects: bool,
     /// The calls that failed at the start, and did not stop it.
-    pub failures: Vec<CallError>,
+    pub(super) failures: Vec<CallError>,
+    pub(super) ledger: Ledger,
+    /// Host memory that the driver may still use.
+    retired: Mutex<Vec<Vec<u8>>>,
     getters: Vec<(Getter, Function)>,
     is_running: bool,
 }
 
 impl Session {
     /// Starts the loader with full validation, or adds to `notes` why it is off.
-    pub fn start(
+    pub(super) fn start(
         library: Library,
         table: Arc<Table>,
         notes: &mut Vec<String>,
@@ -42,27 +47,34 @@ impl Session {
         let resolve = |&getter: &Getter| Some((getter, Function::of(&library, getter)?));
         let getters: Vec<_> = Getter::ALL.iter().filter_map(resolve).collect();
         if !getters.iter().any(|(getter, _)| *getter == Getter::Device) {
-            return Err(Fault::UnknownSignature(Getter::Device.function()).into());
+            return Err(Fault::UnknownSignature(Getter::Device.function().into()).into());
         }
-        // SAFETY: the handle is written to a local.
-        let config =
-            output("urLoaderConfigCreate", |out| unsafe { library.urLoaderConfigCreate(out) });
-        // SAFETY: the configuration is live, and the name is a C string.
-        let validation = config.clone().and_then(|config| unsafe {
-            library.urLoaderConfigEnableLayer(config, c"UR_LAYER_FULL_VALIDATION".as_ptr())
+        // SAFETY: it takes only an output.
+        let created = unsafe { library.call(&call!(urLoaderConfigCreate { phLoaderConfig: OUT })) };
+        let config = created.and_then(|outputs| outputs.handle(0, "urLoaderConfigCreate"));
+        let validation = config.clone().and_then(|config| {
+            let enable = call!(urLoaderConfigEnableLayer {
+                hLoaderConfig: config,
+                pLayerName: "UR_LAYER_FULL_VALIDATION"
+            });
+            // SAFETY: the configuration is live.
+            unsafe { library.call(&enable) }
         });
         // SAFETY: the configuration is live or null, and either is allowed.
-        unsafe { library.urLoaderInit(0, config.clone().unwrap_or(Handle::NULL)) }?;
+        unsafe { library.call(&call!(urLoaderInit { hLoaderConfig: config.clone().ok() })) }?;
         let mut session = Self {
             makes_objects: OF_OBJECTS.iter().any(|function| library.exports(function)),
             validates: validation.is_ok(),
             failures: Vec::new(),
+            ledger: Ledger::default(),
+            retired: Mutex::default(),
             is_running: true,
             library,
             table,
             config,
             getters,
         };
+        session.adopt(session.config.clone(), "ur_loader_config_handle_t");
         if !session.makes_objects {
             notes.push("the library exports no urContextCreate, so no claim is tried".into());
         }
@@ -87,17 +99,45 @@ impl Session {
     }
 
     /// Tears the loader down, and gives the calls that failed. Nothing made through it is left.
-    pub fn end(&mut self) -> Vec<CallError> {
+    pub(super) fn end(&mut self) -> Vec<CallError> {
         if !std::mem::take(&mut self.is_running) {
             return Vec::new();
         }
-        let release = |config: &Handle| {
-            // SAFETY: this session holds one reference.
-            unsafe { self.library.apply("urLoaderConfigRelease", *config) }
-        };
-        let released = self.config.as_ref().map_or(Ok(()), release);
-        // SAFETY: the loader was started, and this is done once.
-        self.failed([released, unsafe { self.library.urLoaderTearDown() }])
+        let release = self.config.clone().map(|config| Call::on("urLoaderConfigRelease", config));
+        let calls = release.into_iter().chain([call!(urLoaderTearDown {})]);
+        // SAFETY: this session holds one reference, and the loader is torn down once.
+        self.failed(calls.map(|call| unsafe { self.library.call(&call) }.map(drop)))
+    }
+
+    /// Enters `objects`, which are of the C type `ty` and live as long as the session.
+    pub(super) fn adopt(&self, objects: impl IntoIterator<Item = Handle>, ty: &str) {
+        objects.into_iter().for_each(|object| self.ledger.add(object, Held::Object(ty.into())));
+    }
+
+    /// Panics unless each object that is a parameter of `call` is held, and of the declared type.
+    pub(super) fn check(&self, call: &Call) {
+        let Some((_, function)) = self.library.declaration(&call.function) else { return };
+        for (position, (name, ty)) in function.parameters.iter().zip(&function.types).enumerate() {
+            if let Argument::Handle(handle @ Handle(1..)) = call.argument(position, name)
+                && ty.ends_with("_handle_t")
+            {
+                assert!(
+                    self.ledger.has_object(*handle, ty),
+                    "{}: {name} is not held",
+                    call.function
+                );
+            }
+        }
+    }
+
+    /// Keeps `blocks` until the driver has shut down.
+    pub(super) fn retire(&self, blocks: Vec<Vec<u8>>) {
+        self.retired.lock().unwrap_or_else(PoisonError::into_inner).extend(blocks);
+    }
+
+    /// Whether the library's release has `query`.
+    pub fn knows(&self, query: &str) -> bool {
+        self.table.find(query).is_some()
     }
 
     /// Whether the library's release has `function`, and so the library has to.
@@ -132,28 +172,19 @@ impl Session {
     /// Why the getter `function` cannot be called.
     fn uncallable(&self, function: &'static str) -> Fault {
         match self.library.exports(function) {
-            true => Fault::UnknownSignature(function),
-            false => Fault::NotExported(function),
+            true => Fault::UnknownSignature(function.into()),
+            false => Fault::NotExported(function.into()),
         }
     }
 
     /// The getters that can be called.
-    pub fn getters(&self) -> impl Iterator<Item = Getter> {
+    pub(super) fn getters(&self) -> impl Iterator<Item = Getter> {
         self.getters.iter().map(|(getter, _)| *getter)
     }
 
     /// The function of `getter`, if it can be called.
-    pub fn function(&self, getter: Getter) -> Option<Function> {
+    pub(super) fn function(&self, getter: Getter) -> Option<Function> {
         self.getters.iter().find(|(each, _)| *each == getter).map(|(_, function)| *function)
-    }
-}
-
-impl From<Fault> for Missing {
-    fn from(fault: Fault) -> Self {
-        match fault {
-            Fault::UnknownSignature(_) => Self::Unsupported(fault.to_string()),
-            _ => Self::Failed(fault.into()),
-        }
     }
 }
 

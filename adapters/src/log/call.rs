@@ -1,0 +1,176 @@
+//! A call of a UR function, as data. The same value is passed to the driver and logged.
+
+use crate::{Handle, Target};
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+
+/// The name of a function, a parameter, a type or a member.
+pub type Name = Cow<'static, str>;
+
+/// Room for one result of a call.
+pub const OUT: Argument = Argument::Output(1, 0);
+
+/// A function with its arguments, by the names that `ur_api.h` gives its parameters.
+///
+/// A parameter that is left out is 0 or null. So is one that a release lacks, which lets one call
+/// serve the releases that differ only in optional parameters.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Call {
+    /// As the library exports it.
+    pub function: Name,
+    /// One that has no name is for the parameter at its own position.
+    pub arguments: Vec<(Name, Argument)>,
+}
+
+/// A struct or union. A member that is left out is 0, except that `stype` is filled in.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Record {
+    /// Its C type, where only a `void *` points to it.
+    pub ty: Option<Name>,
+    /// By the names that `ur_api.h` gives them.
+    pub members: Vec<(Name, Argument)>,
+}
+
+/// The value of a parameter or member. How it is laid out follows from the declared type.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Argument {
+    /// An integer, boolean, enum or flag set. 0 is also null.
+    Number(u64),
+    /// An object, or an address in memory that the driver or the log knows.
+    Handle(Handle),
+    /// A pointer to this text.
+    Text(String),
+    /// A pointer to these bytes.
+    Bytes(Vec<u8>),
+    /// An array, or a pointer to one. An empty one is null.
+    List(Vec<Argument>),
+    /// A struct, or a pointer to one.
+    Record(Record),
+    /// A pointer to so many elements, or bytes of `void`, for the call to write. Each byte
+    /// holds the second number until then.
+    Output(usize, u8),
+    /// A callback of so many parameters, which adds 1 to the `uint32_t` that the last points to.
+    Counter(u8),
+}
+
+/// A [`Call`], written like a struct: `call!(urQueueFinish { hQueue: queue })`.
+#[macro_export]
+macro_rules! call {
+    ($function:ident { $($arguments:tt)* }) => {
+        $crate::log::Call {
+            function: stringify!($function).into(),
+            arguments: $crate::record! { $($arguments)* }.members,
+        }
+    };
+}
+
+/// A [`Record`]: `record! { flags }`, or `record!(ur_usm_desc_t { align })` behind a `void *`.
+#[macro_export]
+macro_rules! record {
+    (@value $name:ident) => { $name };
+    (@value $name:ident $value:expr) => { $value };
+    ($ty:ident { $($members:tt)* }) => {
+        $crate::log::Record { ty: Some(stringify!($ty).into()), ..$crate::record! { $($members)* } }
+    };
+    ($($name:ident $(: $value:expr)?),* $(,)?) => {
+        $crate::log::Record {
+            ty: None,
+            members: vec![$((
+                stringify!($name).trim_start_matches("r#").into(),
+                $crate::log::Argument::from($crate::record!(@value $name $($value)?)),
+            )),*],
+        }
+    };
+}
+
+impl Call {
+    /// A call of one of the many functions that take one object: `urQueueRelease`.
+    pub fn on(function: &'static str, object: impl Into<Argument>) -> Self {
+        Self::in_order(function, [object.into()])
+    }
+
+    /// A call of a getter that has `parameters` parameters: `target`, and then `rest`.
+    pub fn of_getter(
+        function: &'static str,
+        parameters: usize,
+        target: Target,
+        rest: Vec<Argument>,
+    ) -> Self {
+        let Target([first, second, size]) = target;
+        let leading = [Handle(first).into(), Handle(second).into(), size.into()];
+        let count = parameters.saturating_sub(rest.len());
+        Self::in_order(function, leading.into_iter().take(count).chain(rest))
+    }
+
+    fn in_order(function: &'static str, values: impl IntoIterator<Item = Argument>) -> Self {
+        let arguments = values.into_iter().map(|value| ("".into(), value)).collect();
+        Self { function: function.into(), arguments }
+    }
+
+    /// The same call, with `value` for `parameter` in place of any other.
+    #[must_use]
+    pub fn with(mut self, parameter: &'static str, value: impl Into<Argument>) -> Self {
+        self.arguments.retain(|(name, _)| name != parameter);
+        self.arguments.push((parameter.into(), value.into()));
+        self
+    }
+
+    /// What is passed for `parameter`, which stands at `position`.
+    pub fn argument(&self, position: usize, parameter: &str) -> &Argument {
+        let placed = self.arguments.get(position).filter(|(name, _)| name.is_empty());
+        let named = || self.arguments.iter().find(|(name, _)| name == parameter);
+        placed.or_else(named).map_or(&NULL, |(_, value)| value)
+    }
+}
+
+static NULL: Argument = Argument::Number(0);
+
+impl Argument {
+    /// Whether it is 0 or null.
+    pub fn is_null(&self) -> bool {
+        match self {
+            Self::List(items) => items.is_empty(),
+            other => matches!(other, Self::Number(0) | Self::Handle(Handle::NULL)),
+        }
+    }
+}
+
+macro_rules! from {
+    ($($ty:ty => $make:expr,)*) => {$(
+        impl From<$ty> for Argument {
+            fn from(value: $ty) -> Self {
+                $make(value)
+            }
+        }
+    )*};
+}
+
+from! {
+    bool => |value: bool| Self::Number(value.into()),
+    i32 => |value: i32| Self::Number(value as u64),
+    u32 => |value: u32| Self::Number(value.into()),
+    u64 => Self::Number,
+    usize => |value: usize| Self::Number(value as u64),
+    Handle => Self::Handle,
+    &str => |text: &str| Self::Text(text.into()),
+    &[u8] => |bytes: &[u8]| Self::Bytes(bytes.into()),
+    Record => Self::Record,
+}
+
+impl<T: Into<Self>> From<Option<T>> for Argument {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Number(0), Into::into)
+    }
+}
+
+impl<T: Into<Self>> From<Vec<T>> for Argument {
+    fn from(items: Vec<T>) -> Self {
+        Self::List(items.into_iter().map(Into::into).collect())
+    }
+}
+
+impl<T: Into<Self>, const N: usize> From<[T; N]> for Argument {
+    fn from(items: [T; N]) -> Self {
+        Vec::from(items).into()
+    }
+}

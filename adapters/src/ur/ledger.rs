@@ -1,0 +1,54 @@
+//! What the suite holds at present, so that a safe function can check the handle that it is given.
+
+use crate::Handle;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// What a handle or an address stands for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Held {
+    /// An object of this C type.
+    Object(String),
+    /// So many bytes that the host may read and write.
+    HostMemory(usize),
+    /// So many bytes that only commands and kernels may.
+    DeviceMemory(usize),
+}
+
+/// One entry for each reference that is held.
+#[derive(Default)]
+pub(super) struct Ledger(Mutex<Vec<(Handle, Held)>>);
+
+impl Ledger {
+    pub fn add(&self, handle: Handle, held: Held) {
+        self.entries().push((handle, held));
+    }
+
+    pub fn remove(&self, handle: Handle) {
+        let mut entries = self.entries();
+        entries.iter().rposition(|(own, _)| *own == handle).map(|at| entries.remove(at));
+    }
+
+    /// Whether `handle` is a live object of the C type `ty`.
+    pub fn has_object(&self, handle: Handle, ty: &str) -> bool {
+        let is_it = |(own, held): &(Handle, Held)| {
+            *own == handle && matches!(held, Held::Object(of) if of == ty)
+        };
+        self.entries().iter().rev().any(is_it)
+    }
+
+    /// Whether the `size` bytes at `start` lie in one allocation, of the host's if `on_host`.
+    pub fn has_memory(&self, Handle(start): Handle, size: usize, on_host: bool) -> bool {
+        self.entries().iter().rev().any(|(Handle(base), held)| {
+            let length = match held {
+                Held::HostMemory(length) => length,
+                Held::DeviceMemory(length) if !on_host => length,
+                _ => return false,
+            };
+            start >= *base && start.saturating_add(size) <= base + length
+        })
+    }
+
+    fn entries(&self) -> MutexGuard<'_, Vec<(Handle, Held)>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,168 @@
+//! Queues, events, launches and command buffers, in each release's form.
+
+use super::ObjectScope;
+use crate::log::{Call, Data, OUT};
+use crate::ur::api::{Fault, Outputs};
+use crate::ur::ledger::Held;
+use crate::{Handle, call, record};
+
+/// The three dimensions of a launch.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "they are the global offset and the two sizes")]
+pub struct Range {
+    pub offset: [usize; 3],
+    pub global: [usize; 3],
+    pub local: [usize; 3],
+}
+
+impl Range {
+    /// One work-group of `size`.
+    pub fn one_group(size: [usize; 3]) -> Self {
+        Self { offset: [0; 3], global: size, local: size }
+    }
+
+    fn of(self, launch: Call) -> Call {
+        let launch = launch.with("workDim", 3).with("pGlobalWorkOffset", self.offset);
+        launch.with("pGlobalWorkSize", self.global).with("pLocalWorkSize", self.local)
+    }
+}
+
+impl ObjectScope<'_> {
+    /// A queue with `flags`.
+    pub fn queue(&self, context: Handle, flags: u32) -> Result<Handle, Fault> {
+        let call = call!(urQueueCreate {
+            hContext: context,
+            hDevice: self.device,
+            pProperties: record! { flags },
+            phQueue: OUT
+        });
+        self.create(call, "urQueueRelease")
+    }
+
+    /// Returns once all that `queue` was given is done.
+    pub fn finish(&self, queue: Handle) -> Result<(), Fault> {
+        self.checked(Call::on("urQueueFinish", queue)).map(drop)
+    }
+
+    /// Gives `queue` the `command`, and gives its event once that is complete and the queue empty.
+    ///
+    /// # Safety
+    ///
+    /// The command's other arguments are valid, and it has no other output.
+    pub unsafe fn complete(&self, queue: Handle, command: Call) -> Result<Handle, Fault> {
+        let event =
+            self.create(command.with("hQueue", queue).with("phEvent", OUT), "urEventRelease")?;
+        self.checked(Call::on("urQueueFlush", queue))?;
+        self.checked(call!(urEventWait { numEvents: 1, phEventWaitList: [event] }))?;
+        self.finish(queue).map(|()| event)
+    }
+
+    /// The event of a finished write of `data` to the start of `buffer`.
+    pub fn write(&self, queue: Handle, buffer: Handle, data: &Data) -> Result<Handle, Fault> {
+        let write = call!(urEnqueueMemBufferWrite {
+            hBuffer: buffer,
+            size: data.size(),
+            pSrc: self.host_with(data)
+        });
+        // SAFETY: the source is of this size, and UR refuses a size that the buffer lacks.
+        unsafe { self.complete(queue, write) }
+    }
+
+    /// The event of a finished launch of `kernel`, which has no arguments.
+    pub fn launch(&self, queue: Handle, kernel: Handle, range: Range) -> Result<Handle, Fault> {
+        let launch =
+            match self.session.library.has_parameter("urEnqueueKernelLaunchWithArgsExp", "pArgs") {
+                true => call!(urEnqueueKernelLaunchWithArgsExp { hKernel: kernel }),
+                false => call!(urEnqueueKernelLaunch { hKernel: kernel }),
+            };
+        // SAFETY: each array has three sizes.
+        unsafe { self.complete(queue, range.of(launch)) }
+    }
+
+    /// An empty command buffer.
+    pub fn command_buffer(&self, context: Handle, updatable: bool) -> Result<Handle, Fault> {
+        let desc = record! { isUpdatable: updatable };
+        let call = call!(urCommandBufferCreateExp {
+            hContext: context,
+            hDevice: self.device,
+            pCommandBufferDesc: desc,
+            phCommandBuffer: OUT
+        });
+        self.create(call, "urCommandBufferReleaseExp")
+    }
+
+    /// Closes a command buffer.
+    pub fn finalize(&self, buffer: Handle) -> Result<(), Fault> {
+        self.checked(Call::on("urCommandBufferFinalizeExp", buffer)).map(drop)
+    }
+
+    /// Appends `kernel`, which has no arguments, and gives the command's event.
+    pub fn append_signalling(
+        &self,
+        buffer: Handle,
+        kernel: Handle,
+        range: Range,
+    ) -> Result<Handle, Fault> {
+        let event = self.append_launch(buffer, kernel, range, "phEvent")?;
+        // SAFETY: the event is new.
+        Ok(unsafe { self.own(event, "urEventRelease") })
+    }
+
+    /// Appends `kernel`, which has no arguments, and gives the command, by which it is updated.
+    pub fn append_updatable(
+        &self,
+        buffer: Handle,
+        kernel: Handle,
+        range: Range,
+    ) -> Result<Handle, Fault> {
+        let command = self.append_launch(buffer, kernel, range, "phCommand")?;
+        // Since 2025.2 a command belongs to its buffer, and there is no such function.
+        let release = "urCommandBufferReleaseCommandExp";
+        let undo = self.session.owes(release).then(|| Call::on(release, command));
+        // SAFETY: the command is new, and its buffer is released after it.
+        Ok(unsafe {
+            self.hold(command, Held::Object("ur_exp_command_buffer_command_handle_t".into()), undo)
+        })
+    }
+
+    fn append_launch(
+        &self,
+        buffer: Handle,
+        kernel: Handle,
+        range: Range,
+        output: &'static str,
+    ) -> Result<Handle, Fault> {
+        let append = call!(urCommandBufferAppendKernelLaunchExp {
+            hCommandBuffer: buffer,
+            hKernel: kernel,
+            pSyncPoint: OUT
+        });
+        self.checked(range.of(append).with(output, OUT))?
+            .handle(1, "urCommandBufferAppendKernelLaunchExp")
+    }
+
+    /// Updates a `command` of `buffer` by the members of `update`, which may name a new kernel.
+    ///
+    /// # Safety
+    ///
+    /// The members are valid for that command.
+    pub unsafe fn update_launch(
+        &self,
+        buffer: Handle,
+        command: Handle,
+        mut update: crate::log::Record,
+    ) -> Result<Outputs, Fault> {
+        if self.session.library.has_parameter("urCommandBufferUpdateKernelLaunchExp", "hCommand") {
+            return self.checked(call!(urCommandBufferUpdateKernelLaunchExp {
+                hCommand: command,
+                pUpdateKernelLaunch: update
+            }));
+        }
+        update.members.push(("hCommand".into(), command.into()));
+        self.checked(call!(urCommandBufferUpdateKernelLaunchExp {
+            hCommandBuffer: buffer,
+            numKernelUpdates: 1,
+            pUpdateKernelLaunch: update
+        }))
+    }
+}

@@ -1,0 +1,201 @@
+//! Buffers, images, samplers, USM, and virtual and physical memory.
+
+use super::ObjectScope;
+use crate::log::{OUT, Record};
+use crate::ur::api::Fault;
+use crate::ur::ledger::Held;
+use crate::{CallError, Handle, Missing, Target, call, record};
+use ur_conform_expectations::constants::*;
+use ur_conform_expectations::objects::SMALL;
+
+/// The largest page that is believed. Devices have pages of 4 KiB to 2 MiB.
+const LARGEST_PAGE: u64 = 128 << 20;
+
+/// A kind of USM.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+#[allow(missing_docs, reason = "they are UR's kinds")]
+pub enum Usm {
+    Host = USM_TYPE_HOST,
+    Device = USM_TYPE_DEVICE,
+    Shared = USM_TYPE_SHARED,
+}
+
+impl Usm {
+    /// The query that tells whether a device has it.
+    pub const fn query(self) -> &'static str {
+        match self {
+            Self::Host => "USM_HOST_SUPPORT",
+            Self::Device => "USM_DEVICE_SUPPORT",
+            Self::Shared => "USM_SINGLE_SHARED_SUPPORT",
+        }
+    }
+}
+
+/// The format and description of a 2D image of four 8-bit channels in `order`.
+pub fn image_desc(order: u32, [width, height]: [usize; 2]) -> (Record, Record) {
+    let format = record! { channelOrder: order, channelType: IMAGE_CHANNEL_TYPE_UNORM_INT8 };
+    (format, record! { r#type: MEM_TYPE_IMAGE2D, width, height, depth: 1 })
+}
+
+impl ObjectScope<'_> {
+    /// A buffer that kernels may read and write.
+    pub fn buffer(&self, context: Handle, size: usize) -> Result<Handle, Fault> {
+        let call = call!(urMemBufferCreate {
+            hContext: context,
+            flags: MEM_FLAG_READ_WRITE,
+            size,
+            phBuffer: OUT
+        });
+        self.create(call, "urMemRelease")
+    }
+
+    /// An image, as [`image_desc`] describes it, with the access that `flags` give to kernels.
+    pub fn image(
+        &self,
+        context: Handle,
+        flags: u32,
+        order: u32,
+        size: [usize; 2],
+    ) -> Result<Handle, Fault> {
+        let (format, desc) = image_desc(order, size);
+        let call = call!(urMemImageCreate {
+            hContext: context,
+            flags,
+            pImageFormat: format,
+            pImageDesc: desc,
+            phMem: OUT
+        });
+        self.create(call, "urMemRelease")
+    }
+
+    /// A sampler that is normalized, repeats and is linear: none of these is a zero.
+    pub fn sampler(&self, context: Handle) -> Result<Handle, Fault> {
+        let desc = record! { normalizedCoords: true, addressingMode: SAMPLER_ADDRESSING_MODE_REPEAT, filterMode: SAMPLER_FILTER_MODE_LINEAR };
+        self.create(
+            call!(urSamplerCreate { hContext: context, pDesc: desc, phSampler: OUT }),
+            "urSamplerRelease",
+        )
+    }
+
+    /// Whether the device says that it can access USM of `kind`.
+    pub fn has_usm(&self, kind: Usm) -> Result<bool, Missing> {
+        Ok(self.flags(kind.query())? & DEVICE_USM_ACCESS_CAPABILITY_FLAG_ACCESS != 0)
+    }
+
+    /// The kind of USM that is allocated where any will do.
+    pub fn any_usm(&self) -> Result<Usm, Missing> {
+        for kind in [Usm::Device, Usm::Shared, Usm::Host] {
+            if self.has_usm(kind)? {
+                return Ok(kind);
+            }
+        }
+        Err(Missing::Unsupported("the device says that it has no USM".into()))
+    }
+
+    /// `size` bytes of USM.
+    pub fn usm(&self, context: Handle, kind: Usm, size: usize) -> Result<Handle, Fault> {
+        self.usm_from(context, kind, size, Handle::NULL, 0)
+    }
+
+    /// The same, from `pool` unless it is null, and aligned to `align` unless it is 0.
+    pub fn usm_from(
+        &self,
+        context: Handle,
+        kind: Usm,
+        size: usize,
+        pool: Handle,
+        align: u32,
+    ) -> Result<Handle, Fault> {
+        let (call, held) = match kind {
+            Usm::Host => (call!(urUSMHostAlloc {}), Held::HostMemory(size)),
+            Usm::Device => {
+                (call!(urUSMDeviceAlloc { hDevice: self.device }), Held::DeviceMemory(size))
+            }
+            Usm::Shared => {
+                (call!(urUSMSharedAlloc { hDevice: self.device }), Held::HostMemory(size))
+            }
+        };
+        let (function, desc) = (call.function.clone(), (align > 0).then(|| record! { align }));
+        let call = call.with("hContext", context).with("pUSMDesc", desc).with("pool", pool);
+        let memory =
+            self.checked(call.with("size", size).with("ppMem", OUT))?.handle(0, function)?;
+        // SAFETY: it is freed once, while its context lives.
+        Ok(unsafe {
+            self.hold(memory, held, Some(call!(urUSMFree { hContext: context, pMem: memory })))
+        })
+    }
+
+    /// A pool of USM.
+    pub fn pool(&self, context: Handle) -> Result<Handle, Fault> {
+        let call = call!(urUSMPoolCreate { hContext: context, pPoolDesc: record! {}, ppPool: OUT });
+        self.create(call, "urUSMPoolRelease")
+    }
+
+    /// A pool for allocations that are enqueued. It is the native API's, as SYCL always asks for:
+    /// an adapter need have no other.
+    pub fn async_pool(&self, context: Handle) -> Result<Handle, Fault> {
+        let desc = record! { flags: USM_POOL_FLAG_USE_NATIVE_MEMORY_POOL_EXP };
+        let call = call!(urUSMPoolCreateExp {
+            hContext: context,
+            hDevice: self.device,
+            pPoolDesc: desc,
+            pPool: OUT
+        });
+        let pool = self.checked(call)?.handle(0, "urUSMPoolCreateExp")?;
+        let undo =
+            call!(urUSMPoolDestroyExp { hContext: context, hDevice: self.device, hPool: pool });
+        // SAFETY: it is destroyed once, while its context lives.
+        Ok(unsafe { self.hold(pool, Held::Object("ur_usm_pool_handle_t".into()), Some(undo)) })
+    }
+
+    /// What the granularity of virtual memory is asked of.
+    pub fn granularity_target(&self, context: Handle) -> Target {
+        Target([context.0, self.device.0, SMALL])
+    }
+
+    /// The size of the least mapping.
+    pub fn page(&self, context: Handle) -> Result<usize, Missing> {
+        let query = "VIRTUAL_MEM_GRANULARITY_INFO_MINIMUM";
+        match self.session.number(self.granularity_target(context), query)? {
+            Some(size @ 1..=LARGEST_PAGE) => Ok(size as usize),
+            Some(size) => {
+                let error = CallError::new("urVirtualMemGranularityGetInfo", size);
+                Err(Missing::Blocked { query: query.into(), error })
+            }
+            None => Err(Missing::Unsupported(format!("the device does not answer {query}"))),
+        }
+    }
+
+    /// Physical memory of `size` bytes.
+    pub fn physical_memory(&self, context: Handle, size: usize) -> Result<Handle, Fault> {
+        let call = call!(urPhysicalMemCreate {
+            hContext: context,
+            hDevice: self.device,
+            size,
+            phPhysicalMem: OUT
+        });
+        self.create(call, "urPhysicalMemRelease")
+    }
+
+    /// A virtual range of `size` bytes, mapped to `physical` for reading and writing.
+    pub fn mapping(&self, context: Handle, physical: Handle, size: usize) -> Result<Handle, Fault> {
+        let reserved =
+            self.checked(call!(urVirtualMemReserve { hContext: context, size, ppStart: OUT }))?;
+        let start = reserved.handle(0, "urVirtualMemReserve")?;
+        let free = call!(urVirtualMemFree { hContext: context, pStart: start, size });
+        // SAFETY: it is freed once, after it is unmapped.
+        unsafe { self.hold(start, Held::DeviceMemory(0), Some(free)) };
+        let flags = VIRTUAL_MEM_ACCESS_FLAG_READ_WRITE;
+        self.checked(call!(urVirtualMemMap {
+            hContext: context,
+            pStart: start,
+            size,
+            hPhysicalMem: physical,
+            flags
+        }))?;
+        let unmap = call!(urVirtualMemUnmap { hContext: context, pStart: start, size });
+        // SAFETY: it is unmapped once, while the memory lives.
+        Ok(unsafe { self.hold(start, Held::DeviceMemory(size), Some(unmap)) })
+    }
+}

@@ -1,0 +1,44 @@
+//! How a test that uses a device went.
+
+use serde::{Deserialize, Serialize};
+use ur_conform_adapters::{CallError, Missing};
+
+/// All that one test found. It passed if there is nothing.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Outcome {
+    /// What kept it from its end, and what it was trying then.
+    pub missing: Option<(Missing, Option<String>)>,
+    pub mismatches: Vec<Mismatch>,
+    pub failed_releases: Vec<CallError>,
+}
+
+impl Outcome {
+    /// Whether it has something against the driver.
+    pub fn finds_fault(&self) -> bool {
+        matches!(self.missing, Some((Missing::Failed(_), _)))
+            || !self.mismatches.is_empty()
+            || !self.failed_releases.is_empty()
+    }
+}
+
+/// What a test expected of a call, and what it saw.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Mismatch {
+    pub call: String,
+    pub expected: String,
+    pub got: String,
+    /// What was being tried, with the values.
+    pub tried: Option<String>,
+    pub basis: Basis,
+}
+
+/// Why the test expected it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Basis {
+    /// The test's own statement, which holds the device to its word.
+    Statement,
+    /// This clause of a specification.
+    Clause(String),
+    /// It is only what one would expect. A correct driver may differ.
+    Plausibility,
+}

@@ -1,0 +1,84 @@
+//! The tests that use a device instead of asking it.
+//!
+//! A test runs in the worker, and says what it expected and what it saw. How grave that is, and
+//! how it is worded, is for the judge.
+
+mod claims;
+mod trial;
+
+use trial::{Stop, Trial};
+
+use crate::model::Reply;
+use ur_conform_adapters::ur::Fixtures;
+
+/// One use of a device, and what must come of it.
+#[derive(Debug)]
+pub(crate) struct DeviceTest {
+    /// In lower case, and like no rule's.
+    pub name: &'static str,
+    pub family: &'static str,
+    /// What it proves, for people.
+    pub statement: &'static str,
+    /// The canonical names of the device queries that it rests on. If one fails, it is blocked.
+    pub inputs: &'static [&'static str],
+    /// The families of the objects that it uses. If one cannot be made, it is blocked.
+    pub needs: &'static [&'static str],
+    /// The tests that show that its means work at all. If one fails, it is blocked.
+    pub controls: &'static [&'static str],
+    /// Whether a sub-device has it too, because it can go otherwise there than on the parent.
+    pub on_sub_devices: bool,
+    body: Body,
+}
+
+type Body = fn(&Trial<'_>) -> Result<(), Stop>;
+
+impl DeviceTest {
+    const fn new(
+        family: &'static str,
+        name: &'static str,
+        statement: &'static str,
+        inputs: &'static [&'static str],
+        needs: &'static [&'static str],
+        body: Body,
+    ) -> Self {
+        Self { name, family, statement, inputs, needs, controls: &[], on_sub_devices: true, body }
+    }
+
+    /// Every test, each after its controls.
+    pub fn all() -> impl DoubleEndedIterator<Item = &'static Self> {
+        claims::TESTS.iter().copied().flatten()
+    }
+
+    pub fn named(name: &str) -> Option<&'static Self> {
+        Self::all().find(|test| test.name == name)
+    }
+
+    /// Runs it on the device of `fixtures`.
+    pub(super) fn run(&self, fixtures: &Fixtures<'_>) -> Reply {
+        Trial::run(fixtures, self.inputs, self.body)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::collections::HashSet;
+    use ur_conform_expectations::{Release, Table, family};
+
+    #[test]
+    fn tests_have_distinct_names_and_rest_on_real_queries_objects_and_earlier_tests() {
+        let (table, mut names) = (Table::builtin(Release::LATEST), HashSet::new());
+        for test in DeviceTest::all() {
+            for input in test.inputs {
+                assert!(table.find(input).is_some(), "{}: no query {input}", test.name);
+            }
+            for need in test.needs {
+                assert!(family::Object::of(need).is_some(), "{}: no object {need}", test.name);
+            }
+            for control in test.controls {
+                assert!(names.contains(control), "{}: {control} is no earlier test", test.name);
+            }
+            assert!(names.insert(test.name), "{} is there twice", test.name);
+        }
+    }
+}

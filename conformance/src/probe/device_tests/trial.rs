@@ -1,0 +1,187 @@
+//! One run of a test on one device, and the ways in which it compares what it sees.
+//!
+//! Each `expect_*` method logs its comparison, and so a reproducer can make it too.
+
+use crate::model::{Basis, Mismatch, Outcome, Reply};
+use std::ops::{Deref, RangeInclusive};
+use std::sync::{Mutex, PoisonError};
+use ur_conform_adapters::log::{self, Expectation, Step};
+use ur_conform_adapters::ur::{Fault, Fixtures, ObjectScope, objects};
+use ur_conform_adapters::{Handle, Missing};
+
+/// Why a test ended early.
+#[derive(Debug)]
+pub(super) enum Stop {
+    /// It does not apply or cannot be tried, or a call failed. The text says what was being tried.
+    Missing(Missing, Option<String>),
+    Mismatch(Box<Mismatch>),
+}
+
+/// What a test works with. What is made through it is released when the test ends.
+pub(super) struct Trial<'a> {
+    scope: ObjectScope<'a>,
+    pub fixtures: &'a Fixtures<'a>,
+    pub inputs: &'static [&'static str],
+    noted: Mutex<Vec<Mismatch>>,
+}
+
+impl<'a> Trial<'a> {
+    /// Runs `body`, and releases what it made.
+    pub fn run(
+        fixtures: &'a Fixtures<'a>,
+        inputs: &'static [&'static str],
+        body: impl FnOnce(&Self) -> Result<(), Stop>,
+    ) -> Reply {
+        let scope = fixtures.scope.nested(fixtures.scope.device());
+        let trial = Self { scope, fixtures, inputs, noted: Mutex::default() };
+        let mut outcome = Outcome::default();
+        if let Err(stop) = body(&trial) {
+            trial.keep_host_memory();
+            match stop {
+                Stop::Missing(missing, tried) => {
+                    outcome.missing = Some((trial.session.missing(missing), tried))
+                }
+                Stop::Mismatch(_) => trial.note(stop),
+            }
+        }
+        outcome.failed_releases = trial.release();
+        outcome.mismatches =
+            std::mem::take(&mut trial.noted.lock().unwrap_or_else(PoisonError::into_inner));
+        match outcome.missing.clone().filter(|_| !outcome.finds_fault()) {
+            Some((missing, _)) => Reply::Missing(missing),
+            None => Reply::Tested(outcome),
+        }
+    }
+
+    /// Keeps the mismatch in `stop` for the judge, where the test can go on after it.
+    pub fn note(&self, stop: Stop) {
+        let Stop::Mismatch(mismatch) = stop else { panic!("a test cannot go on after {stop:?}") };
+        self.noted.lock().unwrap_or_else(PoisonError::into_inner).push(*mismatch);
+    }
+
+    /// The device's context, if its answer to the first input is a "yes".
+    pub fn claimed(&self) -> Result<Handle, Stop> {
+        self.require(self.inputs[0])?;
+        self.shared_context()
+    }
+
+    /// The context that the device's fixtures are in.
+    pub fn shared_context(&self) -> Result<Handle, Stop> {
+        Ok(self.fixtures.get(&objects::CONTEXT)?)
+    }
+
+    /// Holds `value`, which the latest call wrote, to `range`. That call was of `function`.
+    pub fn expect_output(
+        &self,
+        function: &str,
+        value: u64,
+        range: RangeInclusive<u64>,
+    ) -> Result<(), Stop> {
+        within(function, value, &range, Expectation::Output([*range.start(), *range.end()]))
+    }
+
+    /// Holds the number of `size` bytes at `address`, which `function` was to set, to `range`.
+    pub fn expect_number(
+        &self,
+        function: &str,
+        address: Handle,
+        size: usize,
+        range: RangeInclusive<u64>,
+    ) -> Result<(), Stop> {
+        let value =
+            self.load(address, size).iter().rfold(0, |number, byte| number << 8 | u64::from(*byte));
+        within(
+            function,
+            value,
+            &range,
+            Expectation::Number(address, size, [*range.start(), *range.end()]),
+        )
+    }
+}
+
+fn within(
+    function: &str,
+    value: u64,
+    range: &RangeInclusive<u64>,
+    expectation: Expectation,
+) -> Result<(), Stop> {
+    let holds = range.contains(&value);
+    log::record(|| Step::Expect(expectation, holds));
+    let expected = || match (*range.start(), *range.end()) {
+        (least, most) if least == most => least.to_string(),
+        (least, u64::MAX) => format!("at least {least}"),
+        (least, most) => format!("{least} to {most}"),
+    };
+    if holds { Ok(()) } else { Err(Stop::mismatch(function, expected(), value)) }
+}
+
+impl<'a> Deref for Trial<'a> {
+    type Target = ObjectScope<'a>;
+
+    fn deref(&self) -> &ObjectScope<'a> {
+        &self.scope
+    }
+}
+
+impl Stop {
+    /// The test does not apply to the device, in these words.
+    pub fn unsupported(why: impl Into<String>) -> Self {
+        Missing::Unsupported(why.into()).into()
+    }
+
+    /// `call` gave `got`, against the test's statement. `got` is a token that exemptions pin, and
+    /// so is the same in every run.
+    pub fn mismatch(call: &str, expected: impl ToString, got: impl ToString) -> Self {
+        let (expected, got) = (expected.to_string(), got.to_string());
+        Self::Mismatch(Box::new(Mismatch {
+            call: call.into(),
+            expected,
+            got,
+            tried: None,
+            basis: Basis::Statement,
+        }))
+    }
+
+    /// The same, where a correct driver could do so too. It serves a failed call as well.
+    pub fn doubtful(self) -> Self {
+        self.resting_on(Basis::Plausibility)
+    }
+
+    /// The same, with what was being tried.
+    pub fn trying(mut self, what: String) -> Self {
+        match &mut self {
+            Self::Mismatch(mismatch) => mismatch.tried = Some(what),
+            Self::Missing(_, tried) => *tried = Some(what),
+        }
+        self
+    }
+
+    pub fn resting_on(self, basis: Basis) -> Self {
+        match self {
+            Self::Mismatch(mismatch) => Self::Mismatch(Box::new(Mismatch { basis, ..*mismatch })),
+            Self::Missing(Missing::Failed(error), tried) if error.got != "NOT_EXPORTED" => {
+                let expected = "SUCCESS".into();
+                Self::Mismatch(Box::new(Mismatch {
+                    call: error.call,
+                    expected,
+                    got: error.got,
+                    tried,
+                    basis,
+                }))
+            }
+            other => other,
+        }
+    }
+}
+
+impl From<Missing> for Stop {
+    fn from(missing: Missing) -> Self {
+        Self::Missing(missing, None)
+    }
+}
+
+impl From<Fault> for Stop {
+    fn from(fault: Fault) -> Self {
+        Missing::from(fault).into()
+    }
+}
