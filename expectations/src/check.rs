@@ -104,7 +104,7 @@ pub enum Severity {
 
 /// A broken check, before any exemption is looked at.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Breach {
+pub struct Violation {
     /// What was broken.
     pub check: Check,
     /// How badly.
@@ -121,7 +121,7 @@ pub struct Breach {
     pub clause: Option<String>,
 }
 
-impl Breach {
+impl Violation {
     /// An error with no detail.
     pub fn error(
         check: Check,
@@ -140,19 +140,19 @@ impl Breach {
         }
     }
 
-    /// The same breach with another severity.
+    /// The same violation with another severity.
     #[must_use]
     pub fn at(self, severity: Severity) -> Self {
         Self { severity, ..self }
     }
 
-    /// The same breach with the values behind it.
+    /// The same violation with the values behind it.
     #[must_use]
     pub fn because(self, detail: impl Into<String>) -> Self {
         Self { detail: Some(detail.into()), ..self }
     }
 
-    /// The same breach with the clause or the contradiction that it rests on.
+    /// The same violation with the clause or the contradiction that it rests on.
     #[must_use]
     pub fn citing(self, clause: impl Into<String>) -> Self {
         Self { clause: Some(clause.into()), ..self }

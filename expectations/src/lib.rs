@@ -36,7 +36,7 @@ mod value;
 mod walk;
 
 pub use builtin::generated::constants;
-pub use check::{Breach, Check, Severity};
+pub use check::{Check, Severity, Violation};
 pub use function::Function;
 pub use getter::Getter;
 pub use header::{Cause, HeaderError, HeaderFault};

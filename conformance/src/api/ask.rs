@@ -10,14 +10,14 @@ use ur_conform_expectations::{Getter, Query, ResultCode, Table};
 const LARGEST_ANSWER: usize = 1 << 30;
 
 /// A started driver, which the last of its devices and objects shuts down.
-pub(super) struct Session {
+pub(super) struct Connection {
     pub adapter: Box<dyn Adapter>,
     pub table: Arc<Table>,
 }
 
 /// One query of one object.
 struct Question<'a> {
-    session: &'a Session,
+    connection: &'a Connection,
     getter: Getter,
     target: Target,
     name: &'static str,
@@ -26,7 +26,7 @@ struct Question<'a> {
     row: Option<&'a Query>,
 }
 
-impl Session {
+impl Connection {
     /// # Safety
     ///
     /// `target` holds live handles of this driver, as the getter of `Q` takes them.
@@ -59,7 +59,7 @@ impl Session {
         if !self.adapter.getters().contains(&getter) {
             return Err(Error::Unsupported { query: name });
         }
-        Ok(Question { session: self, getter, target, name, number, row })
+        Ok(Question { connection: self, getter, target, name, number, row })
     }
 }
 
@@ -76,7 +76,7 @@ impl Question<'_> {
         let mut answered = size;
         // SAFETY: the caller vouches for the target; `value` has `size` bytes, as just checked.
         let code = unsafe {
-            self.session.adapter.get_info(
+            self.connection.adapter.get_info(
                 self.getter,
                 self.target,
                 self.number,
@@ -122,7 +122,7 @@ impl Question<'_> {
     /// The target is a live program.
     unsafe fn binaries(&self) -> Result<Vec<u8>, Error> {
         // SAFETY: the caller vouches for the program.
-        let sizes = unsafe { self.session.get::<info::program::BinarySizes>(self.target) }?;
+        let sizes = unsafe { self.connection.get::<info::program::BinarySizes>(self.target) }?;
         let total = sizes.iter().fold(0, |total: usize, size| total.saturating_add(*size));
         if total > LARGEST_ANSWER {
             return Err(self.malformed(total, "set of binaries"));

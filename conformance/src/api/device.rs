@@ -1,6 +1,6 @@
 //! A device, and its typed queries.
 
-use super::ask::Session;
+use super::ask::Connection;
 use super::object::{self, Object};
 use super::{Capabilities, Error, Info, Platform};
 use std::fmt;
@@ -21,13 +21,13 @@ struct Shared {
 }
 
 impl Device {
-    /// `listed` is what the session's own adapter listed.
-    pub(super) fn new(session: &Arc<Session>, id: String, listed: &Listed) -> Self {
+    /// `listed` is what the connection's own adapter listed.
+    pub(super) fn new(connection: &Arc<Connection>, id: String, listed: &Listed) -> Self {
         // SAFETY: an adapter's devices and platforms live as long as it does.
         let (object, platform) = unsafe {
             (
-                Object::new(session.clone(), listed.device.into()),
-                Object::new(session.clone(), listed.platform.into()),
+                Object::new(connection.clone(), listed.device.into()),
+                Object::new(connection.clone(), listed.platform.into()),
             )
         };
         Self(Arc::new(Shared {

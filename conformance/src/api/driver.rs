@@ -1,6 +1,6 @@
 //! Loading a backend, and finding its devices.
 
-use super::ask::Session;
+use super::ask::Connection;
 use super::object::{Kind, Object};
 use super::{Device, Error};
 use crate::model::Spec;
@@ -31,7 +31,7 @@ use ur_conform_expectations::{Release, Table, names};
 /// The driver is shut down when this and all its devices and objects are dropped.
 #[derive(Clone)]
 pub struct Driver {
-    session: Arc<Session>,
+    connection: Arc<Connection>,
     devices: Vec<Device>,
     notes: Vec<String>,
 }
@@ -76,7 +76,7 @@ impl Driver {
 
     /// The release whose numbers the driver answers to, such as `2026.2`, or the header's path.
     pub fn spec(&self) -> String {
-        self.session.spec()
+        self.connection.spec()
     }
 
     /// What a user should hear of, such as a header that does not match the library.
@@ -99,26 +99,26 @@ impl Driver {
         let mut target = Target::default();
         target.0[..arguments.len()].copy_from_slice(arguments);
         // SAFETY: the caller's promise is the one that this asks for.
-        unsafe { Object::new(self.session.clone(), target) }
+        unsafe { Object::new(self.connection.clone(), target) }
     }
 
     /// `parts` are the backends whose devices are wanted, or none for all.
     fn start(
-        session: Session,
+        connection: Connection,
         backend: &str,
         parts: &[String],
         notes: Vec<String>,
     ) -> Result<Self, Error> {
         let failed = |reason| Error::Load { backend: backend.into(), reason };
-        let mut listed = session.adapter.devices().map_err(|error| failed(error.to_string()))?;
+        let mut listed = connection.adapter.devices().map_err(|error| failed(error.to_string()))?;
         listed.retain(|device| parts.is_empty() || parts.contains(&device.backend));
-        let (session, mut counts) = (Arc::new(session), HashMap::new());
+        let (connection, mut counts) = (Arc::new(connection), HashMap::new());
         let devices = listed.into_iter().map(|listed| {
             let count = counts.entry(listed.backend.clone()).or_insert(0);
             *count += 1;
-            Device::new(&session, format!("{}::{}", listed.backend, *count - 1), &listed)
+            Device::new(&connection, format!("{}::{}", listed.backend, *count - 1), &listed)
         });
-        Ok(Self { devices: devices.collect(), session, notes })
+        Ok(Self { devices: devices.collect(), connection, notes })
     }
 }
 
@@ -148,14 +148,19 @@ impl DriverOptions {
         let options = Options { ur_library: self.ur_library.clone(), table: self.table()?, parts };
         let loaded = (found.load)(&options)
             .map_err(|error| Error::Load { backend: name.clone(), reason: error.to_string() })?;
-        let session = Session { adapter: loaded.adapter, table: loaded.table };
-        Driver::start(session, &name, &options.parts, loaded.notes)
+        let connection = Connection { adapter: loaded.adapter, table: loaded.table };
+        Driver::start(connection, &name, &options.parts, loaded.notes)
     }
 
     /// A driver behind the caller's own implementation of the adapter trait.
     pub fn adopt(&self, adapter: impl Adapter + 'static) -> Result<Driver, Error> {
         let table = self.table()?.unwrap_or_else(|| Table::builtin(Release::LATEST));
-        Driver::start(Session { adapter: Box::new(adapter), table }, "the adapter", &[], Vec::new())
+        Driver::start(
+            Connection { adapter: Box::new(adapter), table },
+            "the adapter",
+            &[],
+            Vec::new(),
+        )
     }
 
     fn table(&self) -> Result<Option<Arc<Table>>, Error> {

@@ -2,7 +2,7 @@
 //!
 //! Each says which arguments [`Driver::object`](crate::Driver::object) takes for it.
 
-use super::ask::Session;
+use super::ask::Connection;
 use super::{Error, Info};
 use std::fmt;
 use std::marker::PhantomData;
@@ -38,7 +38,7 @@ include!("generated/kinds.rs");
 
 /// One of a driver's objects, which answers the queries of its kind `K`.
 pub struct Object<K> {
-    session: Arc<Session>,
+    connection: Arc<Connection>,
     target: Target,
     kind: PhantomData<K>,
 }
@@ -47,8 +47,8 @@ impl<K: Kind> Object<K> {
     /// # Safety
     ///
     /// `target` is what the getter of `K` takes, and is live for as long as the result.
-    pub(super) unsafe fn new(session: Arc<Session>, target: Target) -> Self {
-        Self { session, target, kind: PhantomData }
+    pub(super) unsafe fn new(connection: Arc<Connection>, target: Target) -> Self {
+        Self { connection, target, kind: PhantomData }
     }
 
     /// Asks the driver, in this process, for the value of `Q`.
@@ -70,13 +70,13 @@ impl<K: Kind> Object<K> {
     /// ```
     pub fn get<Q: Info<Of = K>>(&self) -> Result<Q::Value, Error> {
         // SAFETY: `new` was promised a live target for this getter.
-        unsafe { self.session.get::<Q>(self.target) }
+        unsafe { self.connection.get::<Q>(self.target) }
     }
 }
 
 impl<K> Clone for Object<K> {
     fn clone(&self) -> Self {
-        Self { session: self.session.clone(), target: self.target, kind: PhantomData }
+        Self { connection: self.connection.clone(), target: self.target, kind: PhantomData }
     }
 }
 

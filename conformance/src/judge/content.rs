@@ -3,7 +3,7 @@
 use super::buffer;
 use super::glimpse;
 use crate::model::{Answer, Call, Observation};
-use ur_conform_expectations::{Breach, Check, Kind, Query, Severity};
+use ur_conform_expectations::{Check, Kind, Query, Severity, Violation};
 
 /// An answer of a known size, and which of its bytes count.
 pub(super) struct Shape<'a> {
@@ -24,15 +24,15 @@ impl<'a> Shape<'a> {
         }
     }
 
-    pub fn written(&self, reads: &[&Observation], live: bool) -> Option<Breach> {
+    pub fn written(&self, reads: &[&Observation], live: bool) -> Option<Violation> {
         let unwritten = |index: &usize| buffer::is_unwritten(reads, *index, live);
         let missing: Vec<usize> =
             (0..self.size).filter(|index| self.significant[*index]).filter(unwritten).collect();
         let (first, last) = (*missing.first()?, *missing.last()?);
         let read = reads.iter().find(|read| read.kept(first))?;
-        let breach =
-            Breach::error(Check::Written, read.call.name(), "0 unwritten bytes", missing.len());
-        Some(breach.because(format!("from byte {first} to byte {last} of {}", self.size)).citing("UR: after a successful call, pPropValue holds the answer, of the size that was reported"))
+        let violation =
+            Violation::error(Check::Written, read.call.name(), "0 unwritten bytes", missing.len());
+        Some(violation.because(format!("from byte {first} to byte {last} of {}", self.size)).citing("UR: after a successful call, pPropValue holds the answer, of the size that was reported"))
     }
 
     /// The bytes with padding and addresses zeroed.
@@ -73,15 +73,15 @@ impl<'a> Shape<'a> {
         later: &Observation,
         live: bool,
         same_process: bool,
-    ) -> Option<Breach> {
-        let breach = |expected: &dyn ToString, got: &dyn ToString| {
-            Breach::error(Check::Stable, later.call.name(), expected.to_string(), got.to_string()).citing(match later.call {
+    ) -> Option<Violation> {
+        let violation = |expected: &dyn ToString, got: &dyn ToString| {
+            Violation::error(Check::Stable, later.call.name(), expected.to_string(), got.to_string()).citing(match later.call {
                 Call::Threaded => format!("UR: {} may be called from several threads at once", self.query.getter.function()),
                 _ => "Contradiction: one object gives two answers, and nothing was done to it in between".into(),
             })
         };
         if later.result != first.result {
-            return Some(breach(&first.result, &later.result).because("the result changed"));
+            return Some(violation(&first.result, &later.result).because("the result changed"));
         }
         if live || !first.succeeded() {
             return None;
@@ -105,24 +105,25 @@ impl<'a> Shape<'a> {
             None if same_bytes() => return None,
             None => format!("first {}, then {}", show(first), show(later)),
         };
-        let breach = breach(&"1 answer", &2).because(detail);
+        let violation = violation(&"1 answer", &2).because(detail);
         // A driver may work a value out as it starts, from the memory that is free then.
         Some(if same_process {
-            breach
+            violation
         } else {
-            Breach { clause: None, ..breach }.at(Severity::Warning)
+            Violation { clause: None, ..violation }.at(Severity::Warning)
         })
     }
 }
 
-pub(super) fn string(bytes: &[u8], call: &str) -> Option<Breach> {
-    let breach = |expected: &str, got: usize| Breach::error(Check::String, call, expected, got);
+pub(super) fn string(bytes: &[u8], call: &str) -> Option<Violation> {
+    let violation =
+        |expected: &str, got: usize| Violation::error(Check::String, call, expected, got);
     let clause = "UR: an answer of the type char[] is a null-terminated string";
     let Some((&last, text)) = bytes.split_last() else {
-        return Some(breach("at least 1 byte, the NUL", 0).citing(clause));
+        return Some(violation("at least 1 byte, the NUL", 0).citing(clause));
     };
     if last != 0 {
-        return Some(breach("a NUL as the last byte", last.into()).citing(clause).because(
+        return Some(violation("a NUL as the last byte", last.into()).citing(clause).because(
             format!(
                 "the text ends {:?}",
                 String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(24)..])
@@ -130,20 +131,20 @@ pub(super) fn string(bytes: &[u8], call: &str) -> Option<Breach> {
         ));
     }
     let warning = if let Some(early) = text.iter().position(|byte| *byte == 0) {
-        breach(&format!("the first NUL at byte {}", text.len()), early)
+        violation(&format!("the first NUL at byte {}", text.len()), early)
     } else {
         let offset = std::str::from_utf8(text).err()?.valid_up_to();
-        breach("UTF-8", text[offset].into()).because(format!("at byte {offset}"))
+        violation("UTF-8", text[offset].into()).because(format!("at byte {offset}"))
     };
     Some(warning.at(Severity::Warning))
 }
 
-pub(super) fn domain(query: &Query, bytes: &[u8], call: &str) -> Option<Breach> {
+pub(super) fn domain(query: &Query, bytes: &[u8], call: &str) -> Option<Violation> {
     let undefined = query.ty.undefined(bytes)?;
     let place =
         if undefined.path.is_empty() { String::new() } else { format!("at {}, ", undefined.path) };
     Some(
-        Breach::error(Check::Domain, call, undefined.expected, undefined.got)
+        Violation::error(Check::Domain, call, undefined.expected, undefined.got)
             .because(format!("{place}{}", glimpse(bytes)))
             .citing(format!(
                 "UR: the answer to {} is a {}, which has no such value",
@@ -153,7 +154,7 @@ pub(super) fn domain(query: &Query, bytes: &[u8], call: &str) -> Option<Breach> 
 }
 
 /// The handles that a device's own queries return.
-pub(super) fn handle(query: &Query, read: &Observation, sub_device: bool) -> Option<Breach> {
+pub(super) fn handle(query: &Query, read: &Observation, sub_device: bool) -> Option<Violation> {
     let (expected, allowed): (&str, &[&str]) = match query.name.as_str() {
         "PLATFORM" => ("the device's platform", &["platform"]),
         "PARENT_DEVICE" if sub_device => ("the device that was partitioned", &["parent"]),
@@ -163,8 +164,8 @@ pub(super) fn handle(query: &Query, read: &Observation, sub_device: bool) -> Opt
         _ => return None,
     };
     let wrong = read.handles.iter().find(|name| !allowed.contains(&name.as_str()))?;
-    let breach = Breach::error(Check::Handle, read.call.name(), expected, wrong);
-    Some(breach.citing(match query.name.as_str() {
+    let violation = Violation::error(Check::Handle, read.call.name(), expected, wrong);
+    Some(violation.citing(match query.name.as_str() {
         "PLATFORM" => "Contradiction: another platform listed the device",
         "PARENT_DEVICE" if sub_device => {
             "Contradiction: it was made by partitioning another device"

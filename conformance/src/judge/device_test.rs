@@ -4,7 +4,7 @@ use super::Judgement;
 use crate::model::{Basis, Mismatch, Outcome};
 use crate::probe::DeviceTest;
 use ur_conform_adapters::{CallError, Missing};
-use ur_conform_expectations::{Breach, Check, Severity};
+use ur_conform_expectations::{Check, Severity, Violation};
 
 /// Judges the `outcome` of `test`.
 pub(super) fn outcome(judgement: &mut Judgement, test: &DeviceTest, outcome: &Outcome) {
@@ -24,7 +24,8 @@ pub(super) fn outcome(judgement: &mut Judgement, test: &DeviceTest, outcome: &Ou
     mismatches
         .extend(outcome.failed_releases.iter().map(|error| failed(error, &None, releasable())));
     let finding = |Mismatch { call, expected, got, tried, basis }| {
-        let finding = Breach { detail: tried.clone(), ..Breach::error(check, call, expected, got) };
+        let finding =
+            Violation { detail: tried.clone(), ..Violation::error(check, call, expected, got) };
         match basis {
             Basis::Statement => finding.citing(format!("Contradiction: {statement}")),
             Basis::Clause(clause) => finding.citing(clause),

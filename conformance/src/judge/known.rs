@@ -3,7 +3,7 @@
 use super::glimpse;
 use crate::model::{Call, Observation, Record};
 use ur_conform_expectations::objects::Expected;
-use ur_conform_expectations::{Breach, Check, Query, Value, objects};
+use ur_conform_expectations::{Check, Query, Value, Violation, objects};
 
 /// The check that holds an answer to `known`.
 pub(super) fn check(known: &Expected) -> Check {
@@ -16,7 +16,7 @@ pub(super) fn judge(
     read: &Observation,
     value: &Value,
     record: &Record,
-) -> Option<Breach> {
+) -> Option<Violation> {
     let basis = objects::basis(&query.name);
     let is_larger = matches!(known, Expected::Numbers(numbers)
         if value.number() > numbers.first().map(|number| (*number).into()));
@@ -30,7 +30,7 @@ fn compare(
     read: &Observation,
     value: &Value,
     record: &Record,
-) -> Option<Breach> {
+) -> Option<Violation> {
     let number = value.number();
     let is = |wanted: &u64| number == Some((*wanted).into());
     let text = if let Value::Text(text) = value { text.as_str() } else { "" };
@@ -52,13 +52,13 @@ fn compare(
         Expected::Bytes(wanted) => {
             let bytes = read.bytes(read.size.unwrap_or(read.lent));
             got = bytes.len().to_string();
-            let breach = Breach::error(
+            let violation = Violation::error(
                 Check::Rule,
                 read.call.name(),
                 format!("the {} bytes that it was made with", wanted.len()),
                 got,
             );
-            return (bytes != *wanted).then(|| breach.because(glimpse(&bytes)));
+            return (bytes != *wanted).then(|| violation.because(glimpse(&bytes)));
         }
         Expected::Handles(names) => {
             got = if read.handles.is_empty() { "none".into() } else { read.handles.join(",") };
@@ -82,13 +82,14 @@ fn compare(
         }
         _ => format!("it says {value}; the right answer is known from how the object was made"),
     };
-    (!holds).then(|| Breach::error(check(known), read.call.name(), expected, got).because(detail))
+    (!holds)
+        .then(|| Violation::error(check(known), read.call.name(), expected, got).because(detail))
 }
 
 /// The token is the change, since the count itself depends on what else has been made.
-fn counted(query: &Query, count: i128, record: &Record) -> Option<Breach> {
+fn counted(query: &Query, count: i128, record: &Record) -> Option<Violation> {
     if count < 1 {
-        return Some(Breach::error(
+        return Some(Violation::error(
             Check::Rule,
             Call::Read.name(),
             "at least 1 reference to a live object",
@@ -103,10 +104,15 @@ fn counted(query: &Query, count: i128, record: &Record) -> Option<Breach> {
     };
     let (before, retained, released) =
         (after(Call::ReadLargerNoSize)?, after(Call::Retained)?, after(Call::Released)?);
-    let breach = if retained <= before {
-        Breach::error(Check::Rule, Call::Retained.name(), "a rise of the count", retained - before)
+    let violation = if retained <= before {
+        Violation::error(
+            Check::Rule,
+            Call::Retained.name(),
+            "a rise of the count",
+            retained - before,
+        )
     } else if released >= retained {
-        Breach::error(
+        Violation::error(
             Check::Rule,
             Call::Released.name(),
             "a fall of the count",
@@ -115,7 +121,7 @@ fn counted(query: &Query, count: i128, record: &Record) -> Option<Breach> {
     } else {
         return None;
     };
-    Some(breach.because(format!(
+    Some(violation.because(format!(
         "{before} at first, {retained} after a retain, {released} after a release"
     )))
 }

@@ -21,7 +21,7 @@ pub(crate) use task::{restart, task};
 
 use crate::model::{Answer, Call, Death, Ending, Record, Reply, Test, Verdict};
 use ur_conform_adapters::{CallError, Missing, log};
-use ur_conform_expectations::{Breach, Check, Severity, family};
+use ur_conform_expectations::{Check, Severity, Violation, family};
 
 /// What the judge makes of one test, before any exemption is looked at.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -29,7 +29,7 @@ pub(crate) struct Judgement {
     /// Why the test is unsupported or blocked, if it is.
     pub excuse: Option<(Verdict, String)>,
     pub answer: Option<Answer>,
-    pub breaches: Vec<Breach>,
+    pub violations: Vec<Violation>,
     /// The checks that ran to their end.
     pub checked: Vec<Check>,
     pub output: Option<String>,
@@ -46,9 +46,9 @@ impl Judgement {
 
     /// Whether `check` found an error.
     pub fn failed(&self, check: Check) -> bool {
-        self.breaches
+        self.violations
             .iter()
-            .any(|breach| breach.check == check && breach.severity == Severity::Error)
+            .any(|violation| violation.check == check && violation.severity == Severity::Error)
     }
 
     /// Whether a call crashed or hung.
@@ -57,12 +57,12 @@ impl Judgement {
     }
 
     pub fn has_error(&self) -> bool {
-        self.breaches.iter().any(|breach| breach.severity == Severity::Error)
+        self.violations.iter().any(|violation| violation.severity == Severity::Error)
     }
 
     /// Whether `check` found anything, be it a warning.
     fn found(&self, check: Check) -> bool {
-        self.breaches.iter().any(|breach| breach.check == check)
+        self.violations.iter().any(|violation| violation.check == check)
     }
 
     /// The test as reports hold it. The exemptions settle its verdict later.
@@ -73,7 +73,7 @@ impl Judgement {
         family: &str,
         query: Option<&str>,
     ) -> Test {
-        self.breaches.sort_by_key(|breach| breach.check);
+        self.violations.sort_by_key(|violation| violation.check);
         self.checked.sort_unstable();
         self.checked.dedup();
         let (verdict, reason) =
@@ -86,8 +86,8 @@ impl Judgement {
             verdict,
             reason,
             answer: self.answer,
-            output: self.output.filter(|_| !self.breaches.is_empty()),
-            findings: self.breaches.into_iter().map(Into::into).collect(),
+            output: self.output.filter(|_| !self.violations.is_empty()),
+            findings: self.violations.into_iter().map(Into::into).collect(),
             checked: self.checked,
             stale: Vec::new(),
         }
@@ -99,14 +99,15 @@ impl Judgement {
     }
 
     /// Notes that `check` ran, and what it found. The same wrong answer is reported once.
-    fn check(&mut self, check: Check, breaches: impl IntoIterator<Item = Breach>) {
+    fn check(&mut self, check: Check, violations: impl IntoIterator<Item = Violation>) {
         self.checked.push(check);
-        for breach in breaches {
-            let repeats = |old: &Breach| {
-                (old.check, old.severity, &old.got) == (breach.check, breach.severity, &breach.got)
+        for violation in violations {
+            let repeats = |old: &Violation| {
+                (old.check, old.severity, &old.got)
+                    == (violation.check, violation.severity, &violation.got)
             };
-            if !self.breaches.iter().any(repeats) {
-                self.breaches.push(breach);
+            if !self.violations.iter().any(repeats) {
+                self.violations.push(violation);
             }
         }
     }
@@ -132,11 +133,11 @@ impl Judgement {
                 Ending::Replied(_) => continue,
                 Ending::Died(death, call) => {
                     let announced = call.map(Call::name);
-                    let breach = fatality(
+                    let violation = fatality(
                         death,
                         announced.or(log::in_flight(&record.steps)).unwrap_or(what),
                     );
-                    self.check(breach.check, [breach]);
+                    self.check(violation.check, [violation]);
                 }
                 Ending::NotRun(reason) => {
                     self.excuse = Some((Verdict::Blocked, reason.to_string()))
@@ -152,24 +153,24 @@ impl Judgement {
 }
 
 /// A call failed that had to succeed.
-fn refusal(error: &CallError) -> Breach {
-    Breach::error(Check::Supported, &error.call, "SUCCESS", &error.got).citing(
+fn refusal(error: &CallError) -> Violation {
+    Violation::error(Check::Supported, &error.call, "SUCCESS", &error.got).citing(
         "Contradiction: the call is valid, and asks for nothing that the driver says it lacks",
     )
 }
 
-fn fatality(death: &Death, call: &str) -> Breach {
+fn fatality(death: &Death, call: &str) -> Violation {
     let expected = "the call to return";
-    let breach = match death {
-        Death::Signal(signal) => Breach::error(Check::Crash, call, expected, signal),
-        Death::Exit(status) => Breach::error(Check::Crash, call, expected, status)
+    let violation = match death {
+        Death::Signal(signal) => Violation::error(Check::Crash, call, expected, signal),
+        Death::Exit(status) => Violation::error(Check::Crash, call, expected, status)
             .because(format!("the process exited with status {status}")),
-        Death::Garbled => Breach::error(Check::Crash, call, expected, "SIGKILL")
+        Death::Garbled => Violation::error(Check::Crash, call, expected, "SIGKILL")
             .because("the worker's messages were overwritten, so it was killed"),
-        Death::Timeout(limit) => Breach::error(Check::Timeout, call, expected, "SIGKILL")
+        Death::Timeout(limit) => Violation::error(Check::Timeout, call, expected, "SIGKILL")
             .because(format!("still running after {} s, so it was killed", limit.as_secs_f64())),
     };
-    breach.citing(
+    violation.citing(
         "The API: a call ends by returning a result code, even where it refuses its arguments",
     )
 }

@@ -6,7 +6,7 @@ use super::Reading;
 use crate::model::{Opinion, Statement};
 use ur_conform_adapters::shim::Answer;
 use ur_conform_expectations::native::{self, Agreement, Api, NativeAnswer, Origin};
-use ur_conform_expectations::{Breach, Check, Query, Severity, Value};
+use ur_conform_expectations::{Check, Query, Severity, Value, Violation};
 
 /// Adds the findings of the `native` check to every query's test.
 pub(crate) fn second_opinions(devices: &mut [DeviceResult]) {
@@ -24,11 +24,11 @@ pub(crate) fn second_opinions(devices: &mut [DeviceResult]) {
             let (Some(query), Reading::Sound(value)) = (tested.query, &tested.reading) else {
                 continue;
             };
-            if let Some(breach) = compare(device, &twins, &device.table.queries[query], value) {
+            if let Some(violation) = compare(device, &twins, &device.table.queries[query], value) {
                 if let Err(place) = tested.test.checked.binary_search(&Check::Native) {
                     tested.test.checked.insert(place, Check::Native);
                 }
-                tested.test.findings.extend(breach.map(Into::into));
+                tested.test.findings.extend(violation.map(Into::into));
             }
         }
         devices[index].tests = tests;
@@ -36,10 +36,10 @@ pub(crate) fn second_opinions(devices: &mut [DeviceResult]) {
 }
 
 /// The warning for a device that lost all its comparisons, through no fault of the driver's.
-pub(super) fn unavailable(opinion: &Opinion) -> Option<Breach> {
+pub(super) fn unavailable(opinion: &Opinion) -> Option<Violation> {
     let expected = format!("{} to compare the answers with", opinion.api.name());
-    let breach = Breach::error(Check::Native, "read", expected, "unavailable");
-    Some(breach.at(Severity::Warning).because(opinion.obstacle.as_ref()?))
+    let violation = Violation::error(Check::Native, "read", expected, "unavailable");
+    Some(violation.at(Severity::Warning).because(opinion.obstacle.as_ref()?))
 }
 
 /// The first disagreement with `value`, or nothing if there was nothing to compare it with.
@@ -48,7 +48,7 @@ fn compare(
     twins: &[&DeviceResult],
     query: &Query,
     value: &Value,
-) -> Option<Option<Breach>> {
+) -> Option<Option<Violation>> {
     let (api, own) = (device.opinion.as_ref()?.api, answer(device, &query.name));
     // A shim is no second opinion on itself, and a constant of its own is not worth comparing.
     let (origin, beneath) = match device.layered {
@@ -56,9 +56,9 @@ fn compare(
         false => (Origin::Shim(own.as_ref()?), None),
     };
     if let Some(Err(code)) = statement(device, &query.name).map(|it| &it.reply)
-        && let Some(breach) = native::unanswered(query, api, *code)
+        && let Some(violation) = native::unanswered(query, api, *code)
     {
-        return Some(Some(breach));
+        return Some(Some(violation));
     }
     let others: Vec<_> = twins.iter().filter_map(|twin| answer(twin, &query.name)).collect();
     let mut compared = None;
@@ -66,7 +66,7 @@ fn compare(
         match native::compare(query, value, origin, native) {
             Agreement::LeftOut => {}
             Agreement::Agrees => compared = Some(None),
-            Agreement::Disagrees(breach) => return Some(Some(breach)),
+            Agreement::Disagrees(violation) => return Some(Some(violation)),
         }
     }
     compared

@@ -3,13 +3,13 @@
 use super::buffer;
 use crate::model::{Call, Observation, Record, UNWRITTEN};
 use ur_conform_adapters::guard::CAPACITY;
-use ur_conform_expectations::{Breach, Check, Getter, Kind, Query, ResultCode, Severity};
+use ur_conform_expectations::{Check, Getter, Kind, Query, ResultCode, Severity, Violation};
 
 const ONE_ANSWER: &str =
     "Contradiction: one query has one answer, whichever of its optional outputs are asked for";
 
 /// Judges a refusal to give the size. None where the query's marks allow it.
-pub(super) fn supported(query: &Query, result: ResultCode) -> Option<Breach> {
+pub(super) fn supported(query: &Query, result: ResultCode) -> Option<Violation> {
     let unsupported = result == ResultCode::UNSUPPORTED_ENUMERATION;
     let (allowed, expected) = if query.deprecated {
         (
@@ -24,19 +24,19 @@ pub(super) fn supported(query: &Query, result: ResultCode) -> Option<Breach> {
     let severity =
         if unsupported && query.experimental { Severity::Warning } else { Severity::Error };
     (!allowed).then(|| {
-        let breach =
-            Breach::error(Check::Supported, Call::Size.name(), expected, result).at(severity);
+        let violation =
+            Violation::error(Check::Supported, Call::Size.name(), expected, result).at(severity);
         if unsupported {
-            let breach = breach.because("the query is not marked optional");
-            breach.citing("UR, Queries: an adapter may lack only the queries that are marked optional or deprecated")
+            let violation = violation.because("the query is not marked optional");
+            violation.citing("UR, Queries: an adapter may lack only the queries that are marked optional or deprecated")
         } else {
             let function = query.getter.function();
-            breach.citing(format!("UR: {function} answers a valid call, or returns UNSUPPORTED_ENUMERATION for a query that the adapter lacks"))
+            violation.citing(format!("UR: {function} answers a valid call, or returns UNSUPPORTED_ENUMERATION for a query that the adapter lacks"))
         }
     })
 }
 
-pub(super) fn size(query: &Query, size: usize) -> Option<Breach> {
+pub(super) fn size(query: &Query, size: usize) -> Option<Violation> {
     let (ty, stride) = (&query.ty, query.ty.stride());
     let expected = match ty.size() {
         Some(exact) if size == exact => return None,
@@ -59,13 +59,13 @@ pub(super) fn size(query: &Query, size: usize) -> Option<Breach> {
         query.name.as_str(),
         "SUB_GROUP_SIZES_INTEL" | "LUID" | "KERNEL_INFO_SPILL_MEM_SIZE"
     );
-    let breach = Breach::error(Check::Size, Call::Size.name(), expected, size).because(detail);
+    let violation =
+        Violation::error(Check::Size, Call::Size.name(), expected, size).because(detail);
     Some(match (size, ty.size()) {
-        (0, None) if may_have_none => breach.at(Severity::Warning),
-        (0, None) => {
-            breach.citing(format!("UR: {} lists what the object has at least one of", query.symbol))
-        }
-        _ => breach.citing(format!(
+        (0, None) if may_have_none => violation.at(Severity::Warning),
+        (0, None) => violation
+            .citing(format!("UR: {} lists what the object has at least one of", query.symbol)),
+        _ => violation.citing(format!(
             "UR: the answer to {} is a {}, and pPropSizeRet receives its size in bytes",
             query.symbol, ty.name
         )),
@@ -73,26 +73,26 @@ pub(super) fn size(query: &Query, size: usize) -> Option<Breach> {
 }
 
 /// Holds each read to what asking for the size gave.
-pub(super) fn read(query: &Query, asked: &Observation, reads: &[&Observation]) -> Vec<Breach> {
+pub(super) fn read(query: &Query, asked: &Observation, reads: &[&Observation]) -> Vec<Violation> {
     let size = asked.size.filter(|_| asked.succeeded());
     let compare = |read: &&Observation| {
-        let breach = |expected: String, got: String| {
-            Breach::error(Check::Read, read.call.name(), expected, got).citing(ONE_ANSWER)
+        let violation = |expected: String, got: String| {
+            Violation::error(Check::Read, read.call.name(), expected, got).citing(ONE_ANSWER)
         };
         if read.result != asked.result {
-            let breach = breach(asked.result.to_string(), read.result.to_string())
+            let violation = violation(asked.result.to_string(), read.result.to_string())
                 .because("asking for the size and reading give different results");
             let exact = reads.iter().find(|exact| exact.lent < read.lent);
             if !(asked.succeeded() && exact.is_some_and(|exact| exact.succeeded())) {
-                return Some(breach);
+                return Some(violation);
             }
             let function = query.getter.function();
             return Some(match query.getter.checks_size() {
-                true => breach.citing(format!(
+                true => violation.citing(format!(
                     "UR: {function} refuses a propSize only if it is less than the answer"
                 )),
                 // UR calls their propSize the size of the value, and promises nothing for more.
-                false => Breach { clause: None, ..breach }.at(Severity::Warning),
+                false => Violation { clause: None, ..violation }.at(Severity::Warning),
             });
         }
         let (size, reported) = size.zip(read.size).filter(|(size, reported)| size != reported)?;
@@ -101,49 +101,49 @@ pub(super) fn read(query: &Query, asked: &Observation, reads: &[&Observation]) -
         } else {
             "asking for the size and reading give different sizes"
         };
-        Some(breach(size.to_string(), reported.to_string()).because(detail))
+        Some(violation(size.to_string(), reported.to_string()).because(detail))
     };
-    let mut breaches: Vec<Breach> = reads.iter().filter_map(compare).collect();
+    let mut violations: Vec<Violation> = reads.iter().filter_map(compare).collect();
     // With no size pointer, what is written is the only word on the size.
     let wrote = |pointer: bool| {
         reads.iter().find(|read| read.size.is_some() == pointer && !read.touched.is_empty())
     };
     if let (Some(0), None, Some(read)) = (size, wrote(true), wrote(false)) {
-        let breach = Breach::error(
+        let violation = Violation::error(
             Check::Read,
             read.call.name(),
             0,
             read.touched.len() + read.overrun.map_or(0, |overrun| overrun.after),
         );
-        breaches.push(
-            breach
+        violations.push(
+            violation
                 .because(
                     "the answer is empty, yet bytes are written where there is no size pointer",
                 )
                 .citing(ONE_ANSWER),
         );
     }
-    breaches
+    violations
 }
 
 /// The furthest overrun of any call.
 pub(super) fn overrun<'a>(
     seen: impl DoubleEndedIterator<Item = &'a Observation>,
-) -> Option<Breach> {
+) -> Option<Violation> {
     let (observation, overrun) = buffer::overrun(seen)?;
     let reach = match (overrun.before, overrun.after) {
         (0, after) => format!("{after} bytes past the end"),
         (before, 0) => format!("{before} bytes before the start"),
         (before, after) => format!("{before} bytes before the start and {after} past the end"),
     };
-    let breach = Breach::error(
+    let violation = Violation::error(
         Check::Bounds,
         observation.call.name(),
         "0 bytes outside the buffer",
         overrun.before + overrun.after,
     );
     Some(
-        breach
+        violation
             .because(format!(
                 "wrote {reach} of a {}-byte buffer, and returned {}",
                 observation.lent, observation.result
@@ -153,16 +153,16 @@ pub(super) fn overrun<'a>(
 }
 
 /// A write beyond an answer of `size` bytes, though inside the buffer.
-pub(super) fn spare(reads: &[&Observation], size: usize) -> Option<Breach> {
+pub(super) fn spare(reads: &[&Observation], size: usize) -> Option<Violation> {
     let read = buffer::spare(reads, size)?;
-    let breach = Breach::error(
+    let violation = Violation::error(
         Check::Bounds,
         read.call.name(),
         "0 bytes beyond the answer",
         read.touched.len() - size,
     );
     Some(
-        breach
+        violation
             .at(Severity::Warning)
             .because(format!("the answer has {size} bytes, and the buffer {}", read.lent)),
     )
@@ -174,7 +174,7 @@ fn spares_short_buffer(getter: Getter) -> bool {
     getter.checks_size() && !matches!(getter, Queue | Event | Sampler | UsmPool | CommandBuffer)
 }
 
-pub(super) fn short_buffer(query: &Query, record: &Record, size: usize) -> Vec<Breach> {
+pub(super) fn short_buffer(query: &Query, record: &Record, size: usize) -> Vec<Violation> {
     // A code that a full buffer gets too is the `read` check's finding, and says nothing of size.
     let repeats = |short: &Observation| {
         let mut reads = Call::READS.iter().filter_map(|call| record.saw(*call));
@@ -182,7 +182,7 @@ pub(super) fn short_buffer(query: &Query, record: &Record, size: usize) -> Vec<B
     };
     let judge = |short: &Observation| {
         let function = query.getter.function();
-        let (breach, clause) = if short.result != ResultCode::INVALID_SIZE && !repeats(short) {
+        let (violation, clause) = if short.result != ResultCode::INVALID_SIZE && !repeats(short) {
             // Where the specification names no error for it, another refusal is only unusual.
             let clause = if query.getter.checks_size() {
                 Some(format!(
@@ -192,7 +192,7 @@ pub(super) fn short_buffer(query: &Query, record: &Record, size: usize) -> Vec<B
                 short.succeeded().then(|| "Contradiction: the call succeeds, though the answer that it gave the size of does not fit".into())
             };
             (
-                Breach::error(
+                Violation::error(
                     Check::ShortBuffer,
                     short.call.name(),
                     ResultCode::INVALID_SIZE,
@@ -205,7 +205,7 @@ pub(super) fn short_buffer(query: &Query, record: &Record, size: usize) -> Vec<B
                 format!("UR: {function} does not use a buffer that is smaller than the answer")
             });
             (
-                Breach::error(
+                Violation::error(
                     Check::ShortBuffer,
                     short.call.name(),
                     "0 changed bytes",
@@ -216,17 +216,17 @@ pub(super) fn short_buffer(query: &Query, record: &Record, size: usize) -> Vec<B
         } else {
             return None;
         };
-        let breach = match clause {
-            Some(clause) => breach.citing(clause),
-            None => breach.at(Severity::Warning),
+        let violation = match clause {
+            Some(clause) => violation.citing(clause),
+            None => violation.at(Severity::Warning),
         };
-        Some(breach.because(format!("a {}-byte buffer for {size} bytes", short.lent)))
+        Some(violation.because(format!("a {}-byte buffer for {size} bytes", short.lent)))
     };
-    let mut breaches: Vec<Breach> =
+    let mut violations: Vec<Violation> =
         Call::SHORT.iter().filter_map(|call| judge(record.saw(*call)?)).collect();
     // Two buffers of different sizes that were both written to are one fault.
-    breaches.dedup_by(|next, first| {
+    violations.dedup_by(|next, first| {
         next.expected == first.expected && next.got.parse::<usize>().is_ok()
     });
-    breaches
+    violations
 }

@@ -4,7 +4,7 @@ use super::content::{self, Shape};
 use super::{Judgement, known, protocol};
 use crate::model::{Call, Device, Observation, Record, Reply, Verdict};
 use ur_conform_expectations::objects::Expected;
-use ur_conform_expectations::{Breach, Check, Getter, Kind, Query, ResultCode, Value};
+use ur_conform_expectations::{Check, Getter, Kind, Query, ResultCode, Value, Violation};
 
 /// Everything that was seen of one query on one device.
 #[derive(Debug)]
@@ -67,7 +67,8 @@ pub(crate) fn query(query: &Query, device: &Device, evidence: &Evidence) -> (Jud
     let mut judgement = case.judgement;
     if !whole {
         // A check whose calls were cut short has proved nothing by finding nothing.
-        let found = |check: &Check| judgement.breaches.iter().any(|breach| breach.check == *check);
+        let found =
+            |check: &Check| judgement.violations.iter().any(|violation| violation.check == *check);
         judgement
             .checked
             .retain(|check| matches!(check, Check::Supported | Check::Size) || found(check));
@@ -91,11 +92,12 @@ impl<'a> Case<'a> {
         let reads: Vec<&Observation> =
             Call::READS.iter().filter_map(|call| self.evidence.probe.saw(*call)).collect();
         if let Some(Expected::Refused(code)) = self.known() {
-            let breach = Breach::error(Check::Supported, Call::Size.name(), code, asked.result);
+            let violation =
+                Violation::error(Check::Supported, Call::Size.name(), code, asked.result);
             self.judgement.check(
                 Check::Supported,
                 (asked.result != *code).then(|| {
-                    breach.because("the query does not apply to this object").citing(format!(
+                    violation.because("the query does not apply to this object").citing(format!(
                         "UR: {} returns {code} for a query that does not apply to its object",
                         self.query.getter.function()
                     ))
@@ -212,17 +214,17 @@ impl<'a> Case<'a> {
             record.seen.iter().map(|read| (read, record.worker == probe.worker))
         });
         let later = reads.iter().map(|read| (*read, true)).chain(repeated);
-        let breach = later
+        let violation = later
             .filter_map(|(read, same_process)| shape.stable(first, read, self.live(), same_process))
-            .min_by_key(|breach| std::cmp::Reverse(breach.severity));
-        if breach.is_some() || !repeats.is_empty() {
-            self.judgement.check(Check::Stable, breach);
+            .min_by_key(|violation| std::cmp::Reverse(violation.severity));
+        if violation.is_some() || !repeats.is_empty() {
+            self.judgement.check(Check::Stable, violation);
         }
     }
 
     fn known(&self) -> Option<&'a Expected> {
         match self.evidence.probe.reply()? {
-            Reply::Knowing(known) => Some(known),
+            Reply::Expecting(known) => Some(known),
             _ => None,
         }
     }

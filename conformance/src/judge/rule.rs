@@ -25,7 +25,7 @@ pub(crate) fn rule(rule: &Rule, operands: &[Operand<'_>]) -> Judgement {
     let mut judgement = Judgement::default();
     match rule.evaluate(&value) {
         Outcome::Holds => judgement.check(Check::Rule, None),
-        Outcome::Broken(breach) => judgement.check(Check::Rule, [breach]),
+        Outcome::Broken(violation) => judgement.check(Check::Rule, [violation]),
         Outcome::Unanswered(reason) => return Judgement::unsupported(reason),
     }
     judgement

@@ -4,7 +4,7 @@ use super::{Judgement, protocol, refusal};
 use crate::model::{Call, Record, Reply};
 use crate::probe::DeviceTest;
 use ur_conform_adapters::LoadError;
-use ur_conform_expectations::{Breach, Check, Getter};
+use ur_conform_expectations::{Check, Getter, Violation};
 
 /// A test that is one task, which `what` names: a start, a device test, making an object.
 pub(crate) fn task(record: &Record, what: &str) -> Judgement {
@@ -38,15 +38,15 @@ pub(crate) fn task(record: &Record, what: &str) -> Judgement {
 /// A new worker did not find the driver as the first one had.
 pub(crate) fn restart(record: &Record) -> Judgement {
     let mut judgement = task(record, "restart");
-    if judgement.breaches.is_empty() {
+    if judgement.violations.is_empty() {
         let detail = judgement
             .excuse
             .take()
             .map_or_else(|| "the driver listed other devices".into(), |(_, reason)| reason);
-        let breach = Breach::error(Check::Stable, "restart", "1 list of devices", 2);
+        let violation = Violation::error(Check::Stable, "restart", "1 list of devices", 2);
         judgement.check(
             Check::Stable,
-            [breach
+            [violation
                 .because(format!("after a restart: {detail}"))
                 .citing("Contradiction: two processes on one machine are given different devices")],
         );
@@ -77,15 +77,15 @@ pub(crate) fn arguments(misuses: &[(Getter, Record)]) -> Judgement {
     for (getter, observation) in seen() {
         let (call, got) = (observation.call, observation.result);
         if let Some(expected) = call.specified(*getter).filter(|expected| *expected != got) {
-            let breach = Breach::error(Check::Arguments, call.name(), expected, got);
-            judgement.breaches.push(breach.because(getter.function()).citing(format!(
+            let violation = Violation::error(Check::Arguments, call.name(), expected, got);
+            judgement.violations.push(violation.because(getter.function()).citing(format!(
                 "UR: {} returns {expected} when {}",
                 getter.function(),
                 condition(call)
             )));
         }
     }
-    judgement.breaches.extend(protocol::overrun(seen().map(|(_, observation)| observation)));
+    judgement.violations.extend(protocol::overrun(seen().map(|(_, observation)| observation)));
     if whole {
         judgement.checked.extend([Check::Arguments, Check::Bounds]);
     }

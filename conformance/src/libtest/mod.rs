@@ -82,7 +82,7 @@ pub(crate) fn main(libraries: &[Library]) -> Result<Exit, Failure> {
             Ok(Completion::ignored_with(plain(&reason)))
         }));
     }
-    trials.extend(shortfall(&report));
+    trials.extend(selection_failure(&report));
     if report.selection.baseline.is_some() && (!report.tests.is_empty() || report.fails()) {
         let lost = report.lost.len();
         let result = if lost == 0 { Ok(()) } else { Err(format!("{lost} lost; see below").into()) };
@@ -159,7 +159,7 @@ const SELECTION: &str = "selection";
 /// The name of the test that fails where something of the baseline is lost.
 const BASELINE: &str = "baseline";
 
-fn shortfall(report: &Report) -> Option<Trial> {
+fn selection_failure(report: &Report) -> Option<Trial> {
     let unexplained = !report.complete && !report.tests.iter().any(|test| test.verdict.fails());
     let message = if report.errors.is_empty() {
         unexplained.then(|| "the run is incomplete".into())?

@@ -1,7 +1,7 @@
 //! Under nextest each test is a process, and so a start of the driver. There a test is one
 //! family of one device: `ur_opencl::0::memory`.
 
-use super::{BASELINE, SELECTION, narrow, shortfall, show};
+use super::{BASELINE, SELECTION, narrow, selection_failure, show};
 use crate::cli::console;
 use crate::cli::review::{Baseline, check_filters};
 use crate::error::Failure;
@@ -50,7 +50,7 @@ pub(super) fn main(
         let trials = names
             .into_iter()
             .map(|name| Trial::test(name, || Err("nextest runs each test by name".into())));
-        show(arguments, trials.chain(shortfall(&report)).collect());
+        show(arguments, trials.chain(selection_failure(&report)).collect());
         return Ok(Exit::Success);
     };
     if family.is_none() {

@@ -1,6 +1,8 @@
 //! The plain data that passes between the stages. It imports no other module of this crate.
 
 mod call;
+mod device;
+mod finding;
 mod native;
 mod observation;
 mod outcome;
@@ -8,12 +10,16 @@ mod record;
 mod report;
 mod spec;
 mod task;
+mod test;
 
 pub(crate) use call::Call;
+pub(crate) use device::{Device, Member};
+pub(crate) use finding::{Citation, Finding};
 pub(crate) use native::{Opinion, Statement};
 pub(crate) use observation::{Observation, UNWRITTEN};
 pub(crate) use outcome::{Basis, Mismatch, Outcome};
 pub(crate) use record::{Death, Ending, Listing, Record, Reply};
-pub(crate) use report::*;
+pub(crate) use report::{FORMAT, Libtest, Report, Selection};
 pub(crate) use spec::{Spec, UnknownRelease};
 pub(crate) use task::{Ask, DeviceIndex, Request, Start, Task};
+pub(crate) use test::{Answer, Test, Verdict};

@@ -58,7 +58,7 @@ pub(crate) enum Reply {
     Started(Box<Result<Listing, LoadError>>),
     SubDevices(Result<usize, CallError>),
     /// The query was probed, on an object whose right answer is known.
-    Knowing(Expected),
+    Expecting(Expected),
     /// There is no object to ask.
     Missing(Missing),
     /// What a thread saw, by position in the table, where one thread alone saw something else.

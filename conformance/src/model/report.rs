@@ -1,15 +1,15 @@
 //! The JSON report, format 1. Fields may be added; none is renamed or removed.
-//! The comments here are the descriptions in `docs/report.schema.json`.
+//! The comments on its types are the descriptions in `docs/report.schema.json`.
 
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 
+use super::{Device, Test};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 #[cfg(test)]
 use tests as schema;
 use ur_conform_adapters::libraries::LoadedLibrary;
-use ur_conform_expectations::{Breach, Check, Severity, native};
 
 /// The format that this build writes.
 pub(crate) const FORMAT: u32 = 1;
@@ -101,194 +101,6 @@ pub(crate) struct Libtest {
     pub skip: Vec<String>,
 }
 
-/// A device. What it would not tell is null.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub(crate) struct Device {
-    /// Where it came in this run: `ur_level_zero::0`, or `ur_level_zero::0.1` for a sub-device.
-    pub id: String,
-    /// The start of the id.
-    pub backend: String,
-    /// Its platform's name.
-    pub platform: Option<String>,
-    /// Its name.
-    pub name: Option<String>,
-    /// In the 8-4-4-4-12 form, in lower case. One of all zeros counts as none.
-    pub uuid: Option<String>,
-    /// Its `VENDOR_ID`.
-    pub vendor_id: Option<u32>,
-    /// Its `DEVICE_ID`.
-    pub device_id: Option<u32>,
-    /// Its `DRIVER_VERSION`.
-    pub driver_version: Option<String>,
-    /// The release that it was judged by; under a vendor's header, the nearest one.
-    pub spec: String,
-    /// Its answers to the queries that exemptions name in `answers`.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub answers: BTreeMap<String, u64>,
-    /// The id of the device that it is a part of.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub parent: Option<String>,
-    /// In a merged report, the identical devices that this one stands for.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub members: Vec<Member>,
-    /// In a merged report, the tests in which it is unlike most devices of its model and driver.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub differs: Vec<String>,
-}
-
-/// A device of one of the runs that were merged.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub(crate) struct Member {
-    /// The machine that it is in.
-    pub host: String,
-    /// Its id in its own run.
-    pub id: String,
-    /// Its UUID.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub uuid: Option<String>,
-}
-
-/// One test and its verdict.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub(crate) struct Test {
-    /// `DEVICE::FAMILY::NAME`, or `BACKEND::NAME` for a test of a whole library.
-    pub id: String,
-    /// The device's id; null for a test of a whole library.
-    pub device: Option<String>,
-    /// Its family.
-    pub family: String,
-    /// The query's enumerator; null for any other test.
-    pub query: Option<String>,
-    /// What the findings and the exemptions come to.
-    pub verdict: Verdict,
-    /// What blocked it, or why it is unsupported.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
-    /// What the driver answered, if it did.
-    pub answer: Option<Answer>,
-    /// Every broken check, exempted or not.
-    pub findings: Vec<Finding>,
-    /// The checks that ran to their end, whatever they found. Any other proves nothing.
-    #[serde(default)]
-    #[cfg_attr(test, schemars(with = "Vec<schema::Check>"))]
-    pub checked: Vec<Check>,
-    /// The exemptions that list this test for a failure that is gone.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub stale: Vec<Citation>,
-    /// The end of what the driver printed during a test with findings.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub output: Option<String>,
-}
-
-/// What a test comes to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Verdict {
-    /// Nothing was found that fails the run.
-    Pass,
-    /// A finding has no exemption.
-    Fail,
-    /// Every finding that would fail the run has an exemption.
-    KnownFailure,
-    /// A listed failure is gone.
-    UnexpectedPass,
-    /// The device lacks what is optional.
-    Unsupported,
-    /// What it needs failed first, or it is listed with `skip`.
-    Blocked,
-}
-
-/// A query's answer. Padding is zeroed and addresses are left out, so that two runs compare equal.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub(crate) struct Answer {
-    /// In bytes.
-    pub size: u64,
-    /// The bytes. Those of a handle or pointer are zeros.
-    pub hex: String,
-    /// The object behind each handle or pointer: `platform`, `null`, `unknown`.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub handles: Vec<String>,
-    /// The value, for people.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub text: Option<String>,
-    /// The value may change from one call to the next.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub live: bool,
-}
-
-/// A broken check.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub(crate) struct Finding {
-    /// What was broken.
-    #[cfg_attr(test, schemars(with = "schema::Check"))]
-    pub check: Check,
-    /// How badly.
-    #[cfg_attr(test, schemars(with = "schema::Severity"))]
-    pub severity: Severity,
-    /// The call that showed it.
-    pub call: String,
-    /// What would have been right.
-    pub expected: String,
-    /// What was there, as a token that an exemption can pin.
-    pub got: String,
-    /// The values involved.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub detail: Option<String>,
-    /// The clause or the contradiction that it rests on.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub clause: Option<String>,
-    /// The entry that lists it.
-    pub exemption: Option<Citation>,
-}
-
-/// An entry in a file of exemptions.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub(crate) struct Citation {
-    /// The file, as it was named.
-    pub file: String,
-    /// The line of the entry's header, from 1.
-    pub line: usize,
-    /// The entry's reason.
-    #[serde(default)]
-    pub reason: String,
-    /// The entry's ticket.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub ticket: Option<String>,
-}
-
-impl Test {
-    /// The last part of the id.
-    pub fn name(&self) -> &str {
-        self.id.rsplit(':').next().unwrap_or_default()
-    }
-
-    /// The first part of the id.
-    pub fn backend(&self) -> &str {
-        self.id.split(':').next().unwrap_or_default()
-    }
-}
-
-impl Verdict {
-    /// Whether it makes a run exit 1.
-    pub fn fails(self) -> bool {
-        matches!(self, Self::Fail | Self::UnexpectedPass)
-    }
-}
-
-impl From<Breach> for Finding {
-    fn from(breach: Breach) -> Self {
-        let Breach { check, severity, call, expected, got, detail, clause } = breach;
-        Self { check, severity, call, expected, got, detail, clause, exemption: None }
-    }
-}
-
 impl Report {
     /// Whether a test failed, or something of the baseline is lost.
     pub fn fails(&self) -> bool {
@@ -301,24 +113,5 @@ impl Report {
         self.complete
             && self.errors.is_empty()
             && [families, devices, filters].iter().all(|selectors| selectors.is_empty())
-    }
-}
-
-impl Device {
-    /// Whether it is a part of another device.
-    pub fn is_sub_device(&self) -> bool {
-        self.parent.is_some() || self.id.contains('.')
-    }
-}
-
-impl Finding {
-    /// Whether it shows only in a run that has its device under a second API too.
-    pub fn needs_other_api(&self) -> bool {
-        self.call == native::OTHER_API
-    }
-
-    /// Whether it fails a run unless it is exempted.
-    pub fn fails(&self, strict: bool) -> bool {
-        strict || self.severity == Severity::Error
     }
 }

@@ -112,7 +112,7 @@ impl<'a> Prober<'a> {
                     .ask(call, size, &mut self.buffer, &|handle| self.objects.name(index, handle));
             }
         }
-        Ok(known.map_or(Reply::Done, Reply::Knowing))
+        Ok(known.map_or(Reply::Done, Reply::Expecting))
     }
 
     fn ask(&mut self, index: DeviceIndex, ask: Ask, call: Call) -> Result<Reply, Missing> {

@@ -120,7 +120,8 @@ fn fingerprint(root: &DeviceRun<'_>, table: &Table) -> Option<Task> {
         let (judgement, reading) = root.judge(name, table)?;
         let query = table.position(name)?;
         let size = root.queries[&query].probe.saw(Call::Read)?.lent;
-        let harmless = judgement.breaches.iter().all(|breach| breach.check == Check::ShortBuffer);
+        let harmless =
+            judgement.violations.iter().all(|violation| violation.check == Check::ShortBuffer);
         (harmless && matches!(reading, Reading::Sound(_)))
             .then_some(Task::Recognise(Ask { query, size }))
     })

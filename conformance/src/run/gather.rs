@@ -175,7 +175,7 @@ impl Runner<'_, '_> {
         for (position, backend) in backends.iter().enumerate() {
             if position > 0 {
                 self.release();
-                self.session.renew();
+                self.workers.renew();
             }
             // A batch ends with a control, whose result decides whether later tests are run.
             for batch in all.split_inclusive(is_control) {

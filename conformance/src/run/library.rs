@@ -7,7 +7,7 @@ use crate::judge::{self, DeviceResult, DeviceRun};
 use crate::model::{Device, DeviceIndex, Listing, Reply, Request, Start, Test};
 use crate::plan::{Depth, Plan};
 use crate::vocabulary::{SHUTDOWN, STARTUP};
-use crate::worker::{Library, Session};
+use crate::worker::{Library, Workers};
 use std::collections::HashMap;
 use ur_conform_adapters::LoadError;
 use ur_conform_expectations::Table;
@@ -51,8 +51,8 @@ pub(super) fn run(
     let start = Start { library: name.into(), ur_library: setup.ur_library.clone(), spec, parts };
 
     let starting = |_: &Request| progress.show(|| format!("{name}::{STARTUP}"));
-    let (mut session, started) = Session::start(start, setup.timeout, &starting)?;
-    let mut run = LibraryRun { complete: session.complete, ..LibraryRun::default() };
+    let (mut workers, started) = Workers::start(start, setup.timeout, &starting)?;
+    let mut run = LibraryRun { complete: workers.complete, ..LibraryRun::default() };
     if let Some(Reply::Started(start)) = started.reply() {
         run.start = Some((**start).clone());
     }
@@ -65,13 +65,13 @@ pub(super) fn run(
     let plan = Plan::new(table, listing, &setup.selection, &setup.known, depth);
     let roots = roots(listing);
     let working = |request: &Request| progress.show(|| test_id(request, name, &roots, &plan));
-    session.waiting = &working;
+    workers.waiting = &working;
     for (group, roots) in roots.chunks(GROUP).enumerate() {
         let new = |(device, root): (&Device, usize)| {
             DeviceRun::new(DeviceIndex { root, sub: None }, device.clone(), None)
         };
         let devices = roots.iter().zip(group * GROUP..).map(new).collect();
-        let mut runner = Runner { session: &mut session, plan: &plan, devices };
+        let mut runner = Runner { workers: &mut workers, plan: &plan, devices };
         runner.discover();
         for device in &mut runner.devices {
             let (tests, others) = plan.tests(&device.device, device.selected);
@@ -84,14 +84,14 @@ pub(super) fn run(
         run.devices.extend(judge::devices(&plan, runner.devices, layered));
     }
 
-    let shutdown = session.shut_down()?;
+    let shutdown = workers.shut_down()?;
     let startup =
-        session.mismatch.as_ref().map_or_else(|| judge::task(&started, STARTUP), judge::restart);
+        workers.mismatch.as_ref().map_or_else(|| judge::task(&started, STARTUP), judge::restart);
     run.tests.push(startup.into_library_test(name, STARTUP));
     run.tests.extend(
         shutdown.map(|record| judge::task(&record, SHUTDOWN).into_library_test(name, SHUTDOWN)),
     );
-    run.complete = session.complete;
+    run.complete = workers.complete;
     Ok(run)
 }
 

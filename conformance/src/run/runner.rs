@@ -5,14 +5,14 @@ use crate::model::{Ending, Record, Reply, Request, Task};
 use crate::plan::Plan;
 use crate::probe::DeviceTest;
 use crate::vocabulary;
-use crate::worker::Session;
+use crate::worker::Workers;
 use ur_conform_adapters::Missing;
 use ur_conform_expectations::family::Object;
 use ur_conform_expectations::{Getter, Table};
 
 /// Runs tasks on some of a library's devices.
 pub(super) struct Runner<'a, 'w> {
-    pub session: &'a mut Session<'w>,
+    pub workers: &'a mut Workers<'w>,
     pub plan: &'a Plan<'a>,
     pub devices: Vec<DeviceRun<'a>>,
 }
@@ -36,7 +36,7 @@ impl Runner<'_, '_> {
                 }
             }
         }
-        for ((position, task), record) in owners.into_iter().zip(self.session.run(&requests)) {
+        for ((position, task), record) in owners.into_iter().zip(self.workers.run(&requests)) {
             file(&mut self.devices[position], &task, record, self.plan);
         }
     }

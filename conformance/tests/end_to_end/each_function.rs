@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 /// Each function fails with a result of its own, from here on, so that a finding tells its cause.
 const FIRST_RESULT: usize = 700_000;
 
-struct Trial<'a> {
+struct Injection<'a> {
     suite: &'a dyn Fn(&str) -> Suite,
     arguments: &'a [&'a str],
     /// What is added to each fault.
@@ -26,7 +26,7 @@ fn checks(run: &Outcome) -> BTreeSet<(String, String)> {
     run.tests().flat_map(of).collect()
 }
 
-impl Trial<'_> {
+impl Injection<'_> {
     /// Fails all of `functions` at once, and then again without those whose result failed a
     /// test. So the number of runs follows how deeply calls rest on each other, not their number.
     fn verify(&self, functions: &[(usize, &str)]) {
@@ -64,12 +64,12 @@ fn fail_each(suite: &dyn Fn(&str) -> Suite, arguments: &[&str], condition: &str,
     let called = clean.exits(0).events("call").into_iter();
     let called: BTreeSet<&str> = called.filter_map(|call| call.split(' ').next()).collect();
     assert!(called.len() >= least, "{called:?}");
-    let trial = Trial { suite, arguments, condition, checks: checks(&clean) };
+    let injection = Injection { suite, arguments, condition, checks: checks(&clean) };
     // A library that cannot name its queries is not recognised, which no finding tells of.
     let (printers, others): (Vec<_>, Vec<_>) =
         (FIRST_RESULT..).zip(called).partition(|(_, function)| function.starts_with("urPrint"));
-    trial.verify(&printers);
-    trial.verify(&others);
+    injection.verify(&printers);
+    injection.verify(&others);
 }
 
 #[rstest]

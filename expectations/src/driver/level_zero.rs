@@ -1,7 +1,7 @@
 //! What Level Zero's getters must do with a structure, or with an array and its count.
 
 use super::{Anomaly, Buffer, Contract, Member, MemberKind, Output, number};
-use crate::{Breach, Check, Severity};
+use crate::{Check, Severity, Violation};
 use std::fmt::Display;
 
 /// The specification hands out bits and enumerators from the lowest up. What a driver sets below
@@ -29,15 +29,19 @@ pub fn significant(name: &str, size: usize, sibling: impl Fn(&str) -> Option<u64
     }
 }
 
-pub(super) fn judge(contract: Contract, output: &Output, anomaly: Anomaly<'_>) -> Option<Breach> {
+pub(super) fn judge(
+    contract: Contract,
+    output: &Output,
+    anomaly: Anomaly<'_>,
+) -> Option<Violation> {
     let Output { call, name, stride, .. } = output;
     // No clause says what a driver does on meeting a structure that it does not know.
     let is_binding = contract != Contract::ZeChain || matches!(anomaly, Anomaly::Overrun(..));
     let finding = |is_error: bool, check, expected: &dyn Display, got: &dyn Display| {
-        let breach = Breach::error(check, call, expected, got);
+        let violation = Violation::error(check, call, expected, got);
         match is_error && is_binding {
-            true => breach.citing(format!("Level Zero, {call}: {}", clause(check))),
-            false => breach.at(Severity::Warning),
+            true => violation.citing(format!("Level Zero, {call}: {}", clause(check))),
+            false => violation.at(Severity::Warning),
         }
     };
     let of = |Member { path, .. }: &Member| format!("{path} of {name}");

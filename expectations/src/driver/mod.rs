@@ -6,7 +6,7 @@
 pub mod level_zero;
 pub mod opencl;
 
-use crate::{Breach, Check};
+use crate::{Check, Violation};
 use serde::{Deserialize, Serialize};
 
 /// What one test of the family holds a getter to.
@@ -73,14 +73,14 @@ impl Contract {
     }
 
     /// The finding, if any, for what the getter of `output` did.
-    pub fn judge(self, output: &Output, anomaly: Anomaly<'_>) -> Option<Breach> {
-        let breach = match self {
+    pub fn judge(self, output: &Output, anomaly: Anomaly<'_>) -> Option<Violation> {
+        let violation = match self {
             Self::ZeStructure | Self::ZeExtension | Self::ZeList | Self::ZeChain => {
                 level_zero::judge(self, output, anomaly)
             }
             _ => opencl::judge(self, output, anomaly),
         };
-        breach.filter(|breach| self.checks().contains(&breach.check))
+        violation.filter(|violation| self.checks().contains(&violation.check))
     }
 }
 

@@ -4,7 +4,7 @@
 //! exempting one parameter's fault hides no other's.
 
 use super::{Anomaly, Buffer, Contract, MemberKind, Output, number};
-use crate::{Breach, Check, Severity};
+use crate::{Check, Severity, Violation};
 use std::fmt::Display;
 
 const SUCCESS: &str = "CL_SUCCESS";
@@ -17,10 +17,15 @@ pub fn version(text: &str) -> Option<(u32, u32)> {
     Some((major.parse().ok()?, minor.parse().ok()?))
 }
 
-pub(super) fn judge(contract: Contract, output: &Output, anomaly: Anomaly<'_>) -> Option<Breach> {
+pub(super) fn judge(
+    contract: Contract,
+    output: &Output,
+    anomaly: Anomaly<'_>,
+) -> Option<Violation> {
     let Output { name, stride, limit, .. } = output;
     let warning = |check, expected: &dyn Display, got: &dyn Display| {
-        Breach::error(check, &output.call, expected, format!("{name}:{got}")).at(Severity::Warning)
+        Violation::error(check, &output.call, expected, format!("{name}:{got}"))
+            .at(Severity::Warning)
     };
     let error = |check, expected: &dyn Display, got: &dyn Display| {
         let clause = format!("OpenCL, clGetDeviceInfo: {}", clause(check, output));
@@ -66,8 +71,9 @@ pub(super) fn judge(contract: Contract, output: &Output, anomaly: Anomaly<'_>) -
         // One finding for all parameters, since it is a driver's habit and harms no caller.
         Anomaly::Spare(_) => {
             let expected = "a larger buffer's spare bytes unchanged";
-            let breach = Breach::error(Check::Bounds, "clGetDeviceInfo", expected, "spare_bytes");
-            breach.at(Severity::Warning).because(name)
+            let violation =
+                Violation::error(Check::Bounds, "clGetDeviceInfo", expected, "spare_bytes");
+            violation.at(Severity::Warning).because(name)
         }
         Anomaly::Unwritten(member, count, written) => match member.kind {
             MemberKind::Name => error(Check::String, &"a NUL in each name", &"unterminated"),

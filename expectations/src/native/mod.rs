@@ -6,7 +6,7 @@ mod rows;
 #[cfg(test)]
 mod tests;
 
-use crate::{Breach, Check, Query, ResultCode, Severity, Value};
+use crate::{Check, Query, ResultCode, Severity, Value, Violation};
 use comparison::Comparison;
 use relation::Relation;
 use serde::{Deserialize, Serialize};
@@ -85,7 +85,7 @@ pub enum Agreement {
     /// The two agree.
     Agrees,
     /// They do not. The detail shows both values and where each came from.
-    Disagrees(Breach),
+    Disagrees(Violation),
 }
 
 /// Compares `answer` with a native API's. Only a value that the driver beneath the answer gave
@@ -115,22 +115,24 @@ pub fn compare(
     let call = if native.api == beneath { "read" } else { OTHER_API };
     let live = query.live || rows::MOVING.contains(&query.name.as_str());
     let got = crate::rules::got(answer, live);
-    let breach = Breach::error(Check::Native, call, format!("{relation} {api}'s"), got);
+    let violation = Violation::error(Check::Native, call, format!("{relation} {api}'s"), got);
     Agreement::Disagrees(match must.is_some() && native.api == beneath && !native.derived {
-        true => breach.because(detail).citing(format!("Contradiction: {}", relation.reason(api))),
-        false => breach.because(detail).at(Severity::Warning),
+        true => {
+            violation.because(detail).citing(format!("Contradiction: {}", relation.reason(api)))
+        }
+        false => violation.because(detail).at(Severity::Warning),
     })
 }
 
 /// The finding for an answer that could not be compared, since asking `api` failed with `code`.
-pub fn unanswered(query: &Query, api: Api, code: ResultCode) -> Option<Breach> {
+pub fn unanswered(query: &Query, api: Api, code: ResultCode) -> Option<Violation> {
     relations(query, api, api)?;
     let (function, api) = (query.getter.function(), api.name());
-    let breach = Breach::error(Check::Native, "read", format!("an answer from {api}"), code)
+    let violation = Violation::error(Check::Native, "read", format!("an answer from {api}"), code)
         .because(format!("{api} failed where {function} gave a value, so nothing was compared"));
     Some(match code {
-        ResultCode::UNSUPPORTED_FEATURE => breach.at(Severity::Warning),
-        _ => breach.citing(format!("Contradiction: UR describes a device that {api} cannot")),
+        ResultCode::UNSUPPORTED_FEATURE => violation.at(Severity::Warning),
+        _ => violation.citing(format!("Contradiction: UR describes a device that {api} cannot")),
     })
 }
 

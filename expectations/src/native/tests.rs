@@ -21,9 +21,9 @@ fn compared(name: &str, ours: &str, theirs: &str, api: Api, beneath: Api) -> Agr
 fn severity(agreement: Agreement) -> Option<Severity> {
     match agreement {
         Agreement::Agrees => None,
-        Agreement::Disagrees(breach) => {
-            assert_eq!(breach.clause.is_some(), breach.severity == Error, "{breach:?}");
-            Some(breach.severity)
+        Agreement::Disagrees(violation) => {
+            assert_eq!(violation.clause.is_some(), violation.severity == Error, "{violation:?}");
+            Some(violation.severity)
         }
         Agreement::LeftOut => panic!("left out"),
     }
@@ -118,17 +118,17 @@ fn against_the_api_beneath(
 #[test]
 fn another_api_only_warns_and_both_values_are_shown() {
     let comparison = compared("GLOBAL_MEM_CACHELINE_SIZE", "1", "64", OpenCl, LevelZero);
-    let Agreement::Disagrees(breach) = comparison else { panic!() };
-    assert_eq!((breach.check, breach.severity), (Check::Native, Warning));
-    assert_eq!((&*breach.expected, &*breach.got), ("equal to OpenCL's", "1"));
+    let Agreement::Disagrees(violation) = comparison else { panic!() };
+    assert_eq!((violation.check, violation.severity), (Check::Native, Warning));
+    assert_eq!((&*violation.expected, &*violation.got), ("equal to OpenCL's", "1"));
     let detail = "urDeviceGetInfo gives 1 over Level Zero; OpenCL gives 64 in theirCall.field";
-    assert_eq!(breach.detail.unwrap(), detail);
+    assert_eq!(violation.detail.unwrap(), detail);
 }
 
 #[test]
 fn a_live_value_is_no_part_of_got() {
     let comparison = compared("GLOBAL_MEM_FREE", "7", "0x200000000", Cuda, Cuda);
-    assert!(matches!(comparison, Agreement::Disagrees(breach) if breach.got == "nonzero"));
+    assert!(matches!(comparison, Agreement::Disagrees(violation) if violation.got == "nonzero"));
 }
 
 #[test]
@@ -150,9 +150,11 @@ fn a_derived_value_says_so_and_makes_no_error() {
     let name = "MIPMAP_MAX_ANISOTROPY_EXP";
     let theirs = NativeAnswer { derived: true, ..given(name, "16", Cuda) };
     let agreement = compare(&query(name), &Value::Int(32), Origin::Ur(Cuda), &theirs);
-    let Agreement::Disagrees(breach) = agreement else { panic!() };
-    assert_eq!(breach.severity, Warning);
-    assert!(breach.detail.unwrap().ends_with("the suite derives 16 from CUDA's theirCall.field"));
+    let Agreement::Disagrees(violation) = agreement else { panic!() };
+    assert_eq!(violation.severity, Warning);
+    assert!(
+        violation.detail.unwrap().ends_with("the suite derives 16 from CUDA's theirCall.field")
+    );
 }
 
 #[rstest]
@@ -164,5 +166,8 @@ fn a_failed_native_call_is_a_finding_where_it_costs_a_comparison(
     #[case] code: ResultCode,
     #[case] expected: Option<Severity>,
 ) {
-    assert_eq!(unanswered(&query(name), OpenCl, code).map(|breach| breach.severity), expected);
+    assert_eq!(
+        unanswered(&query(name), OpenCl, code).map(|violation| violation.severity),
+        expected
+    );
 }

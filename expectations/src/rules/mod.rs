@@ -12,7 +12,7 @@ mod tests;
 
 pub(crate) use format::pci_address;
 
-use crate::{Breach, Check, Severity, Value};
+use crate::{Check, Severity, Value, Violation};
 use constraint::Constraint;
 use std::fmt;
 
@@ -80,7 +80,7 @@ pub enum Outcome {
     /// It does not apply, or a value that it cannot do without is unsupported. The text says which.
     Unanswered(String),
     /// The values break it. The detail shows every one of them.
-    Broken(Breach),
+    Broken(Violation),
 }
 
 impl Rule {
@@ -144,7 +144,7 @@ impl Rule {
             (Some(false), Some(answer)) if known => {
                 let certain = self.certain.is_none_or(|condition| met(condition) == Some(true));
                 let severity = if certain { self.severity } else { Severity::Warning };
-                Outcome::Broken(self.breach(answer, value).at(severity))
+                Outcome::Broken(self.violation(answer, value).at(severity))
             }
             _ => Outcome::Unanswered(match self.inputs().iter().find(|i| value(**i).is_none()) {
                 Some(input) => format!("{input} is unsupported"),
@@ -153,11 +153,11 @@ impl Rule {
         }
     }
 
-    fn breach(&self, answer: &Value, value: Values<'_, '_>) -> Breach {
+    fn violation(&self, answer: &Value, value: Values<'_, '_>) -> Violation {
         let shown = |input: Input| Some(format!("{input} = {}", shortened(value(input)?)));
         let values: Vec<_> = self.inputs().into_iter().filter_map(shown).collect();
         let expected = format!("{} {}", self.query, self.constraint.asked_of(answer));
-        Breach::error(Check::Rule, "read", expected, got(answer, self.live))
+        Violation::error(Check::Rule, "read", expected, got(answer, self.live))
             .because(values.join(", "))
             .citing(format!("{}: {}", self.source, self.statement))
     }

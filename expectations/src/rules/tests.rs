@@ -143,19 +143,24 @@ fn every_constant_has_its_name_in_every_release() {
 #[test]
 fn a_finding_shows_every_value() {
     let settings = "MAX_MEM_ALLOC_SIZE=9 GLOBAL_MEM_SIZE=8 TYPE=GPU";
-    let Outcome::Broken(breach) = outcome("alloc_fits_global_mem", settings) else { panic!() };
-    assert_eq!((breach.check, breach.severity), (Check::Rule, Severity::Error));
-    assert_eq!(breach.expected, "MAX_MEM_ALLOC_SIZE at most GLOBAL_MEM_SIZE");
-    assert_eq!(breach.got, "9");
-    assert_eq!(breach.detail.unwrap(), "MAX_MEM_ALLOC_SIZE = 9, GLOBAL_MEM_SIZE = 8, TYPE = GPU");
-    assert!(breach.clause.unwrap().starts_with("Contradiction: No allocation is larger"));
+    let Outcome::Broken(violation) = outcome("alloc_fits_global_mem", settings) else { panic!() };
+    assert_eq!((violation.check, violation.severity), (Check::Rule, Severity::Error));
+    assert_eq!(violation.expected, "MAX_MEM_ALLOC_SIZE at most GLOBAL_MEM_SIZE");
+    assert_eq!(violation.got, "9");
+    assert_eq!(
+        violation.detail.unwrap(),
+        "MAX_MEM_ALLOC_SIZE = 9, GLOBAL_MEM_SIZE = 8, TYPE = GPU"
+    );
+    assert!(violation.clause.unwrap().starts_with("Contradiction: No allocation is larger"));
 }
 
 #[test]
 fn a_long_value_is_cut_short_in_the_detail() {
     let settings = format!("TYPE=CPU SUB_GROUP_SIZES_INTEL=[{}]", "0,".repeat(4096));
-    let Outcome::Broken(breach) = outcome("sub_group_sizes_not_zero", &settings) else { panic!() };
-    assert!(breach.detail.unwrap().len() < 250);
+    let Outcome::Broken(violation) = outcome("sub_group_sizes_not_zero", &settings) else {
+        panic!()
+    };
+    assert!(violation.detail.unwrap().len() < 250);
 }
 
 #[rstest]
@@ -190,8 +195,10 @@ fn only_what_is_certain_is_an_error(
     #[case] settings: &str,
     #[case] severity: Severity,
 ) {
-    let Outcome::Broken(breach) = outcome(name, settings) else { panic!("{name} is not broken") };
-    assert_eq!(breach.severity, severity);
+    let Outcome::Broken(violation) = outcome(name, settings) else {
+        panic!("{name} is not broken")
+    };
+    assert_eq!(violation.severity, severity);
 }
 
 /// Such a device has no work-groups, memory or arithmetic of the kind that the queries ask about.
@@ -219,8 +226,8 @@ fn a_device_with_fixed_functions_may_answer_zero(#[values("VPU", "MCA", "CUSTOM"
 #[case("name_is_readable", "NAME=\"\"", "empty")]
 #[case("work_groups_3d_not_zero", "MAX_WORK_GROUPS_3D=[4,0,4] TYPE=GPU", "4,0,4")]
 fn got_is_a_stable_token(#[case] name: &str, #[case] settings: &str, #[case] got: &str) {
-    let Outcome::Broken(breach) = outcome(name, settings) else { panic!() };
-    assert_eq!(breach.got, got);
+    let Outcome::Broken(violation) = outcome(name, settings) else { panic!() };
+    assert_eq!(violation.got, got);
 }
 
 #[rstest]
@@ -282,8 +289,8 @@ fn no_value_makes_a_rule_panic() {
     for rule in all() {
         for (main, other) in odd.iter().flat_map(|a| odd.iter().map(move |b| (a, b))) {
             let value = |input| Some(if input == Input::Own(rule.main()) { main } else { other });
-            if let Outcome::Broken(breach) = rule.evaluate(&value) {
-                assert!(!breach.got.is_empty());
+            if let Outcome::Broken(violation) = rule.evaluate(&value) {
+                assert!(!violation.got.is_empty());
             }
         }
     }

@@ -48,16 +48,16 @@ pub(super) enum Status {
 
 impl Sheet {
     /// `whole` says that every device query was asked.
-    pub fn of(examined: &DeviceResult, whole: bool) -> Self {
+    pub fn of(device: &DeviceResult, whole: bool) -> Self {
         let queries = || {
-            let row = |tested: &TestResult| tested.query.map(|at| &examined.table.queries[at]);
-            examined.tests.iter().filter_map(move |tested| Some((row(tested)?, tested)))
+            let row = |result: &TestResult| result.query.map(|at| &device.table.queries[at]);
+            device.tests.iter().filter_map(move |result| Some((row(result)?, result)))
         };
         let value = |name: &str| queries().find(|(query, _)| query.name == name)?.1.reading.value();
         Self {
-            device: examined.device.clone(),
+            device: device.device.clone(),
             features: whole.then(|| features::supported(&value)),
-            properties: queries().map(|(query, tested)| Property::of(query, tested)).collect(),
+            properties: queries().map(|(query, result)| Property::of(query, result)).collect(),
         }
     }
 }

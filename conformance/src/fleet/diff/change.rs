@@ -7,7 +7,7 @@ use crate::text::clipped;
 
 /// The sections of a diff.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Kind {
+pub(super) enum ChangeKind {
     Broke,
     Lost,
     Fixed,
@@ -16,7 +16,7 @@ pub(super) enum Kind {
 }
 
 /// One difference, in words.
-pub(super) type Change = (Kind, String);
+pub(super) type Change = (ChangeKind, String);
 
 /// How `new` differs from `old`. Exemptions make no difference: this is about the driver.
 pub(super) fn between(before: Side<'_>, after: Side<'_>) -> Vec<Change> {
@@ -37,9 +37,9 @@ pub(super) fn between(before: Side<'_>, after: Side<'_>) -> Vec<Change> {
             let text =
                 format!("{}: got {} before; now only a warning", was.check, clipped(&was.got));
             if was.check == found.check {
-                changes.push((Kind::Fixed, text));
+                changes.push((ChangeKind::Fixed, text));
             } else {
-                changes.push((Kind::Changed, describe::finding(found)));
+                changes.push((ChangeKind::Changed, describe::finding(found)));
             }
             continue;
         }
@@ -47,22 +47,28 @@ pub(super) fn between(before: Side<'_>, after: Side<'_>) -> Vec<Change> {
         let earlier = earlier.map(|was| format!(" (was {})", clipped(&was.got)));
         let known = if found.exemption.is_some() { " (a known failure)" } else { "" };
         let text = describe::finding(found) + &earlier.unwrap_or_default() + known;
-        changes.push((Kind::Broke, text));
+        changes.push((ChangeKind::Broke, text));
     }
     for found in old.findings.iter().filter(|was| is_fixed(was, new)) {
-        changes.push((Kind::Fixed, format!("{}: got {} before", found.check, clipped(&found.got))));
+        changes.push((
+            ChangeKind::Fixed,
+            format!("{}: got {} before", found.check, clipped(&found.got)),
+        ));
     }
     let shown = |answer| clipped(&describe::answer(answer));
     match (&old.answer, &new.answer) {
         (Some(was), None) => {
             let now = describe::verdict(new.verdict);
             let why = new.reason.as_ref().map(|why| format!(" ({why})")).unwrap_or_default();
-            changes.push((Kind::Lost, format!("was {}; now no answer: {now}{why}", shown(was))));
+            changes
+                .push((ChangeKind::Lost, format!("was {}; now no answer: {now}{why}", shown(was))));
         }
-        (None, Some(now)) => changes.push((Kind::Gained, format!("now answers {}", shown(now)))),
+        (None, Some(now)) => {
+            changes.push((ChangeKind::Gained, format!("now answers {}", shown(now))))
+        }
         (Some(was), Some(now)) if !live && !was.same_value(now) => {
             if let Some(lost) = loss::capability(before, after) {
-                changes.push((Kind::Lost, lost));
+                changes.push((ChangeKind::Lost, lost));
                 return changes;
             }
             let (mut before, mut after) = (shown(was), shown(now));
@@ -73,7 +79,7 @@ pub(super) fn between(before: Side<'_>, after: Side<'_>) -> Vec<Change> {
                     })
                     .unwrap_or((before, after));
             }
-            changes.push((Kind::Changed, format!("{before} -> {after}")));
+            changes.push((ChangeKind::Changed, format!("{before} -> {after}")));
         }
         _ => {}
     }
@@ -82,7 +88,8 @@ pub(super) fn between(before: Side<'_>, after: Side<'_>) -> Vec<Change> {
 
 /// A test that only the new run has breaks nothing, unless it fails that run.
 pub(super) fn appeared(new: &Test) -> Option<Change> {
-    (new.verdict == Verdict::Fail).then(|| (Kind::Broke, describe::cause(new) + " (a new test)"))
+    (new.verdict == Verdict::Fail)
+        .then(|| (ChangeKind::Broke, describe::cause(new) + " (a new test)"))
 }
 
 /// A finding that is hidden behind an earlier failure has not been fixed.

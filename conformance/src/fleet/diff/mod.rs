@@ -9,7 +9,7 @@ use crate::plan::selection::Selection;
 use crate::report::{Column, Matrix, describe};
 use crate::text::{counted, printable};
 use crate::vocabulary::{INCIDENTAL, key};
-use change::Kind;
+use change::ChangeKind;
 use std::collections::HashMap;
 use std::fmt;
 use ur_conform_expectations::Check;
@@ -20,7 +20,7 @@ pub(crate) struct Diff {
     /// The devices that were paired.
     devices: Vec<String>,
     /// Each with the id of its test or device.
-    changes: Vec<(Kind, String, String)>,
+    changes: Vec<(ChangeKind, String, String)>,
     /// Tests that one run's selectors left out, or that the old run did not have.
     uncompared: usize,
     /// Tests that both runs have.
@@ -48,12 +48,12 @@ struct Terms {
 /// Where a check may rightly have left some tests, it is lost once it has left all, and this many.
 const WHOLESALE: usize = 10;
 
-const SECTIONS: [(Kind, &str); 5] = [
-    (Kind::Broke, "Broke"),
-    (Kind::Lost, "Lost"),
-    (Kind::Fixed, "Fixed"),
-    (Kind::Changed, "Changed"),
-    (Kind::Gained, "Gained"),
+const SECTIONS: [(ChangeKind, &str); 5] = [
+    (ChangeKind::Broke, "Broke"),
+    (ChangeKind::Lost, "Lost"),
+    (ChangeKind::Fixed, "Fixed"),
+    (ChangeKind::Changed, "Changed"),
+    (ChangeKind::Gained, "Gained"),
 ];
 
 impl Diff {
@@ -108,7 +108,7 @@ impl Diff {
                 && is_due(device, old, new, &partners, &terms.selection)
             {
                 let text = format!("the device is gone: {}", describe::device(device));
-                diff.changes.push((Kind::Lost, device.id.clone(), text));
+                diff.changes.push((ChangeKind::Lost, device.id.clone(), text));
             } else {
                 diff.uncompared += column.cells.len();
             }
@@ -118,12 +118,12 @@ impl Diff {
 
     /// Whether there is a new finding, or a loss.
     pub fn is_worse(&self) -> bool {
-        self.changes.iter().any(|(kind, ..)| matches!(kind, Kind::Broke | Kind::Lost))
+        self.changes.iter().any(|(kind, ..)| matches!(kind, ChangeKind::Broke | ChangeKind::Lost))
     }
 
     /// Each loss, in words.
     pub fn losses(&self) -> impl Iterator<Item = String> {
-        let lost = self.changes.iter().filter(|(kind, ..)| *kind == Kind::Lost);
+        let lost = self.changes.iter().filter(|(kind, ..)| *kind == ChangeKind::Lost);
         lost.map(|(_, id, text)| format!("{id}: {text}"))
     }
 
@@ -135,7 +135,7 @@ impl Diff {
     fn introduce(&mut self, now: &Device, was: Option<&Device>) {
         let Some(was) = was else {
             let text = format!("a new device: {}", describe::device(now));
-            return self.changes.push((Kind::Gained, now.id.clone(), text));
+            return self.changes.push((ChangeKind::Gained, now.id.clone(), text));
         };
         let driver =
             was.driver_version.as_ref().filter(|_| was.driver_version != now.driver_version);
@@ -166,9 +166,9 @@ impl Diff {
                     self.compared += 1;
                     let mut changes = change::between(earlier, side);
                     if !terms.same_suite && loss::may_be_ours(earlier.test) {
-                        let lost = changes.iter_mut().filter(|(kind, _)| *kind == Kind::Lost);
-                        lost.for_each(|(kind, _)| *kind = Kind::Changed);
-                    } else if changes.iter().all(|(kind, _)| *kind != Kind::Lost) {
+                        let lost = changes.iter_mut().filter(|(kind, _)| *kind == ChangeKind::Lost);
+                        lost.for_each(|(kind, _)| *kind = ChangeKind::Changed);
+                    } else if changes.iter().all(|(kind, _)| *kind != ChangeKind::Lost) {
                         unchecked.push((
                             side.test,
                             loss::checks(earlier.test, side.test, terms.same_suite),
@@ -201,7 +201,7 @@ impl Diff {
             if selected && (test.answer.is_some() || ran) {
                 let was = if test.answer.is_some() { "answered" } else { "checked" };
                 let text = format!("was {was}; the new run has no such test");
-                self.changes.push((Kind::Lost, test.id.clone(), text));
+                self.changes.push((ChangeKind::Lost, test.id.clone(), text));
             } else {
                 self.uncompared += 1;
             }
@@ -233,7 +233,7 @@ impl Diff {
                     .map(|why| format!(" ({}: {why})", describe::verdict(test.verdict)));
                 let text =
                     format!("no longer checked: {}{}", names.join(", "), why.unwrap_or_default());
-                self.changes.push((Kind::Lost, test.id.clone(), text));
+                self.changes.push((ChangeKind::Lost, test.id.clone(), text));
             }
         }
     }

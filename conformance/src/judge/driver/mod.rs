@@ -6,7 +6,7 @@ mod tests;
 use super::{Judgement, buffer};
 use crate::model::{Call, Observation, Record, Reply, UNWRITTEN};
 use ur_conform_adapters::DriverTest;
-use ur_conform_expectations::Breach;
+use ur_conform_expectations::Violation;
 use ur_conform_expectations::driver::{Anomaly, Buffer, Member, MemberKind, Output};
 use ur_conform_expectations::driver::{level_zero, number};
 
@@ -16,8 +16,8 @@ pub(super) fn judge(test: &DriverTest, records: &[Record]) -> Judgement {
     for (name, record) in (test.parts)().into_iter().zip(records) {
         let mut part = Judgement::default();
         part.endings([record], name);
-        for breach in &mut part.breaches {
-            breach.detail.get_or_insert_with(|| name.into());
+        for violation in &mut part.violations {
+            violation.detail.get_or_insert_with(|| name.into());
         }
         if let Some(Reply::Outputs(outputs)) = record.reply() {
             part.checked.extend(test.contract.checks());
@@ -25,27 +25,27 @@ pub(super) fn judge(test: &DriverTest, records: &[Record]) -> Judgement {
             let calls = record.seen.chunk_by(|_, next| next.call != Call::Size);
             for (output, seen) in outputs.iter().zip(calls) {
                 anomalies(test, output, seen, &mut |anomaly| {
-                    part.breaches.extend(test.contract.judge(output, anomaly));
+                    part.violations.extend(test.contract.judge(output, anomaly));
                 });
             }
         }
-        all.output = all.output.or(part.output.filter(|_| !part.breaches.is_empty()));
+        all.output = all.output.or(part.output.filter(|_| !part.violations.is_empty()));
         all.excuse = all.excuse.or(part.excuse);
         all.checked.extend(part.checked);
-        part.breaches.into_iter().for_each(|breach| merge(&mut all, breach));
+        part.violations.into_iter().for_each(|violation| merge(&mut all, violation));
     }
-    if !all.breaches.is_empty() {
+    if !all.violations.is_empty() {
         all.excuse = None;
     }
     all
 }
 
 /// A fault shows in many calls, elements and parameters, and is told once.
-fn merge(all: &mut Judgement, new: Breach) {
-    let is_same = |old: &&mut Breach| {
+fn merge(all: &mut Judgement, new: Violation) {
+    let is_same = |old: &&mut Violation| {
         (old.check, old.severity, &old.got) == (new.check, new.severity, &new.got)
     };
-    match (all.breaches.iter_mut().find(is_same).map(|old| &mut old.detail), &new.detail) {
+    match (all.violations.iter_mut().find(is_same).map(|old| &mut old.detail), &new.detail) {
         (Some(Some(old)), Some(new)) if !old.split(", ").any(|it| it == new) && old != new => {
             *old += &format!(", {new}");
         }

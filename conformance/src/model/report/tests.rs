@@ -6,7 +6,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use std::borrow::Cow;
 use ur_conform_adapters::libraries::LoadedLibrary;
 
-pub(super) struct Check;
+pub(in crate::model) struct Check;
 
 impl JsonSchema for Check {
     fn schema_name() -> Cow<'static, str> {
@@ -21,14 +21,14 @@ impl JsonSchema for Check {
 /// A warning fails a run only under `--strict`.
 #[derive(JsonSchema)]
 #[schemars(rename_all = "snake_case")]
-pub(super) enum Severity {
+pub(in crate::model) enum Severity {
     Warning,
     Error,
 }
 
 /// A file whose code was loaded.
 #[derive(JsonSchema)]
-pub(super) struct Library {
+pub(in crate::model) struct Library {
     /// `loader`, `adapter`, `driver` or `dependency`.
     role: String,
     /// Absolute, with every link followed.

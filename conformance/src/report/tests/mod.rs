@@ -5,7 +5,7 @@ pub(crate) mod schema;
 
 use crate::model::{Answer, Device, FORMAT, Finding, Report, Test, Verdict};
 use std::path::{Path, PathBuf};
-use ur_conform_expectations::{Breach, Check, Severity};
+use ur_conform_expectations::{Check, Severity, Violation};
 
 /// A file of format 1.
 pub(crate) fn fixture(name: &str) -> PathBuf {
@@ -30,7 +30,7 @@ pub(crate) fn query(device: &str, name: &str, findings: &str) -> Test {
         let (check, got) = text.split_once(['=', '~']).unwrap();
         let check = *Check::ALL.iter().find(|known| known.name() == check).unwrap();
         let severity = if text.contains('~') { Severity::Warning } else { Severity::Error };
-        Finding::from(Breach::error(check, "read", "better", got).at(severity))
+        Finding::from(Violation::error(check, "read", "better", got).at(severity))
     };
     Test {
         id: format!("{device}::memory::{name}"),

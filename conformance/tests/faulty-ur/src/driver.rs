@@ -4,7 +4,7 @@ use crate::arguments::{Arguments, Place};
 use crate::beneath::{Beneath, Library};
 use crate::call::{Ask, Words, load};
 use crate::distort::{self, Question};
-use crate::fault::{Action, Device, Fault, Occasion};
+use crate::fault::{Action, DeviceChoice, Fault, Occasion};
 use crate::host::Host;
 use crate::info::{arity, fetch, print, printed_by};
 use crate::real::Real;
@@ -209,8 +209,10 @@ impl Driver {
     /// fault strikes.
     fn is_due(&self, fault: &Fault, handles: &[usize]) -> bool {
         let on_device = fault.device.is_none_or(|device| match (device, lock(&self.roots)) {
-            (Device::Root(index), roots) => roots.get(index).is_some_and(|r| handles.contains(r)),
-            (Device::Sub, roots) => !handles.iter().any(|handle| roots.contains(handle)),
+            (DeviceChoice::Root(index), roots) => {
+                roots.get(index).is_some_and(|r| handles.contains(r))
+            }
+            (DeviceChoice::Sub, roots) => !handles.iter().any(|handle| roots.contains(handle)),
         });
         on_device && fault.calls.fetch_add(1, Relaxed) >= fault.after
     }

@@ -16,7 +16,7 @@ pub struct Fault {
     pub then: Vec<Action>,
     /// The calls of a getter that it is confined to.
     pub on: Option<Occasion>,
-    pub device: Option<Device>,
+    pub device: Option<DeviceChoice>,
     /// How many values `i` takes. Without it, `i` is 0.
     pub each: Option<Expression>,
     /// None of these may be 0.
@@ -64,7 +64,7 @@ pub struct First {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Device {
+pub enum DeviceChoice {
     /// The root device with this position among all that were listed.
     Root(usize),
     /// Any sub-device.

@@ -1,7 +1,9 @@
 //! The language of `FAULTY_UR`: `TARGET WORD[=ARGUMENT]…`, with `;` between faults.
 
 use crate::expression::{Assignment, Expression, Invocation};
-use crate::fault::{Action, Change, Delivery, Device, Fault, Mischief, Occasion, Replacement};
+use crate::fault::{
+    Action, Change, Delivery, DeviceChoice, Fault, Mischief, Occasion, Replacement,
+};
 use crate::spirv::Patch;
 use ur_conform_expectations::{ResultCode, names};
 
@@ -35,8 +37,8 @@ fn apply(fault: &mut Fault, word: &str) -> Option<()> {
     let (name, argument) = word.split_once('=').unwrap_or((word, ""));
     match name {
         "on" => fault.on = Some(occasion(argument)?),
-        "device" if argument == "sub" => fault.device = Some(Device::Sub),
-        "device" => fault.device = Some(Device::Root(count(argument)?)),
+        "device" if argument == "sub" => fault.device = Some(DeviceChoice::Sub),
+        "device" => fault.device = Some(DeviceChoice::Root(count(argument)?)),
         "if" => fault.conditions.push(Expression::parse(argument)?),
         "each" => fault.each = Some(Expression::parse(argument)?),
         "start" => fault.start = Some(count(argument)?),

@@ -26,14 +26,14 @@ fn run(device: &dyn ShimDevice, name: &str) -> Judgement {
     super::run(device, tests_of("level_zero").iter().find(|it| it.name == name).unwrap())
 }
 
-/// Each breach as `CHECK GOT`, with `warning ` before one that is no error.
+/// Each violation as `CHECK GOT`, with `warning ` before one that is no error.
 #[track_caller]
 fn found(device: &dyn ShimDevice, name: &str) -> Vec<String> {
-    let Judgement { excuse: None, breaches, .. } = run(device, name) else {
+    let Judgement { excuse: None, violations, .. } = run(device, name) else {
         panic!("{name} did not run")
     };
     let prefix = |severity| if severity == Severity::Warning { "warning " } else { "" };
-    breaches.iter().map(|it| format!("{}{} {}", prefix(it.severity), it.check, it.got)).collect()
+    violations.iter().map(|it| format!("{}{} {}", prefix(it.severity), it.check, it.got)).collect()
 }
 
 #[test]

@@ -43,9 +43,13 @@ fn run(device: &dyn ShimDevice, test: &DriverTest) -> Judgement {
         Record { seen: log.0.into_inner().unwrap(), ending, ..Record::not_run("") }
     };
     let judgement = super::judge(test, &Vec::from_iter((0..(test.parts)().len()).map(record)));
-    for breach in &judgement.breaches {
-        assert!(judgement.checked.contains(&breach.check), "{breach:?}");
-        assert_eq!(breach.clause.is_some(), breach.severity == Severity::Error, "{breach:?}");
+    for violation in &judgement.violations {
+        assert!(judgement.checked.contains(&violation.check), "{violation:?}");
+        assert_eq!(
+            violation.clause.is_some(),
+            violation.severity == Severity::Error,
+            "{violation:?}"
+        );
     }
     judgement
 }

@@ -8,12 +8,12 @@ use ur_conform_adapters::opencl_stand_in::*;
 fn findings(device: &dyn ShimDevice) -> Vec<String> {
     let mut found = Vec::new();
     for test in tests_of("opencl") {
-        let Judgement { excuse, breaches, .. } = run(device, test);
+        let Judgement { excuse, violations, .. } = run(device, test);
         let test = test.name.trim_start_matches("cl_device_info_");
         found.extend(excuse.map(|(_, reason)| format!("{test}: {reason}")));
-        for breach in breaches {
-            let mark = if breach.severity == Severity::Warning { " (warning)" } else { "" };
-            found.push(format!("{test} {} {}{mark}", breach.check, breach.got));
+        for violation in violations {
+            let mark = if violation.severity == Severity::Warning { " (warning)" } else { "" };
+            found.push(format!("{test} {} {}{mark}", violation.check, violation.got));
         }
     }
     found

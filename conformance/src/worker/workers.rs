@@ -15,14 +15,14 @@ const LEAST_FOR_START: Duration = Duration::from_secs(2);
 const INTERRUPTED: &str = "the run was interrupted";
 
 /// One library's workers, one after the other.
-pub(crate) struct Session<'a> {
+pub(crate) struct Workers<'a> {
     timeout: Duration,
     /// The variable that each worker is started with, if there is one.
     variable: Option<(&'static str, &'static str)>,
     /// Hears of the request in flight while a worker is slow.
     pub waiting: &'a dyn Fn(&Request),
     process: Option<Process>,
-    workers: usize,
+    restarts: usize,
     batch: usize,
     /// What a new worker must repeat with the same result, the start first.
     replayed: Vec<(Request, Record)>,
@@ -37,7 +37,7 @@ pub(crate) struct Session<'a> {
     pub complete: bool,
 }
 
-impl<'a> Session<'a> {
+impl<'a> Workers<'a> {
     /// Starts the first worker, and gives the record of the driver's start.
     pub fn start(
         start: Start,
@@ -45,12 +45,12 @@ impl<'a> Session<'a> {
         waiting: &'a dyn Fn(&Request),
     ) -> Result<(Self, Record), Error> {
         let variable = ur_conform_adapters::variable_for(&start.parts);
-        let mut session = Self {
+        let mut workers = Self {
             timeout,
             variable,
             waiting,
             process: Some(Process::spawn(variable)?),
-            workers: 0,
+            restarts: 0,
             batch: BATCH,
             replayed: Vec::new(),
             budget: CrashBudget::default(),
@@ -59,8 +59,8 @@ impl<'a> Session<'a> {
             mismatch: None,
             complete: true,
         };
-        let record = session.run(&[Request::Start(Box::new(start))]).remove(0);
-        session.failure.take().map_or(Ok((session, record)), Err)
+        let record = workers.run(&[Request::Start(Box::new(start))]).remove(0);
+        workers.failure.take().map_or(Ok((workers, record)), Err)
     }
 
     /// Carries out `requests` in order, and gives one record for each.
@@ -149,7 +149,7 @@ impl<'a> Session<'a> {
     }
 
     fn restart(&mut self) {
-        self.workers += 1;
+        self.restarts += 1;
         match Process::spawn(self.variable) {
             Ok(process) => self.process = Some(process),
             Err(error) => return self.fail(error.into()),
@@ -222,7 +222,7 @@ impl<'a> Session<'a> {
                 }
             }
         };
-        Some(Record { seen, steps, ending, output, worker: self.workers })
+        Some(Record { seen, steps, ending, output, worker: self.restarts })
     }
 }
 

@@ -1,0 +1,97 @@
+//! A test with its verdict and its answer, as a report shows it.
+
+#[cfg(test)]
+use super::report::tests as schema;
+use super::{Citation, Finding};
+use serde::{Deserialize, Serialize};
+use ur_conform_expectations::Check;
+
+/// One test and its verdict.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(crate) struct Test {
+    /// `DEVICE::FAMILY::NAME`, or `BACKEND::NAME` for a test of a whole library.
+    pub id: String,
+    /// The device's id; null for a test of a whole library.
+    pub device: Option<String>,
+    /// Its family.
+    pub family: String,
+    /// The query's enumerator; null for any other test.
+    pub query: Option<String>,
+    /// What the findings and the exemptions come to.
+    pub verdict: Verdict,
+    /// What blocked it, or why it is unsupported.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// What the driver answered, if it did.
+    pub answer: Option<Answer>,
+    /// Every broken check, exempted or not.
+    pub findings: Vec<Finding>,
+    /// The checks that ran to their end, whatever they found. Any other proves nothing.
+    #[serde(default)]
+    #[cfg_attr(test, schemars(with = "Vec<schema::Check>"))]
+    pub checked: Vec<Check>,
+    /// The exemptions that list this test for a failure that is gone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stale: Vec<Citation>,
+    /// The end of what the driver printed during a test with findings.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
+}
+
+/// What a test comes to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Verdict {
+    /// Nothing was found that fails the run.
+    Pass,
+    /// A finding has no exemption.
+    Fail,
+    /// Every finding that would fail the run has an exemption.
+    KnownFailure,
+    /// A listed failure is gone.
+    UnexpectedPass,
+    /// The device lacks what is optional.
+    Unsupported,
+    /// What it needs failed first, or it is listed with `skip`.
+    Blocked,
+}
+
+/// A query's answer. Padding is zeroed and addresses are left out, so that two runs compare equal.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(crate) struct Answer {
+    /// In bytes.
+    pub size: u64,
+    /// The bytes. Those of a handle or pointer are zeros.
+    pub hex: String,
+    /// The object behind each handle or pointer: `platform`, `null`, `unknown`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub handles: Vec<String>,
+    /// The value, for people.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    /// The value may change from one call to the next.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub live: bool,
+}
+
+impl Test {
+    /// The last part of the id.
+    pub fn name(&self) -> &str {
+        self.id.rsplit(':').next().unwrap_or_default()
+    }
+
+    /// The first part of the id.
+    pub fn backend(&self) -> &str {
+        self.id.split(':').next().unwrap_or_default()
+    }
+}
+
+impl Verdict {
+    /// Whether it makes a run exit 1.
+    pub fn fails(self) -> bool {
+        matches!(self, Self::Fail | Self::UnexpectedPass)
+    }
+}
