@@ -85,7 +85,7 @@ fn listing(loaded: &Loaded, roots: &[Listed], preloaded: &Preloaded) -> Listing 
     Listing {
         release: loaded.table.release,
         getters,
-        makes_objects: fixtures.flatten().is_some_and(|all| all.scope.workers.makes_objects),
+        makes_objects: fixtures.flatten().is_some_and(|all| all.scope.session.makes_objects),
         notes,
         libraries: preloaded.and_loaded_since(),
         failures: loaded.adapter.start_failures(),
