@@ -6,6 +6,8 @@ pub const CONTRACT: &str = "contract";
 pub const DRIVER: &str = "driver";
 /// Tests that use a feature to see whether it is there.
 pub const CLAIMS: &str = "claims";
+/// Tests that use a limit to the full, and go one past it.
+pub const LIMITS: &str = "limits";
 
 /// The families that `--family device` stands for.
 pub const DEVICE: &[&str] = &[
@@ -79,7 +81,7 @@ impl Object {
 /// Every family, in the order in which reports show them.
 pub fn all() -> impl Iterator<Item = &'static str> {
     let objects = OBJECTS.iter().map(|object| object.family);
-    DEVICE.iter().copied().chain([DRIVER]).chain(objects).chain([CLAIMS])
+    DEVICE.iter().copied().chain([DRIVER]).chain(objects).chain([CLAIMS, LIMITS])
 }
 
 /// The words that put a device query into a family. The first row with a word of its name wins.

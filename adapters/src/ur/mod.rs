@@ -1,6 +1,6 @@
 //! The `ur` backend: a real `libur_loader`, through its exported functions alone.
 
-pub mod spirv;
+pub mod kernels;
 
 mod api;
 mod discovery;
@@ -20,7 +20,7 @@ pub use discovery::{Root, has_one_domain};
 pub use fixtures::{Fixtures, QueryTarget, objects};
 pub use ledger::Held;
 pub use loading::shared_loader;
-pub use scope::{ObjectScope, Range, Usm, image_desc};
+pub use scope::{Arg, ObjectScope, Range, Usm, image_desc};
 pub use session::Session;
 
 pub use selection::{set_variable_for, variable_for};

@@ -32,6 +32,13 @@ pub(crate) struct Mismatch {
     pub basis: Basis,
 }
 
+impl Mismatch {
+    /// The `got` of memory that does not hold what it should.
+    pub const WRONG_DATA: &str = "WRONG_DATA";
+    /// The `got` of an output that is all as it was before.
+    pub const NOTHING_WRITTEN: &str = "NOTHING_WRITTEN";
+}
+
 /// Why the test expected it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Basis {

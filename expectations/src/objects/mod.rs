@@ -67,10 +67,10 @@ pub struct Program {
     pub il: Option<Vec<u8>>,
     /// The options that it was built with.
     pub options: &'static str,
-    /// The number of its kernels.
-    pub kernels: u32,
+    /// The number of its kernels, if that is known.
+    pub kernels: Option<u32>,
     /// The kernel's name.
-    pub kernel: &'static str,
+    pub kernel: String,
     /// The number of the kernel's arguments.
     pub arguments: u32,
     /// The local memory that it declares.
@@ -160,14 +160,14 @@ pub fn expected(query: &str, made: &Made) -> Option<Expected> {
 
         "PROGRAM_INFO_IL" => Bytes(program.il.clone()?),
         "PROGRAM_INFO_BINARY_SIZES" => AtLeast(1),
-        "PROGRAM_INFO_NUM_KERNELS" => is(program.kernels),
-        "PROGRAM_INFO_KERNEL_NAMES" => Contains(program.kernel.into()),
+        "PROGRAM_INFO_NUM_KERNELS" => is(program.kernels?),
+        "PROGRAM_INFO_KERNEL_NAMES" => Contains(program.kernel.clone()),
         "PROGRAM_BUILD_INFO_STATUS" => is(PROGRAM_BUILD_STATUS_SUCCESS),
         "PROGRAM_BUILD_INFO_OPTIONS" => Contains(program.options.into()),
         "PROGRAM_BUILD_INFO_LOG" => Text(String::new()),
         "PROGRAM_BUILD_INFO_BINARY_TYPE" => is(PROGRAM_BINARY_TYPE_EXECUTABLE),
 
-        "KERNEL_INFO_FUNCTION_NAME" => Text(program.kernel.into()),
+        "KERNEL_INFO_FUNCTION_NAME" => Text(program.kernel.clone()),
         "KERNEL_INFO_NUM_ARGS" => is(program.arguments),
         "KERNEL_INFO_PROGRAM" => object("program"),
         "KERNEL_GROUP_INFO_WORK_GROUP_SIZE" => {

@@ -1,31 +1,10 @@
 //! Queues, events, launches and command buffers, in each release's form.
 
-use super::ObjectScope;
+use super::{ObjectScope, Range};
 use crate::log::{Call, Data, OUT};
 use crate::ur::api::{Fault, Outputs};
 use crate::ur::ledger::Held;
 use crate::{Handle, call, record};
-
-/// The three dimensions of a launch.
-#[derive(Clone, Copy, Debug)]
-#[allow(missing_docs, reason = "they are the global offset and the two sizes")]
-pub struct Range {
-    pub offset: [usize; 3],
-    pub global: [usize; 3],
-    pub local: [usize; 3],
-}
-
-impl Range {
-    /// One work-group of `size`.
-    pub fn one_group(size: [usize; 3]) -> Self {
-        Self { offset: [0; 3], global: size, local: size }
-    }
-
-    fn of(self, launch: Call) -> Call {
-        let launch = launch.with("workDim", 3).with("pGlobalWorkOffset", self.offset);
-        launch.with("pGlobalWorkSize", self.global).with("pLocalWorkSize", self.local)
-    }
-}
 
 impl ObjectScope<'_> {
     /// A queue with `flags`.
@@ -66,17 +45,6 @@ impl ObjectScope<'_> {
         });
         // SAFETY: the source is of this size, and UR refuses a size that the buffer lacks.
         unsafe { self.complete(queue, write) }
-    }
-
-    /// The event of a finished launch of `kernel`, which has no arguments.
-    pub fn launch(&self, queue: Handle, kernel: Handle, range: Range) -> Result<Handle, Fault> {
-        let launch =
-            match self.session.library.has_parameter("urEnqueueKernelLaunchWithArgsExp", "pArgs") {
-                true => call!(urEnqueueKernelLaunchWithArgsExp { hKernel: kernel }),
-                false => call!(urEnqueueKernelLaunch { hKernel: kernel }),
-            };
-        // SAFETY: each array has three sizes.
-        unsafe { self.complete(queue, range.of(launch)) }
     }
 
     /// An empty command buffer.
@@ -132,13 +100,9 @@ impl ObjectScope<'_> {
         range: Range,
         output: &'static str,
     ) -> Result<Handle, Fault> {
-        let append = call!(urCommandBufferAppendKernelLaunchExp {
-            hCommandBuffer: buffer,
-            hKernel: kernel,
-            pSyncPoint: OUT
-        });
-        self.checked(range.of(append).with(output, OUT))?
-            .handle(1, "urCommandBufferAppendKernelLaunchExp")
+        let append = self.append_call(kernel, range, &[])?.with("hCommandBuffer", buffer);
+        let function = append.function.clone();
+        self.checked(append.with("pSyncPoint", OUT).with(output, OUT))?.handle(1, function)
     }
 
     /// Updates a `command` of `buffer` by the members of `update`, which may name a new kernel.

@@ -5,10 +5,11 @@
 
 mod commands;
 mod host;
+mod launch;
 mod memory;
 mod programs;
 
-pub use commands::Range;
+pub use launch::{Arg, Range};
 pub use memory::{Usm, image_desc};
 
 use super::api::{Fault, Outputs, Storage};

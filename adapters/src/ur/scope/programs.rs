@@ -1,44 +1,44 @@
-//! Programs and kernels, from the suite's SPIR-V.
+//! Programs and kernels.
 
 use super::ObjectScope;
-use crate::log::OUT;
+use crate::log::{self, Argument, Call, OUT, Step};
 use crate::ur::api::Fault;
-use crate::ur::spirv::Shape;
-use crate::{Handle, Missing, call};
-
-/// A different size in each dimension, so that a swap shows.
-const WORK_GROUP: [u32; 3] = [8, 4, 2];
+use crate::ur::kernels::{Code, Format, Shaped};
+use crate::{Handle, call, record};
+use ur_conform_expectations::constants::PROGRAM_METADATA_TYPE_BYTE_ARRAY;
 
 impl ObjectScope<'_> {
-    /// What the kernel can require of this device.
-    pub(in crate::ur) fn shape(&self) -> Result<Shape, Missing> {
-        let sides = self.session.numbers(self.device, "MAX_WORK_ITEM_SIZES")?;
-        let roomy = self.says("MAX_WORK_GROUP_SIZE")?
-            >= Some(WORK_GROUP.iter().product::<u32>().into())
-            && sides.iter().zip(WORK_GROUP).all(|(most, side)| *most >= side.into());
-        let sizes = self.session.numbers(self.device, "SUB_GROUP_SIZES_INTEL")?;
-        // Compilers prefer wide sub-groups, so the narrowest shows whether the request was heard.
-        let usable =
-            sizes.into_iter().filter(|size| size.is_power_of_two() && (2..=64).contains(size));
-        // A required sub-group size came with SPIR-V 1.1.
-        let versions = self.session.text(self.device, "IL_VERSION")?.unwrap_or_default();
-        let is_recent = versions.split("SPIR-V_").skip(1).any(|rest| !rest.starts_with("1.0"));
-        Ok(Shape {
-            work_group: if roomy { WORK_GROUP } else { [1; 3] },
-            sub_group: usable.min().filter(|_| roomy && is_recent).map(|size| size as u32),
-            address_bits: self.says("ADDRESS_BITS")?.unwrap_or(64) as u32,
-        })
+    /// A program of `code` that is not built yet.
+    pub fn program(&self, context: Handle, code: &Code) -> Result<Handle, Fault> {
+        let call = match code.format() {
+            Format::Il => {
+                call!(urProgramCreateWithIL { pIL: code.bytes(), length: code.bytes().len() })
+            }
+            Format::Binary | Format::HostFunctions => {
+                self.binary_call(code.bytes()).with("pProperties", metadata(code))
+            }
+        };
+        if code.format() == Format::HostFunctions {
+            log::record(|| Step::Unreproducible("its kernels are functions of the suite".into()));
+        }
+        self.create(call.with("hContext", context).with("phProgram", OUT), "urProgramRelease")
     }
 
-    /// A program of the SPIR-V `module` that is not built yet.
-    pub fn program(&self, context: Handle, module: &[u8]) -> Result<Handle, Fault> {
-        let call = call!(urProgramCreateWithIL {
-            hContext: context,
-            pIL: module,
-            length: module.len(),
-            phProgram: OUT
-        });
-        self.create(call, "urProgramRelease")
+    /// The call that makes a program of `binary` for the device, less the context and the output.
+    pub fn binary_call(&self, binary: &[u8]) -> Call {
+        match self.session.library.has_parameter("urProgramCreateWithBinary", "hDevice") {
+            true => call!(urProgramCreateWithBinary {
+                hDevice: self.device,
+                size: binary.len(),
+                pBinary: binary
+            }),
+            false => call!(urProgramCreateWithBinary {
+                numDevices: 1,
+                phDevices: [self.device],
+                pLengths: [binary.len()],
+                ppBinaries: [binary]
+            }),
+        }
     }
 
     /// Builds `program`.
@@ -58,4 +58,20 @@ impl ObjectScope<'_> {
             "urKernelRelease",
         )
     }
+}
+
+/// Tells an adapter which work-group a kernel of a binary requires, in the way that SYCL does.
+fn metadata(code: &Code) -> Argument {
+    let entry = |(kernel, sides): (&str, [u32; 3])| {
+        let bits = 8 * size_of_val(&sides) as u64;
+        let data = [&bits.to_ne_bytes(), sides.map(u32::to_ne_bytes).as_flattened()].concat();
+        record! {
+            pName: format!("{kernel}@reqd_work_group_size").as_str(),
+            r#type: PROGRAM_METADATA_TYPE_BYTE_ARRAY,
+            size: data.len(),
+            value: record! { pData: &data[..] }
+        }
+    };
+    let entries = Vec::from_iter(Shaped::requirements(code).map(entry));
+    (!entries.is_empty()).then(|| record! { count: entries.len(), pMetadatas: entries }).into()
 }

@@ -28,6 +28,9 @@ pub struct Session {
     pub validates: bool,
     /// Whether the library is more than one for device queries.
     pub makes_objects: bool,
+    /// Whether a test may take most of a device's memory, or seconds of its time.
+    pub exclusive: bool,
+    pub(super) vendor_kernels: Option<Vec<u8>>,
     /// The calls that failed at the start, and did not stop it.
     pub(super) failures: Vec<CallError>,
     pub(super) ledger: Ledger,
@@ -68,6 +71,8 @@ impl Session {
             failures: Vec::new(),
             ledger: Ledger::default(),
             retired: Mutex::default(),
+            exclusive: false,
+            vendor_kernels: None,
             is_running: true,
             library,
             table,
@@ -112,6 +117,11 @@ impl Session {
     /// Enters `objects`, which are of the C type `ty` and live as long as the session.
     pub(super) fn adopt(&self, objects: impl IntoIterator<Item = Handle>, ty: &str) {
         objects.into_iter().for_each(|object| self.ledger.add(object, Held::Object(ty.into())));
+    }
+
+    /// Whether the kernels are the vendor's own build.
+    pub fn has_vendor_kernels(&self) -> bool {
+        self.vendor_kernels.is_some()
     }
 
     /// Panics unless each object that is a parameter of `call` is held, and of the declared type.

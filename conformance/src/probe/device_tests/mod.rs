@@ -4,6 +4,7 @@
 //! how it is worded, is for the judge.
 
 mod claims;
+mod kernels;
 mod trial;
 
 use trial::{Stop, Trial};
@@ -46,7 +47,7 @@ impl DeviceTest {
 
     /// Every test, each after its controls.
     pub fn all() -> impl DoubleEndedIterator<Item = &'static Self> {
-        claims::TESTS.iter().copied().flatten()
+        [kernels::TESTS].into_iter().chain(claims::TESTS.iter().copied()).flatten()
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {

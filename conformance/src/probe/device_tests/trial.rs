@@ -5,9 +5,10 @@
 use crate::model::{Basis, Mismatch, Outcome, Reply};
 use std::ops::{Deref, RangeInclusive};
 use std::sync::{Mutex, PoisonError};
-use ur_conform_adapters::log::{self, Expectation, Step};
+use ur_conform_adapters::log::{self, Data, Expectation, Step};
 use ur_conform_adapters::ur::{Fault, Fixtures, ObjectScope, objects};
 use ur_conform_adapters::{Handle, Missing};
+use ur_conform_expectations::ResultCode;
 
 /// Why a test ended early.
 #[derive(Debug)]
@@ -68,6 +69,67 @@ impl<'a> Trial<'a> {
     /// The context that the device's fixtures are in.
     pub fn shared_context(&self) -> Result<Handle, Stop> {
         Ok(self.fixtures.get(&objects::CONTEXT)?)
+    }
+
+    /// Holds the host's memory at `address`, which `function` was to write, to `expected`.
+    pub fn expect_memory(
+        &self,
+        function: &str,
+        address: Handle,
+        expected: &Data,
+    ) -> Result<(), Stop> {
+        let (right, seen) = (expected.bytes(), self.load(address, expected.size()));
+        log::record(|| Step::Expect(Expectation::Memory(address, expected.clone()), right == seen));
+        if right == seen {
+            return Ok(());
+        }
+        let mut wrong = (0..right.len()).filter(|at| right[*at] != seen[*at]);
+        let (first, count) = (wrong.next().unwrap_or_default() / 4 * 4, 1 + wrong.count());
+        let word = |bytes: &[u8]| {
+            bytes[first..].iter().take(4).rfold(0, |word, byte| word << 8 | u32::from(*byte))
+        };
+        let detail = format!(
+            "{count} of {} bytes are wrong; the word at byte {first} is {:#x}, not {:#x}",
+            right.len(),
+            word(&seen),
+            word(&right)
+        );
+        Err(Stop::mismatch(function, "the right data", Mismatch::WRONG_DATA).trying(detail))
+    }
+
+    /// Holds `result`, that of the latest call, to one of `codes`, or to any error if there are
+    /// none. That call was of `function`.
+    pub fn expect_refusal<T>(
+        &self,
+        function: &str,
+        result: Result<T, Fault>,
+        codes: &[ResultCode],
+    ) -> Result<(), Stop> {
+        let got = match result {
+            Ok(_) => ResultCode::SUCCESS,
+            Err(Fault::Returned(call, code)) if call == function => code,
+            Err(fault) => return Err(fault.into()),
+        };
+        let holds = got != ResultCode::SUCCESS && (codes.is_empty() || codes.contains(&got));
+        log::record(|| Step::Expect(Expectation::Result(codes.into()), holds));
+        let names = Vec::from_iter(codes.iter().map(ToString::to_string)).join(" or ");
+        let expected = if codes.is_empty() { "a refusal" } else { &names };
+        if holds { Ok(()) } else { Err(Stop::mismatch(function, expected, got)) }
+    }
+
+    /// Holds `address`, which the latest call gave, to a multiple of `alignment`. That call was of
+    /// `function`.
+    pub fn expect_aligned(
+        &self,
+        function: &str,
+        address: Handle,
+        alignment: usize,
+    ) -> Result<(), Stop> {
+        let holds = address.0 % alignment == 0;
+        log::record(|| Step::Expect(Expectation::Aligned(alignment), holds));
+        let misaligned =
+            || Stop::mismatch(function, format!("a multiple of {alignment}"), "MISALIGNED");
+        if holds { Ok(()) } else { Err(misaligned()) }
     }
 
     /// Holds `value`, which the latest call wrote, to `range`. That call was of `function`.
@@ -147,12 +209,13 @@ impl Stop {
         self.resting_on(Basis::Plausibility)
     }
 
-    /// The same, with what was being tried.
+    /// The same, with what was being tried, ahead of any detail that it has.
     pub fn trying(mut self, what: String) -> Self {
-        match &mut self {
-            Self::Mismatch(mismatch) => mismatch.tried = Some(what),
-            Self::Missing(_, tried) => *tried = Some(what),
-        }
+        let tried = match &mut self {
+            Self::Mismatch(mismatch) => &mut mismatch.tried,
+            Self::Missing(_, tried) => tried,
+        };
+        *tried = Some(tried.iter().fold(what, |what, detail| format!("{what}: {detail}")));
         self
     }
 

@@ -2,8 +2,8 @@
 
 use super::{DeviceTest, Stop, Trial, claim};
 use ur_conform_adapters::log::{Call, Data};
-use ur_conform_adapters::ur::objects::{PROGRAM, require_spirv};
-use ur_conform_adapters::ur::{Range, spirv};
+use ur_conform_adapters::ur::Range;
+use ur_conform_adapters::ur::kernels::SPECIALIZATION_ID;
 use ur_conform_adapters::{Handle, Target, call, record};
 
 pub(super) const TESTS: &[DeviceTest] = &[
@@ -21,8 +21,7 @@ pub(super) const TESTS: &[DeviceTest] = &[
         &["context", "program"],
         |trial| {
             let context = trial.claimed()?;
-            require_spirv(trial.fixtures)?;
-            let program = trial.program(context, trial.fixtures.spirv()?)?;
+            let program = trial.program(context, &trial.fixtures.code("specialized")?)?;
             specialize(trial, call!(urProgramSetSpecializationConstants { hProgram: program }))
         },
     ),
@@ -33,7 +32,7 @@ pub(super) const TESTS: &[DeviceTest] = &[
         &["context", "program", "kernel"],
         |trial| {
             trial.claimed()?;
-            let kernel = trial.kernel(trial.fixtures.get(&PROGRAM)?, spirv::SHAPED)?;
+            let kernel = trial.kernel_named("specialized")?;
             specialize(trial, call!(urKernelSetSpecializationConstants { hKernel: kernel }))
         },
     ),
@@ -42,7 +41,7 @@ pub(super) const TESTS: &[DeviceTest] = &[
 fn specialize(trial: &Trial<'_>, call: Call) -> Result<(), Stop> {
     // UR may read a constant's value as late as the build.
     let value = trial.host_with(&Data::words([42]));
-    let constant = record! { id: spirv::SPEC_ID, size: 4, pValue: value };
+    let constant = record! { id: SPECIALIZATION_ID, size: 4, pValue: value };
     // SAFETY: the object is live, and the list is of one constant.
     unsafe { trial.call(call.with("count", 1).with("pSpecConstants", constant)) }?;
     Ok(())
@@ -50,7 +49,7 @@ fn specialize(trial: &Trial<'_>, call: Call) -> Result<(), Stop> {
 
 /// The kernel that can be launched, from the one program that is built for the device.
 pub(super) fn empty_kernel(trial: &Trial<'_>) -> Result<Handle, Stop> {
-    Ok(trial.kernel(trial.fixtures.get(&PROGRAM)?, spirv::EMPTY)?)
+    trial.kernel_named("empty")
 }
 
 fn largest_work_group(trial: &Trial<'_>) -> Result<(), Stop> {
@@ -61,7 +60,8 @@ fn largest_work_group(trial: &Trial<'_>) -> Result<(), Stop> {
     let own = trial.session.number(Target([kernel.0, trial.device().0, 0]), query)?.unwrap_or(most);
     let (group, queue) = (fit(most.min(own), &sides), trial.queue(context, 0)?);
     let limits = format!("MAX_WORK_GROUP_SIZE is {most} and {query} is {own}");
-    trial.launch(queue, kernel, Range::one_group(group)).map_err(|fault| {
+    // SAFETY: the kernel has no arguments, and touches nothing.
+    unsafe { trial.launch(queue, kernel, Range::one_group(group), &[]) }.map_err(|fault| {
         Stop::from(fault).trying(format!("{limits}, and the work-group was {group:?}"))
     })?;
     if own < most {

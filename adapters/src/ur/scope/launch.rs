@@ -1,0 +1,170 @@
+//! A kernel's range and arguments, as each release takes them.
+
+use super::ObjectScope;
+use crate::log::{Argument, Call};
+use crate::ur::api::Fault;
+use crate::{Handle, call, record};
+use ur_conform_expectations::constants::*;
+
+/// The work-items of a launch. The sizes beyond its dimensions are 1.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "they are named as in UR")]
+pub struct Range {
+    pub dimensions: usize,
+    pub offset: [usize; 3],
+    pub global: [usize; 3],
+    /// None leaves the size of a work-group to the driver.
+    pub local: Option<[usize; 3]>,
+}
+
+impl Range {
+    /// `count` items in a row.
+    pub fn items(count: usize) -> Self {
+        Self { dimensions: 1, offset: [0; 3], global: [count, 1, 1], local: None }
+    }
+
+    /// One work-group of `size`.
+    pub fn one_group(size: [usize; 3]) -> Self {
+        Self::groups([1; 3], size)
+    }
+
+    /// `count` work-groups of `size` in each dimension.
+    pub fn groups(count: [usize; 3], size: [usize; 3]) -> Self {
+        let global = [0, 1, 2].map(|axis| count[axis] * size[axis]);
+        Self { dimensions: 3, offset: [0; 3], global, local: Some(size) }
+    }
+
+    fn of(self, launch: Call) -> Call {
+        // UR 2026.0 looks at three sizes, however many dimensions there are.
+        let launch = launch.with("workDim", self.dimensions).with("pGlobalWorkOffset", self.offset);
+        launch.with("pGlobalWorkSize", self.global).with("pLocalWorkSize", self.local)
+    }
+}
+
+/// An argument of a kernel.
+#[derive(Clone, Debug)]
+pub enum Arg {
+    /// A number or struct, by its bytes.
+    Value(Vec<u8>),
+    /// USM, or the host's own memory.
+    Pointer(Handle),
+    /// A buffer that the kernel may read and write.
+    Buffer(Handle),
+    /// An image, with the `MEM_FLAG` of the kernel's access.
+    Image(Handle, u32),
+    /// So many bytes of local memory.
+    Local(usize),
+    /// A sampler.
+    Sampler(Handle),
+}
+
+macro_rules! values {
+    ($($ty:ty)*) => {$(
+        impl From<$ty> for Arg {
+            fn from(value: $ty) -> Self {
+                Self::Value(value.to_ne_bytes().into())
+            }
+        }
+    )*};
+}
+values!(u32 u64 f32 f64);
+
+impl Arg {
+    /// Its `ur_exp_kernel_arg_properties_t`, as a launch takes it since 2026.0.
+    fn properties(&self, index: usize) -> Argument {
+        let word = size_of::<usize>();
+        let memory = |handle, flags| {
+            (
+                EXP_KERNEL_ARG_TYPE_MEM_OBJ,
+                word,
+                record! { memObjTuple: record! { hMem: handle, flags } },
+            )
+        };
+        let (r#type, size, value) = match *self {
+            Self::Value(ref bytes) => {
+                (EXP_KERNEL_ARG_TYPE_VALUE, bytes.len(), record! { value: &bytes[..] })
+            }
+            Self::Pointer(pointer) => (EXP_KERNEL_ARG_TYPE_POINTER, word, record! { pointer }),
+            Self::Buffer(buffer) => memory(buffer, MEM_FLAG_READ_WRITE),
+            Self::Image(image, flags) => memory(image, flags),
+            Self::Local(size) => (EXP_KERNEL_ARG_TYPE_LOCAL, size, record! {}),
+            Self::Sampler(sampler) => (EXP_KERNEL_ARG_TYPE_SAMPLER, word, record! { sampler }),
+        };
+        record! { r#type, index, size, value }.into()
+    }
+
+    /// The call that sets it up to 2026.1, less the kernel and the index.
+    fn setter(&self) -> Call {
+        let memory = |handle, flags| {
+            call!(urKernelSetArgMemObj {
+                pProperties: record! { memoryAccess: flags },
+                hArgValue: handle
+            })
+        };
+        match *self {
+            Self::Value(ref bytes) => {
+                call!(urKernelSetArgValue { argSize: bytes.len(), pArgValue: &bytes[..] })
+            }
+            Self::Pointer(pointer) => call!(urKernelSetArgPointer { pArgValue: pointer }),
+            Self::Buffer(buffer) => memory(buffer, MEM_FLAG_READ_WRITE),
+            Self::Image(image, flags) => memory(image, flags),
+            Self::Local(size) => call!(urKernelSetArgLocal { argSize: size }),
+            Self::Sampler(sampler) => call!(urKernelSetArgSampler { hArgValue: sampler }),
+        }
+    }
+}
+
+impl ObjectScope<'_> {
+    /// The call that launches `kernel`, less its queue and events. In an older release this sets
+    /// the arguments, so the call is to be made before another is prepared for the same kernel.
+    pub fn launch_call(&self, kernel: Handle, range: Range, args: &[Arg]) -> Result<Call, Fault> {
+        let forms = [call!(urEnqueueKernelLaunchWithArgsExp {}), call!(urEnqueueKernelLaunch {})];
+        self.with_args(forms, kernel, range, args)
+    }
+
+    /// The same for a launch in a command buffer, less that buffer and the outputs.
+    pub fn append_call(&self, kernel: Handle, range: Range, args: &[Arg]) -> Result<Call, Fault> {
+        let forms = [
+            call!(urCommandBufferAppendKernelLaunchWithArgsExp {}),
+            call!(urCommandBufferAppendKernelLaunchExp {}),
+        ];
+        self.with_args(forms, kernel, range, args)
+    }
+
+    /// The event of a finished launch of `kernel`.
+    ///
+    /// # Safety
+    ///
+    /// `args` are those that the kernel declares, and it touches no memory beyond theirs. On a CPU
+    /// that memory is this process's.
+    pub unsafe fn launch(
+        &self,
+        queue: Handle,
+        kernel: Handle,
+        range: Range,
+        args: &[Arg],
+    ) -> Result<Handle, Fault> {
+        // SAFETY: the caller's promise.
+        unsafe { self.complete(queue, self.launch_call(kernel, range, args)?) }
+    }
+
+    fn with_args(
+        &self,
+        [new, old]: [Call; 2],
+        kernel: Handle,
+        range: Range,
+        args: &[Arg],
+    ) -> Result<Call, Fault> {
+        let args = args.iter().enumerate();
+        let call = if self.session.library.has_parameter(&new.function, "pArgs") {
+            let list = Vec::from_iter(args.map(|(index, arg)| arg.properties(index)));
+            new.with("numArgs", list.len()).with("pArgs", list)
+        } else {
+            for (index, arg) in args {
+                self.checked(arg.setter().with("hKernel", kernel).with("argIndex", index))?;
+            }
+            old
+        };
+        Ok(range.of(call.with("hKernel", kernel)))
+    }
+}
