@@ -40,6 +40,8 @@ pub enum Check {
     Crash,
     /// The call returns in time.
     Timeout,
+    /// No sanitizer reports an error.
+    Sanitizer,
 }
 
 impl Check {
@@ -61,6 +63,7 @@ impl Check {
         Self::Claim,
         Self::Crash,
         Self::Timeout,
+        Self::Sanitizer,
     ];
 
     /// The name that reports and exemptions use.
@@ -82,6 +85,7 @@ impl Check {
             Self::Claim => "claim",
             Self::Crash => "crash",
             Self::Timeout => "timeout",
+            Self::Sanitizer => "sanitizer",
         }
     }
 }

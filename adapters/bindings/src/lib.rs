@@ -64,7 +64,7 @@ macro_rules! functions {
             pub fn load() -> Result<Self, $crate::Error> {
                 const MISSING: fn() -> Option<$status> = || $missing;
                 // SAFETY: running a driver's initialisers is what the user asked for.
-                let library = Box::leak(Box::new(unsafe { $crate::Library::new($file) }?));
+                let library = std::mem::ManuallyDrop::new(unsafe { $crate::Library::new($file) }?);
                 Ok(Self {$($name: {
                     static REAL: std::sync::OnceLock<unsafe extern "C" fn($($ty),*) -> $status> =
                         std::sync::OnceLock::new();

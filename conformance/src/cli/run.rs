@@ -8,7 +8,7 @@ use crate::exit::Exit;
 use crate::model::Report;
 use crate::plan::Depth;
 use crate::report::{Matrix, Outputs, github, terminal};
-use crate::run::{self, Setup};
+use crate::run::{self, DriverLog, Setup};
 use crate::worker::Library;
 use std::path::{Path, PathBuf};
 
@@ -23,6 +23,12 @@ pub(crate) struct Args {
     /// Also fail for a device, answer, capability or check that this JSON report had and the run lacks
     #[arg(long, value_name = "REPORT", env = "UR_CONFORM_BASELINE", help_heading = "Verdicts", value_hint = clap::ValueHint::FilePath)]
     baseline: Option<PathBuf>,
+    /// Run each test N times, and say how often it failed
+    #[arg(long, value_name = "N", env = "UR_CONFORM_REPEAT", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Verdicts")]
+    repeat: Option<u32>,
+    /// Write all that the drivers print to FILE, marked by test
+    #[arg(long, value_name = "FILE", env = "UR_CONFORM_DRIVER_LOG", help_heading = "Reports", value_hint = clap::ValueHint::FilePath)]
+    driver_log: Option<PathBuf>,
     /// Show every test with its answer, and the known failures in full
     #[arg(short, long, env = "UR_CONFORM_VERBOSE", value_parser = clap::builder::BoolishValueParser::new(), help_heading = "Reports")]
     verbose: bool,
@@ -53,9 +59,19 @@ impl Args {
         inputs.extend(
             baseline.clone().into_iter().chain(github::summary_file()?.map(|(path, _)| path)),
         );
-        self.outputs.check(&inputs)?;
+        let driver_log = self.driver_log.as_ref().map(|path| root.join(path));
+        self.outputs.check_with_log(&inputs, driver_log.as_deref())?;
         let mut setup = self.setup.resolve(libraries, root)?;
         setup.recorded.strict = self.strict;
+        setup.rounds = self.repeat.unwrap_or(1);
+        if driver_log.is_some() && setup.in_process {
+            return Err(
+                "--driver-log needs a worker; under --in-process, drivers print to standard error"
+                    .into(),
+            );
+        }
+        let shared = std::env::var_os("NEXTEST").is_some();
+        setup.driver_log = driver_log.map(|path| DriverLog::open(&path, shared)).transpose()?;
         setup.recorded.baseline = self.baseline.as_ref().map(|path| path.display().to_string());
         Ok((setup, Baseline::open(baseline.as_deref())?))
     }

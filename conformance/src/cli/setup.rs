@@ -29,6 +29,9 @@ pub(crate) struct SetupArgs {
     /// The time that one test may take
     #[arg(long, value_name = "SECONDS", env = "UR_CONFORM_TIMEOUT", default_value = "30", value_parser = seconds, help_heading = "Driver")]
     timeout: Duration,
+    /// Run the driver in this process, with no timeout, for a debugger, Valgrind or a sanitizer
+    #[arg(long, env = "UR_CONFORM_IN_PROCESS", value_parser = clap::builder::BoolishValueParser::new(), help_heading = "Driver")]
+    in_process: bool,
     /// A file of exemptions, `builtin` or `none`; may repeat [default: ./known_failures.toml if it is there]
     #[arg(long, value_name = "FILE", env = "UR_CONFORM_KNOWN_FAILURES", help_heading = "Verdicts", value_hint = clap::ValueHint::FilePath)]
     known_failures: Vec<String>,
@@ -97,6 +100,9 @@ impl SetupArgs {
             ur_library: self.ur_library.as_deref().map(|path| library_path(path, root)),
             spec,
             timeout: self.timeout,
+            in_process: self.in_process,
+            driver_log: None,
+            rounds: 1,
             known,
             vocabulary,
             root,

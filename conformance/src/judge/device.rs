@@ -7,7 +7,7 @@ use crate::model::{Device, DeviceIndex, Ending, Opinion, Record, Reply, Test};
 use crate::plan::{Depth, Need, Plan, Planned, Selected, TestKind};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use ur_conform_expectations::{Getter, Query, Table};
+use ur_conform_expectations::{Check, Getter, Query, Table};
 
 /// A device, its selected tests, and the records of its tasks.
 pub(crate) struct DeviceRun<'a> {
@@ -121,7 +121,8 @@ pub(crate) fn devices(
         let mut unselected_deaths = Vec::new();
         for (&index, (judgement, _)) in own.iter().filter(|(index, _)| !selected.contains(index)) {
             let query @ Query { family, .. } = &table.queries[index];
-            if blockers.contains(&(position, index)) {
+            // UBSan reports a line only once, and so to no selected test after this.
+            if blockers.contains(&(position, index)) || judgement.failed(Check::Sanitizer) {
                 tests.push(result(judgement.clone(), family, query.label(), Some(index), true));
             } else if judgement.is_fatal() {
                 unselected_deaths.push(query.label().to_owned());

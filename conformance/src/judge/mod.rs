@@ -19,7 +19,9 @@ pub(crate) use native::second_opinions;
 pub(crate) use query::Reading;
 pub(crate) use task::{restart, task};
 
-use crate::model::{Answer, Call, Death, Ending, Record, Reply, Test, Verdict};
+use crate::model::{
+    Answer, Call, Death, Ending, Finding, Record, Reply, SanitizerReport, Test, Verdict,
+};
 use ur_conform_adapters::{CallError, Missing, log};
 use ur_conform_expectations::{Check, Severity, Violation, family};
 
@@ -33,6 +35,10 @@ pub(crate) struct Judgement {
     /// The checks that ran to their end.
     pub checked: Vec<Check>,
     pub output: Option<String>,
+    /// The stack that goes with each of these violations.
+    backtraces: Vec<(Violation, Vec<String>)>,
+    /// A worker died in it.
+    died: bool,
 }
 
 impl Judgement {
@@ -53,11 +59,15 @@ impl Judgement {
 
     /// Whether a call crashed or hung.
     pub fn is_fatal(&self) -> bool {
-        self.failed(Check::Crash) || self.failed(Check::Timeout)
+        self.died
     }
 
+    /// Whether it found an error in what the calls gave. One that a sanitizer lets pass is none.
     pub fn has_error(&self) -> bool {
-        self.violations.iter().any(|violation| violation.severity == Severity::Error)
+        self.died
+            || self.violations.iter().any(|violation| {
+                violation.severity == Severity::Error && violation.check != Check::Sanitizer
+            })
     }
 
     /// Whether `check` found anything, be it a warning.
@@ -78,6 +88,16 @@ impl Judgement {
         self.checked.dedup();
         let (verdict, reason) =
             self.excuse.map_or((Verdict::Pass, None), |(verdict, reason)| (verdict, Some(reason)));
+        let finding = |violation: Violation| {
+            let stack = self
+                .backtraces
+                .iter()
+                .find(|(known, _)| (known.check, &known.got) == (violation.check, &violation.got));
+            Finding {
+                backtrace: stack.map(|(_, stack)| stack.clone()).unwrap_or_default(),
+                ..violation.into()
+            }
+        };
         Test {
             id,
             device: device.map(Into::into),
@@ -87,9 +107,10 @@ impl Judgement {
             reason,
             answer: self.answer,
             output: self.output.filter(|_| !self.violations.is_empty()),
-            findings: self.violations.into_iter().map(Into::into).collect(),
+            findings: self.violations.into_iter().map(finding).collect(),
             checked: self.checked,
             stale: Vec::new(),
+            repeats: None,
         }
     }
 
@@ -120,6 +141,23 @@ impl Judgement {
             if record.output.is_some() && (self.output.is_none() || record.reply().is_none()) {
                 self.output.clone_from(&record.output);
             }
+            let call = match record.ending {
+                Ending::Died(_, call) => {
+                    call.map(Call::name).or(log::in_flight(&record.steps)).unwrap_or(what)
+                }
+                _ => what,
+            };
+            for report in &record.sanitizers {
+                let violation = sanitized(report, call);
+                if !self
+                    .violations
+                    .iter()
+                    .any(|known| (known.check, &known.got) == (violation.check, &violation.got))
+                {
+                    self.violations.push(violation.clone());
+                    self.backtraces.push((violation, report.stack.clone()));
+                }
+            }
             match &record.ending {
                 Ending::Replied(Reply::Missing(Missing::Unsupported(reason))) => {
                     self.excuse = Some((Verdict::Unsupported, reason.clone()))
@@ -131,13 +169,19 @@ impl Judgement {
                     self.excuse = Some((Verdict::Blocked, format!("{query} gave no sound value")))
                 }
                 Ending::Replied(_) => continue,
-                Ending::Died(death, call) => {
-                    let announced = call.map(Call::name);
-                    let violation = fatality(
-                        death,
-                        announced.or(log::in_flight(&record.steps)).unwrap_or(what),
-                    );
-                    self.check(violation.check, [violation]);
+                Ending::Died(death, _) => {
+                    self.died = true;
+                    // A sanitizer ends the process after its report, which says it all.
+                    let reported =
+                        record.sanitizers.iter().any(|report| report.kind != SanitizerReport::LEAK);
+                    if !(reported
+                        && (matches!(death, Death::Exit(_))
+                            || *death == Death::Signal("SIGABRT".into())))
+                    {
+                        let violation = fatality(death, call);
+                        self.backtraces.push((violation.clone(), record.backtrace.clone()));
+                        self.check(violation.check, [violation]);
+                    }
                 }
                 Ending::NotRun(reason) => {
                     self.excuse = Some((Verdict::Blocked, reason.to_string()))
@@ -157,6 +201,16 @@ fn refusal(error: &CallError) -> Violation {
     Violation::error(Check::Supported, &error.call, "SUCCESS", &error.got).citing(
         "Contradiction: the call is valid, and asks for nothing that the driver says it lacks",
     )
+}
+
+fn sanitized(report: &SanitizerReport, call: &str) -> Violation {
+    let violation =
+        Violation::error(Check::Sanitizer, call, "no report", &report.kind).because(&report.error);
+    match report.kind.as_str() {
+        // Any library in the process may have leaked, and many keep memory until the exit on purpose.
+        SanitizerReport::LEAK => violation.at(Severity::Warning),
+        _ => violation.citing("C and C++: the behaviour is undefined"),
+    }
 }
 
 fn fatality(death: &Death, call: &str) -> Violation {

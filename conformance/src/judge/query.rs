@@ -56,7 +56,10 @@ impl From<Record> for Evidence {
 pub(crate) fn query(query: &Query, device: &Device, evidence: &Evidence) -> (Judgement, Reading) {
     let records = || std::iter::once(&evidence.probe).chain(&evidence.repeats);
     let mut case = Case { query, device, evidence, judgement: Judgement::default() };
-    let whole = case.judgement.endings(records(), "make_object");
+    let whole = case.judgement.endings(
+        records(),
+        if evidence.probe.seen.is_empty() { "make_object" } else { Call::Read.name() },
+    );
     let lacking = matches!(case.judgement.excuse, Some((Verdict::Unsupported, _)));
     let mut reading = if lacking { Reading::Unsupported } else { Reading::Failed };
     if let Some(asked) = evidence.probe.saw(Call::Size) {

@@ -1,7 +1,7 @@
 //! The tests that are neither a query's nor a rule's.
 
 use super::{Judgement, protocol, refusal};
-use crate::model::{Call, Record, Reply};
+use crate::model::{Call, Record, Reply, Verdict};
 use crate::probe::DeviceTest;
 use ur_conform_adapters::LoadError;
 use ur_conform_expectations::{Check, Getter, Violation};
@@ -16,7 +16,7 @@ pub(crate) fn task(record: &Record, what: &str) -> Judgement {
         Some(Reply::Started(started)) => match &**started {
             Ok(listing) => judgement.check(Check::Supported, listing.failures.iter().map(refusal)),
             Err(LoadError::Failed(error)) => judgement.check(Check::Supported, [refusal(error)]),
-            Err(absent) => return Judgement::unsupported(absent.to_string()),
+            Err(absent) => judgement.excuse = Some((Verdict::Unsupported, absent.to_string())),
         },
         Some(Reply::SubDevices(Err(error))) => judgement.check(Check::Supported, [refusal(error)]),
         Some(Reply::Released(failed)) => {

@@ -21,7 +21,6 @@ pub(super) struct Entry {
     pub severity: Option<Severity>,
     pub scope: Scope,
     pub expires: Option<Date>,
-    pub flaky: bool,
     pub skip: bool,
     pub citation: Citation,
     /// Where it is in its file's text, from its header to the end of its last value.
@@ -46,7 +45,7 @@ impl Entry {
 
     /// Whether the listed failure has to be there.
     pub fn must_fail(&self) -> bool {
-        !self.flaky && !self.skip
+        !self.citation.flaky && !self.skip
     }
 }
 

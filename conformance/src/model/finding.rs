@@ -27,6 +27,12 @@ pub(crate) struct Finding {
     /// The clause or the contradiction that it rests on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub clause: Option<String>,
+    /// The stack of a crash or a hang, innermost frame first, or the stacks that a sanitizer gave.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub backtrace: Vec<String>,
+    /// Under `--repeat`, the rounds in which it showed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub occurrences: Option<u32>,
     /// The entry that lists it.
     pub exemption: Option<Citation>,
 }
@@ -45,12 +51,26 @@ pub(crate) struct Citation {
     /// The entry's ticket.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ticket: Option<String>,
+    /// The entry says that the failure comes and goes.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub flaky: bool,
 }
 
 impl From<Violation> for Finding {
     fn from(violation: Violation) -> Self {
         let Violation { check, severity, call, expected, got, detail, clause } = violation;
-        Self { check, severity, call, expected, got, detail, clause, exemption: None }
+        Self {
+            check,
+            severity,
+            call,
+            expected,
+            got,
+            detail,
+            clause,
+            backtrace: Vec::new(),
+            occurrences: None,
+            exemption: None,
+        }
     }
 }
 

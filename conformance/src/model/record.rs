@@ -21,6 +21,9 @@ pub(crate) struct Record {
     pub ending: Ending,
     /// The end of what the driver printed meanwhile.
     pub output: Option<String>,
+    pub sanitizers: Vec<SanitizerReport>,
+    /// Where the worker was when it died, innermost frame first.
+    pub backtrace: Vec<String>,
     /// How many workers came before the one that ran it. Objects do not outlive a worker.
     pub worker: usize,
 }
@@ -71,6 +74,19 @@ pub(crate) enum Reply {
     Tested(Outcome),
 }
 
+/// What a sanitizer printed of one error.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct SanitizerReport {
+    /// `heap-use-after-free`
+    pub kind: String,
+    pub error: String,
+    pub stack: Vec<String>,
+}
+
+impl SanitizerReport {
+    pub const LEAK: &str = "memory-leak";
+}
+
 /// How a worker was lost.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Death {
@@ -87,13 +103,13 @@ pub(crate) enum Death {
 impl Record {
     /// A task that was never run.
     pub fn not_run(reason: impl Into<Arc<str>>) -> Self {
-        Self {
-            seen: Vec::new(),
-            steps: Vec::new(),
-            ending: Ending::NotRun(reason.into()),
-            output: None,
-            worker: 0,
-        }
+        Self::of(Ending::NotRun(reason.into()))
+    }
+
+    /// A task of which only the ending is known.
+    pub fn of(ending: Ending) -> Self {
+        let (seen, steps, output, sanitizers, backtrace, worker) = Default::default();
+        Self { seen, steps, ending, output, sanitizers, backtrace, worker }
     }
 
     /// The reply, if the task came to its end.

@@ -37,6 +37,19 @@ pub(crate) struct Test {
     /// The end of what the driver printed during a test with findings.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub output: Option<String>,
+    /// Under `--repeat`, how often it ran and failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<Repeats>,
+}
+
+/// The rounds of one test.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(crate) struct Repeats {
+    /// Those in which it was not blocked.
+    pub runs: u32,
+    /// Those in which it had a failing finding, exempted or not.
+    pub failed: u32,
 }
 
 /// What a test comes to.
@@ -81,6 +94,11 @@ impl Test {
     /// The last part of the id.
     pub fn name(&self) -> &str {
         self.id.rsplit(':').next().unwrap_or_default()
+    }
+
+    /// Whether `--repeat` saw `finding`, which is one of its own, in some rounds only.
+    pub fn is_intermittent(&self, finding: &Finding) -> bool {
+        self.repeats.zip(finding.occurrences).is_some_and(|(repeats, seen)| seen < repeats.runs)
     }
 
     /// The first part of the id.

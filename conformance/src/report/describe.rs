@@ -96,7 +96,7 @@ pub(crate) fn finding(finding: &Finding) -> String {
 }
 
 /// `known_failures.toml:12: Returns the raw flag bit (https://…)`
-pub(crate) fn citation(Citation { file, line, reason, ticket }: &Citation) -> String {
+pub(crate) fn citation(Citation { file, line, reason, ticket, .. }: &Citation) -> String {
     let ticket = ticket.as_ref().map(|ticket| format!(" ({ticket})")).unwrap_or_default();
     let reason: Vec<_> = reason.lines().map(str::trim).collect();
     format!("{file}:{line}: {}{ticket}", reason.join(" "))

@@ -38,10 +38,21 @@ impl Outputs {
     /// Refuses, before any time is spent on a run, what could not be written after it, and what
     /// would replace one of the `inputs`.
     pub fn check(&self, inputs: &[PathBuf]) -> Result<(), OutputError> {
+        self.check_with_log(inputs, None)
+    }
+
+    /// The same, for a run that also writes the drivers' output to `log`.
+    pub fn check_with_log(
+        &self,
+        inputs: &[PathBuf],
+        log: Option<&Path>,
+    ) -> Result<(), OutputError> {
+        let log = log.map(|path| Destination::from(path.as_os_str().to_owned()));
+        let reports = self.wanted().map(|(flag, destination, _)| (flag, destination));
         let inputs: Vec<Target> =
             inputs.iter().filter_map(|input| Target::of(input).ok()).collect();
         let mut taken: Vec<(&str, Target)> = Vec::new();
-        for (flag, destination, _) in self.wanted() {
+        for (flag, destination) in reports.chain(log.iter().map(|log| ("driver-log", log))) {
             let target = destination.target()?;
             if let Some((other, _)) = taken.iter().find(|(_, other)| *other == target) {
                 return Err(OutputError::Shared(other, flag, destination.clone()));

@@ -7,8 +7,9 @@ use crate::judge::{self, DeviceResult, DeviceRun};
 use crate::model::{Device, DeviceIndex, Listing, Reply, Request, Start, Test};
 use crate::plan::{Depth, Plan};
 use crate::vocabulary::{SHUTDOWN, STARTUP};
-use crate::worker::{Library, Workers};
+use crate::worker::{END_OF_OUTPUT, Library, Notice, Process, Workers};
 use std::collections::HashMap;
+use std::time::Duration;
 use ur_conform_adapters::LoadError;
 use ur_conform_expectations::Table;
 
@@ -36,6 +37,7 @@ pub(super) fn run(
     depth: Depth,
     accompanied: bool,
     progress: &Progress,
+    worker: Option<Process>,
 ) -> Result<LibraryRun, Box<dyn std::error::Error + Send + Sync>> {
     let (name, layered) = (library.name(), library.is_layered());
     let (spec, given_table) = match (&setup.spec, library.spec(setup.root)?) {
@@ -48,10 +50,23 @@ pub(super) fn run(
         let _ = ur_conform_adapters::shared_loader(path);
     }
     let parts = library.parts_among(&setup.selection.backends);
-    let start = Start { library: name.into(), ur_library: setup.ur_library.clone(), spec, parts };
+    let most_output = if setup.driver_log.is_some() { u64::MAX } else { END_OF_OUTPUT };
+    let start = Start {
+        library: name.into(),
+        ur_library: setup.ur_library.clone(),
+        spec,
+        parts,
+        most_output,
+    };
 
-    let starting = |_: &Request| progress.show(|| format!("{name}::{STARTUP}"));
-    let (mut workers, started) = Workers::start(start, setup.timeout, &starting)?;
+    let tell = |notice: Notice<'_>, test: &dyn Fn() -> String| match notice {
+        Notice::Slow if setup.in_process => {}
+        Notice::Slow => progress.show(test),
+        Notice::Printed(bytes) => setup.driver_log.iter().for_each(|log| log.add(&test(), bytes)),
+    };
+    let starting = |_: &Request, notice: Notice<'_>| tell(notice, &|| format!("{name}::{STARTUP}"));
+    let timeout = if setup.in_process { Duration::MAX } else { setup.timeout };
+    let (mut workers, started) = Workers::start(start, worker, timeout, &starting)?;
     let mut run = LibraryRun { complete: workers.complete, ..LibraryRun::default() };
     if let Some(Reply::Started(start)) = started.reply() {
         run.start = Some((**start).clone());
@@ -64,8 +79,10 @@ pub(super) fn run(
     let table = given_table.unwrap_or_else(|| Table::builtin(listing.release));
     let plan = Plan::new(table, listing, &setup.selection, &setup.known, depth);
     let roots = roots(listing);
-    let working = |request: &Request| progress.show(|| test_id(request, name, &roots, &plan));
-    workers.waiting = &working;
+    let working = |request: &Request, notice: Notice<'_>| {
+        tell(notice, &|| test_id(request, name, &roots, &plan))
+    };
+    workers.watcher = &working;
     for (group, roots) in roots.chunks(GROUP).enumerate() {
         let new = |(device, root): (&Device, usize)| {
             DeviceRun::new(DeviceIndex { root, sub: None }, device.clone(), None)

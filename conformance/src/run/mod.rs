@@ -3,11 +3,14 @@
 mod discover;
 mod gather;
 mod library;
+mod log;
 mod progress;
+mod repeat;
 mod runner;
 mod setup;
 mod untested;
 
+pub(crate) use log::DriverLog;
 pub(crate) use setup::Setup;
 
 use crate::error::Failure;
@@ -19,8 +22,10 @@ use crate::report::provenance;
 use crate::worker::{self, Library};
 use library::LibraryRun;
 use progress::Progress;
+use std::collections::HashSet;
 use std::thread::Builder;
 use untested::Untested;
+use ur_conform_expectations::Check;
 
 /// What a run found.
 pub(crate) struct Run {
@@ -34,6 +39,48 @@ pub(crate) struct Run {
 
 /// Runs the selection of `setup`.
 pub(crate) fn run(setup: &Setup<'_>, depth: Depth) -> Result<Run, Failure> {
+    let Round { mut report, mut incidental, mut untested, answers } = round(setup, depth)?;
+    if setup.rounds > 1 && depth == Depth::Full {
+        let first = Report { tests: std::mem::take(&mut report.tests), ..report.clone() };
+        repeat::add(&mut report, first, 0);
+        for earlier in (1..setup.rounds).take_while(|_| worker::interruption().is_none()) {
+            let next = round(setup, depth)?;
+            repeat::add(&mut report, next.report, earlier);
+            incidental.extend(next.incidental);
+            untested.unless_failed.extend(next.untested.unless_failed);
+        }
+        untested.unless_failed.dedup();
+        report.complete &= worker::interruption().is_none();
+    }
+    setup.driver_log.iter().try_for_each(DriverLog::check)?;
+
+    setup.known.apply(&mut report);
+    report.tests.retain(|test| {
+        !test.findings.is_empty()
+            || test.verdict == Verdict::UnexpectedPass
+            || !incidental.contains(&test.id)
+    });
+    if report.complete && report.errors.is_empty() && !report.fails() {
+        report.errors = untested.unless_failed;
+    }
+    // Reading a large driver's debug information takes seconds, which a green run is spared.
+    let findings = report.tests.iter_mut().flat_map(|test| &mut test.findings);
+    let deaths =
+        findings.filter(|finding| finding.exemption.is_none() && finding.check != Check::Sanitizer);
+    worker::symbolize(deaths.flat_map(|finding| &mut finding.backtrace).collect());
+    Ok(Run { report, absent: untested.absent, answers })
+}
+
+/// One pass over the selection, before the exemptions.
+struct Round {
+    report: Report,
+    /// The ids of the tests that were not asked for.
+    incidental: HashSet<String>,
+    untested: Untested,
+    answers: Vec<DeviceResult>,
+}
+
+fn round(setup: &Setup<'_>, depth: Depth) -> Result<Round, Failure> {
     let named = &setup.selection.backends;
     let wanted =
         |library: &&Library| named.is_empty() || named.iter().any(|backend| library.has(backend));
@@ -57,7 +104,7 @@ pub(crate) fn run(setup: &Setup<'_>, depth: Depth) -> Result<Run, Failure> {
             .map(|path| path.canonicalize().as_ref().unwrap_or(path).display().to_string()),
         variables: provenance::variables(),
         complete: runs.iter().all(|run| run.complete),
-        errors: untested.errors,
+        errors: std::mem::take(&mut untested.errors),
         left_out: Some(runs.iter().map(|run| run.left_out).sum()),
         notes: absent.map(|(library, reason)| format!("{library} was not run: {reason}")).collect(),
         ..Report::default()
@@ -76,38 +123,39 @@ pub(crate) fn run(setup: &Setup<'_>, depth: Depth) -> Result<Run, Failure> {
     devices.retain(|device| device.selected || device.tests.iter().any(blocks));
     let answers = if depth == Depth::Answers { devices.clone() } else { Vec::new() };
 
-    let mut asked_for = Vec::new();
+    let mut incidental: HashSet<String> =
+        library_tests.iter().map(|test| test.id.clone()).collect();
     for device in devices {
+        let unasked = device.tests.iter().filter(|result| result.incidental);
+        incidental.extend(unasked.map(|result| result.test.id.clone()));
         report.devices.push(device.device);
-        asked_for.extend(device.tests.iter().map(|result| !result.incidental));
         report.tests.extend(device.tests.into_iter().map(|result| result.test));
     }
     report.tests.extend(library_tests);
-    setup.known.apply(&mut report);
-    let mut asked_for = asked_for.into_iter();
-    report.tests.retain(|test| {
-        asked_for.next() == Some(true)
-            || !test.findings.is_empty()
-            || test.verdict == Verdict::UnexpectedPass
-    });
-    if report.complete && report.errors.is_empty() && !report.fails() {
-        report.errors = untested.unless_failed;
-    }
-    Ok(Run { report, absent: untested.absent, answers })
+    Ok(Round { report, incidental, untested, answers })
 }
 
-/// Gives each library a thread, which its workers do not outlive.
+/// Gives each library a thread, which its workers do not outlive. In this process they take turns.
 fn side_by_side(
     libraries: &[&Library],
     setup: &Setup<'_>,
     depth: Depth,
 ) -> Result<Vec<LibraryRun>, Failure> {
-    let _reaper = worker::prepare_harness()?;
     let (progress, accompanied) = (&Progress::default(), libraries.len() > 1);
+    if setup.in_process {
+        ur_conform_adapters::set_variable_for(&setup.selection.backends);
+        let one = |library: &&Library| {
+            let run =
+                |worker| library::run(library, setup, depth, accompanied, progress, Some(worker));
+            worker::in_process(setup.libraries, run)?.map_err(|error| error as Failure)
+        };
+        return libraries.iter().map(one).collect();
+    }
+    let _reaper = worker::prepare_harness()?;
     std::thread::scope(|scope| {
         let mut threads = Vec::new();
         for library in libraries {
-            let run = move || library::run(library, setup, depth, accompanied, progress);
+            let run = move || library::run(library, setup, depth, accompanied, progress, None);
             threads.push(Builder::new().spawn_scoped(scope, run).map_err(worker::Error::from)?);
         }
         let runs = threads

@@ -90,7 +90,7 @@ fn file(device: &mut DeviceRun<'_>, task: &Task, mut record: Record, plan: &Plan
     if let Some(Reply::Differences(differences)) = record.reply() {
         for (query, seen) in differences {
             let (seen, ending) = (vec![seen.clone()], Ending::Replied(Reply::Done));
-            repeat(*query, Record { seen, ending, worker: record.worker, ..Record::not_run("") });
+            repeat(*query, Record { seen, worker: record.worker, ..Record::of(ending) });
         }
     }
     match task {

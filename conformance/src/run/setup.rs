@@ -1,5 +1,6 @@
 //! What a run is given.
 
+use super::log::DriverLog;
 use crate::known_failures::KnownFailures;
 use crate::model::{self, Spec};
 use crate::plan::selection::Selection;
@@ -24,6 +25,10 @@ pub(crate) struct Setup<'a> {
     pub ur_library: Option<PathBuf>,
     pub spec: Option<(Spec, Arc<Table>)>,
     pub timeout: Duration,
+    pub in_process: bool,
+    pub driver_log: Option<DriverLog>,
+    /// How many times the tests are run.
+    pub rounds: u32,
     pub known: KnownFailures,
     pub vocabulary: Vocabulary,
     /// Where relative paths start. Empty for the working directory.

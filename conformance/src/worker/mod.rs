@@ -6,12 +6,15 @@
 mod budget;
 mod library;
 mod linux;
+mod output;
 mod protocol;
 mod server;
+mod symbols;
 mod workers;
 
 pub(crate) use library::Library;
-pub(crate) use linux::{Error, host_name, interruption, prepare_harness};
+pub(crate) use linux::{END_OF_OUTPUT, Error, Process, host_name, interruption, prepare_harness};
 pub(crate) use protocol::FLAG;
-pub(crate) use server::serve;
-pub(crate) use workers::Workers;
+pub(crate) use server::{in_process, serve};
+pub(crate) use symbols::symbolize;
+pub(crate) use workers::{Notice, Workers};

@@ -13,7 +13,7 @@ pub(crate) const FLAG: &str = "--ur-conform-worker";
 pub(super) enum Message {
     Saw(Observation),
     Step(Step),
-    Printed(String),
+    Printed(serde_bytes::ByteBuf),
     Done(Reply),
 }
 

@@ -1,11 +1,12 @@
 //! The worker process: it loads one library and runs the tasks that it is sent.
 
 use super::Library;
-use super::linux::{self, link::Link};
+use super::linux::{self, Error, Process, link::Link};
 use super::protocol::{FLAG, Message};
 use crate::model::{Listing, Reply, Request, Start};
 use crate::probe::Prober;
 use std::process::ExitCode;
+use std::sync::atomic::Ordering::Relaxed;
 use ur_conform_adapters::libraries::Preloaded;
 use ur_conform_adapters::{CallError, Listed, LoadError, Loaded, Options, log};
 use ur_conform_expectations::Getter;
@@ -19,9 +20,38 @@ pub(crate) fn serve(libraries: &[Library]) -> ExitCode {
         eprintln!("error: {FLAG} is for the harness's own use");
         return crate::exit::Exit::BadInput.into();
     };
-    log::listen(|step| linux::link::send(&Message::Step(step)));
-    let mut requests = std::iter::repeat_with(|| link.receive()).flatten();
-    let Some(Request::Start(start)) = requests.next() else { return ExitCode::FAILURE };
+    answer(libraries, &link);
+    ExitCode::SUCCESS
+}
+
+/// Serves `harness`, which runs on another thread, on this one. A debugger then finds the driver
+/// in the process that it started.
+pub(crate) fn in_process<T: Send>(
+    libraries: &[Library],
+    harness: impl FnOnce(Process) -> T + Send,
+) -> Result<T, Error> {
+    let (process, ends) = Process::unstarted()?;
+    let (link, stdout) = Link::in_process(ends)?;
+    std::thread::scope(|scope| {
+        let harness = std::thread::Builder::new().spawn_scoped(scope, || harness(process))?;
+        answer(libraries, &link);
+        link.close(stdout)?;
+        Ok(harness.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
+
+/// Answers the requests on `link`, from the start to the shutdown.
+fn answer(libraries: &[Library], link: &Link) {
+    log::listen(|step| {
+        // The last call may have loaded a driver, which installs its handlers as it starts.
+        if matches!(step, log::Step::Call(_)) {
+            linux::guard();
+        }
+        linux::link::send(&Message::Step(step));
+    });
+    let mut requests = std::iter::from_fn(|| link.receive()).flatten();
+    let Some(Request::Start(start)) = requests.next() else { return };
+    link.most_output.store(start.most_output, Relaxed);
     let preloaded = Preloaded::now();
     let started = load(libraries, *start);
     // A driver that is short of either may leave out a device, and say nothing.
@@ -31,12 +61,12 @@ pub(crate) fn serve(libraries: &[Library]) -> ExitCode {
         Err(error) => {
             link.finish(Reply::Started(Box::new(Err(error))));
             link.receive();
-            return ExitCode::SUCCESS;
+            return;
         }
     };
     link.finish(Reply::Started(Box::new(Ok(listing(&loaded, &roots, &preloaded)))));
 
-    let mut prober = Prober::new(&loaded, roots, &link);
+    let mut prober = Prober::new(&loaded, roots, link);
     while let Some(Request::Perform(device, task)) = requests.next() {
         linux::guard();
         link.finish(prober.perform(device, task).unwrap_or_else(Reply::Missing));
@@ -46,7 +76,6 @@ pub(crate) fn serve(libraries: &[Library]) -> ExitCode {
     let failed = loaded.adapter.shut_down();
     drop(loaded);
     link.finish(Reply::Released(failed));
-    ExitCode::SUCCESS
 }
 
 fn load(libraries: &[Library], start: Start) -> Result<(Loaded, Vec<Listed>), LoadError> {

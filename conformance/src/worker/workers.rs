@@ -3,7 +3,9 @@
 use super::budget::CrashBudget;
 use super::linux::{Error, Event, Process, interruption};
 use super::protocol::Message;
-use crate::model::{Death, Ending, Record, Request, Start, Task};
+use super::{output, symbols};
+use crate::model::{Death, Ending, Record, Request, SanitizerReport, Start, Task};
+use std::ffi::OsString;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,13 +16,20 @@ const LEAST_FOR_START: Duration = Duration::from_secs(2);
 
 const INTERRUPTED: &str = "the run was interrupted";
 
+/// What the workers tell of a request as it goes.
+pub(crate) enum Notice<'a> {
+    /// The worker has been at it for a while.
+    Slow,
+    Printed(&'a [u8]),
+}
+
 /// One library's workers, one after the other.
 pub(crate) struct Workers<'a> {
     timeout: Duration,
-    /// The variable that each worker is started with, if there is one.
-    variable: Option<(&'static str, &'static str)>,
-    /// Hears of the request in flight while a worker is slow.
-    pub waiting: &'a dyn Fn(&Request),
+    /// What each worker is started with.
+    variables: Vec<(&'static str, OsString)>,
+    most_output: u64,
+    pub watcher: &'a dyn Fn(&Request, Notice<'_>),
     process: Option<Process>,
     restarts: usize,
     batch: usize,
@@ -38,18 +47,24 @@ pub(crate) struct Workers<'a> {
 }
 
 impl<'a> Workers<'a> {
-    /// Starts the first worker, and gives the record of the driver's start.
+    /// Starts the driver in `worker`, or else in a new one, and gives the record of that.
     pub fn start(
         start: Start,
+        worker: Option<Process>,
         timeout: Duration,
-        waiting: &'a dyn Fn(&Request),
+        watcher: &'a dyn Fn(&Request, Notice<'_>),
     ) -> Result<(Self, Record), Error> {
-        let variable = ur_conform_adapters::variable_for(&start.parts);
+        let mut variables = Vec::from(output::sanitizer_options());
+        variables.extend(
+            ur_conform_adapters::variable_for(&start.parts)
+                .map(|(name, value)| (name, value.into())),
+        );
         let mut workers = Self {
             timeout,
-            variable,
-            waiting,
-            process: Some(Process::spawn(variable)?),
+            process: Some(worker.map_or_else(|| Process::spawn(&variables), Ok)?),
+            variables,
+            most_output: start.most_output,
+            watcher,
             restarts: 0,
             batch: BATCH,
             replayed: Vec::new(),
@@ -102,13 +117,20 @@ impl<'a> Workers<'a> {
         let mut record = self.exchange(&[Request::Shutdown]).pop();
         // The driver's exit handlers run after the reply, and are a part of its shutdown.
         if let Some(mut process) = self.process.take() {
-            let limit = self.limit(&Request::Shutdown);
-            match (self.receive(&mut process, limit, &|_| Some(&Request::Shutdown)), &mut record) {
+            match (
+                self.receive(&mut process, &Request::Shutdown, &|_| Some(&Request::Shutdown)),
+                &mut record,
+            ) {
                 (Some(end), Some(record)) => {
-                    record.output = end.output.or(record.output.take());
-                    if !matches!(end.ending, Ending::Died(Death::Exit(0), _)) {
-                        record.ending = end.ending;
+                    // LeakSanitizer gives the process an exit status of its own.
+                    let leaked =
+                        end.sanitizers.iter().any(|report| report.kind == SanitizerReport::LEAK);
+                    if !matches!(end.ending, Ending::Died(Death::Exit(status), _) if status == 0 || leaked)
+                    {
+                        (record.ending, record.backtrace) = (end.ending, end.backtrace);
                     }
+                    record.output = end.output.or(record.output.take());
+                    record.sanitizers.extend(end.sanitizers);
                 }
                 _ => record = None,
             }
@@ -150,7 +172,7 @@ impl<'a> Workers<'a> {
 
     fn restart(&mut self) {
         self.restarts += 1;
-        match Process::spawn(self.variable) {
+        match Process::spawn(&self.variables) {
             Ok(process) => self.process = Some(process),
             Err(error) => return self.fail(error.into()),
         }
@@ -169,11 +191,11 @@ impl<'a> Workers<'a> {
     fn exchange(&mut self, requests: &[Request]) -> Vec<Record> {
         let mut records = Vec::with_capacity(requests.len());
         let Some(mut process) = self.process.take() else { return records };
-        let (before, limit) = (process.finished(), self.limit(&requests[0]));
-        process.send(requests, limit);
+        let before = process.finished();
+        process.send(requests, self.limit(&requests[0]));
         let in_flight = |finished: usize| requests.get(finished.wrapping_sub(before));
-        while records.len() < requests.len() {
-            let Some(record) = self.receive(&mut process, limit, &in_flight) else {
+        for request in requests {
+            let Some(record) = self.receive(&mut process, request, &in_flight) else {
                 return records;
             };
             let died = record.reply().is_none();
@@ -193,36 +215,44 @@ impl<'a> Workers<'a> {
         }
     }
 
-    /// Reads the next record, unless the run is interrupted first. `in_flight` tells which request
+    /// Reads the record of `request`, unless the run is interrupted first. `in_flight` tells which request
     /// the worker is at once it has finished so many.
     fn receive<'r>(
         &mut self,
         process: &mut Process,
-        limit: Duration,
+        request: &Request,
         in_flight: &dyn Fn(usize) -> Option<&'r Request>,
     ) -> Option<Record> {
-        let (mut seen, mut steps, mut output) = (Vec::new(), Vec::new(), None);
+        let (mut seen, mut steps, mut printed) = (Vec::new(), Vec::new(), Vec::new());
         let ending = loop {
-            match process.next(limit) {
+            match process.next(self.limit(request)) {
                 Event::Message(Message::Saw(observation)) => seen.push(observation),
                 Event::Message(Message::Step(step)) => steps.push(step),
-                Event::Message(Message::Printed(text)) => output = Some(text),
+                Event::Message(Message::Printed(bytes)) => printed = bytes.into_vec(),
                 Event::Message(Message::Done(reply)) => break Ending::Replied(reply),
                 // Whoever signals the harness may have signalled the worker too.
                 Event::Death(_) if interruption().is_some() => return None,
                 // What it has found so far is still in its mailbox.
                 Event::Silence if interruption().is_some() => process.kill(),
-                Event::Silence => in_flight(process.finished()).into_iter().for_each(self.waiting),
+                Event::Silence => in_flight(process.finished())
+                    .into_iter()
+                    .for_each(|slow| (self.watcher)(slow, Notice::Slow)),
                 Event::Death(death) => {
                     if let Some(resource) = process.lacked() {
                         self.fail(Error::Exhausted(resource));
                     }
-                    output = process.last_output().or(output);
+                    printed.extend(process.last_output(self.most_output));
                     break Ending::Died(death, process.in_flight());
                 }
             }
         };
-        Some(Record { seen, steps, ending, output, worker: self.restarts })
+        if !printed.is_empty() {
+            (self.watcher)(request, Notice::Printed(&printed));
+        }
+        let (output, sanitizers) = output::digest(&printed);
+        let died = matches!(ending, Ending::Died(..));
+        let backtrace = if died { symbols::frames(&process.trace()) } else { Vec::new() };
+        Some(Record { seen, steps, ending, output, sanitizers, backtrace, worker: self.restarts })
     }
 }
 

@@ -10,6 +10,7 @@ mod claims;
 mod containment;
 mod cpu;
 mod cuda;
+mod debugging;
 mod each_function;
 mod exemptions;
 mod explain;

@@ -3,6 +3,7 @@
 use crate::log::Name;
 use crate::{CallError, LoadError, Missing};
 use std::ffi::OsStr;
+use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::sync::Arc;
 use ur_conform_expectations::{Function, ResultCode, Table};
@@ -11,7 +12,7 @@ const SYSTEM_NAMES: [&str; 2] = ["libur_loader.so.0", "libur_loader.so"];
 
 /// An open library. It is never closed: drivers leave threads and exit handlers behind.
 pub struct Library {
-    exports: &'static libloading::Library,
+    exports: ManuallyDrop<libloading::Library>,
     /// The tables that tell its functions' parameters. All that have a function must agree.
     authorities: Vec<Arc<Table>>,
 }
@@ -80,7 +81,7 @@ impl Library {
             let name = named.unwrap_or(Path::new("libur_loader")).display();
             LoadError::Absent(format!("{name} does not load: {why}"))
         })?;
-        Ok(Self { exports: Box::leak(Box::new(exports)), authorities: Vec::new() })
+        Ok(Self { exports: ManuallyDrop::new(exports), authorities: Vec::new() })
     }
 
     /// The same library, with the tables that tell its functions' parameters.

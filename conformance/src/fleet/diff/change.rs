@@ -4,6 +4,7 @@ use super::{Side, loss};
 use crate::model::{Finding, Test, Verdict};
 use crate::report::describe;
 use crate::text::clipped;
+use ur_conform_expectations::Check;
 
 /// The sections of a diff.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,7 +48,11 @@ pub(super) fn between(before: Side<'_>, after: Side<'_>) -> Vec<Change> {
         let earlier = earlier.map(|was| format!(" (was {})", clipped(&was.got)));
         let known = if found.exemption.is_some() { " (a known failure)" } else { "" };
         let text = describe::finding(found) + &earlier.unwrap_or_default() + known;
-        changes.push((ChangeKind::Broke, text));
+        if comes_and_goes(new, found) {
+            changes.push((ChangeKind::Changed, text + " (it comes and goes)"));
+        } else {
+            changes.push((ChangeKind::Broke, text));
+        }
     }
     for found in old.findings.iter().filter(|was| is_fixed(was, new)) {
         changes.push((
@@ -90,6 +95,15 @@ pub(super) fn between(before: Side<'_>, after: Side<'_>) -> Vec<Change> {
 pub(super) fn appeared(new: &Test) -> Option<Change> {
     (new.verdict == Verdict::Fail)
         .then(|| (ChangeKind::Broke, describe::cause(new) + " (a new test)"))
+}
+
+/// Whether another run of the same driver may lack `found`.
+fn comes_and_goes(test: &Test, found: &Finding) -> bool {
+    // A test that uses the device, or reads its clocks, gives a warning where it may have lost a race.
+    let is_timed = found.check == Check::Claim || test.family == "profiling";
+    test.is_intermittent(found)
+        || found.exemption.as_ref().is_some_and(|entry| entry.flaky)
+        || is_timed && !found.fails(false)
 }
 
 /// A finding that is hidden behind an earlier failure has not been fixed.

@@ -63,6 +63,15 @@ fn only_findings_and_losses_are_worse(#[case] now: Test, #[case] worse: bool) {
     assert_eq!(Diff::between(&run([query(GPU, "NAME", "size=8")]), &run([now])).is_worse(), worse);
 }
 
+#[rstest]
+#[case::a_race("claim~0", false)]
+#[case::an_error("claim=0", true)]
+#[case::a_steady_warning("rule~0", true)]
+fn a_warning_that_depends_on_timing_breaks_nothing(#[case] found: &str, #[case] worse: bool) {
+    let [old, new] = ["", found].map(|found| run([query(GPU, "idle_queue_is_empty", found)]));
+    assert_eq!(Diff::between(&old, &new).is_worse(), worse);
+}
+
 #[test]
 fn an_error_that_became_a_warning_is_fixed() {
     let [error, warning] = ["rule=8", "rule~4"].map(|found| run([query(GPU, "NAME", found)]));

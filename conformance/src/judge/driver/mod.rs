@@ -32,6 +32,8 @@ pub(super) fn judge(test: &DriverTest, records: &[Record]) -> Judgement {
         all.output = all.output.or(part.output.filter(|_| !part.violations.is_empty()));
         all.excuse = all.excuse.or(part.excuse);
         all.checked.extend(part.checked);
+        all.backtraces.extend(part.backtraces);
+        all.died |= part.died;
         part.violations.into_iter().for_each(|violation| merge(&mut all, violation));
     }
     if !all.violations.is_empty() {

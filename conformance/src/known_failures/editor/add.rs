@@ -55,6 +55,7 @@ pub(crate) fn add(
                     let first = || (Draft::of(test, finding), test.name(), Vec::new());
                     let (draft, _, failing) = failures.entry(failure).or_insert_with(first);
                     draft.warning &= !finding.fails(false);
+                    draft.flaky |= test.is_intermittent(finding);
                     failing.extend(device);
                 }
             }

@@ -126,9 +126,9 @@ pub(super) fn entry(
         severity: fields.read("severity", |f| f.one_of(&[Severity::Error, Severity::Warning]))?,
         scope: scope(&fields, vocabulary)?,
         expires: fields.read("expires", Field::date)?,
-        flaky: fields.read("flaky", Field::boolean)?.unwrap_or_default(),
         skip,
         citation: Citation {
+            flaky: fields.read("flaky", Field::boolean)?.unwrap_or_default(),
             file: lines.file.to_owned(),
             line: lines.number(start + header.start),
             reason: required("reason")?.text()?.replace("\r\n", "\n"),

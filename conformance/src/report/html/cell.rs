@@ -81,7 +81,7 @@ fn finding(found: &Finding) -> Markup {
     }
 }
 
-fn citation(Citation { file, line, reason, ticket }: &Citation) -> Markup {
+fn citation(Citation { file, line, reason, ticket, .. }: &Citation) -> Markup {
     let is_address = |text: &str| {
         ["https://", "http://"].iter().any(|scheme| text.starts_with(scheme))
             && !text.contains(|c: char| !c.is_ascii_graphic())

@@ -44,6 +44,7 @@ pub(crate) fn query(device: &str, name: &str, findings: &str) -> Test {
         checked: Check::ALL.to_vec(),
         stale: Vec::new(),
         output: None,
+        repeats: None,
     }
 }
 

@@ -9,8 +9,8 @@ use std::os::unix::fs::FileExt;
 
 /// What one task may print. Beyond it, the driver's writes fail.
 const CAPACITY: u64 = 64 << 20;
-/// How much of the end is kept.
-const KEPT: u64 = 4096;
+/// How much of the end is read, unless all is wanted. A sanitizer's longest report fits.
+pub(crate) const END: u64 = 256 << 10;
 
 /// The file behind a worker's standard output and error.
 pub(super) struct Capture(pub File);
@@ -22,15 +22,14 @@ impl Capture {
         sealed_file("ur-conform-output", size).map(Self)
     }
 
-    /// The end of what was printed since the last call.
-    pub fn take(&mut self) -> io::Result<Option<String>> {
+    /// The last `most` bytes of what was printed since the last call.
+    pub fn take(&mut self, most: u64) -> io::Result<Vec<u8>> {
         let end = self.0.stream_position()?.min(CAPACITY);
-        if end == 0 {
-            return Ok(None);
+        let mut tail = vec![0; end.min(most) as usize];
+        if end > 0 {
+            self.0.read_exact_at(&mut tail, end.saturating_sub(most))?;
+            self.0.rewind()?;
         }
-        let mut tail = vec![0; end.min(KEPT) as usize];
-        self.0.read_exact_at(&mut tail, end.saturating_sub(KEPT))?;
-        self.0.rewind()?;
-        Ok(Some(String::from_utf8_lossy(&tail).into_owned()))
+        Ok(tail)
     }
 }

@@ -5,10 +5,10 @@
 //! worker therefore stands in front of their handlers. It hands on only an access to a protected
 //! page, which is how a driver moves shared memory to the host.
 
-use super::limits;
+use super::{limits, trace};
 use libc::{c_int, c_void, siginfo_t};
 use std::ptr::{null, null_mut};
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicI32, AtomicUsize, Ordering::SeqCst};
 
 type Handler = extern "C" fn(c_int, *mut siginfo_t, *mut c_void);
 
@@ -23,10 +23,20 @@ const FRONTS: [Handler; 6] =
 /// The handler behind each front, or 0.
 static BEHIND: [AtomicUsize; FRONTS.len()] = [const { AtomicUsize::new(0) }; FRONTS.len()];
 
+/// The signal that is ending the process, once there is one.
+static ENDING: AtomicI32 = AtomicI32::new(0);
+/// The seconds that taking a stack may last. The unwinder needs a lock that a thread may hold.
+const TRACE_SECONDS: u32 = 2;
+
+/// The signal by which the harness has a hung worker leave its stack, and end.
+pub(super) fn hang_signal() -> c_int {
+    libc::SIGRTMIN() + 9
+}
+
 /// Makes each of the signals fatal, whatever the process had for it.
 pub(super) fn reset() {
-    for signal in FATAL.into_iter().chain([libc::SIGSEGV]) {
-        install(signal, fatal, current(signal), libc::SA_ONSTACK);
+    for signal in FATAL.into_iter().chain([libc::SIGSEGV, hang_signal()]) {
+        install(signal, fatal, current(signal), stack_for(signal));
     }
 }
 
@@ -42,7 +52,7 @@ pub(in crate::worker) fn guard() {
             continue;
         }
         if signal != libc::SIGSEGV || [libc::SIG_DFL, libc::SIG_IGN].contains(&theirs) {
-            install(signal, fatal, action, libc::SA_ONSTACK);
+            install(signal, fatal, action, stack_for(signal));
         } else if let Some(free) =
             BEHIND.iter().position(|behind| [0, theirs].contains(&behind.load(SeqCst)))
         {
@@ -50,6 +60,11 @@ pub(in crate::worker) fn guard() {
             install(signal, FRONTS[free], action, action.sa_flags);
         }
     }
+}
+
+/// A spare stack may be small, so it is used only where the thread's own may have overflowed.
+fn stack_for(signal: c_int) -> c_int {
+    if signal == libc::SIGSEGV { libc::SA_ONSTACK } else { 0 }
 }
 
 fn current(signal: c_int) -> libc::sigaction {
@@ -79,8 +94,25 @@ extern "C" fn front<const N: usize>(signal: c_int, info: *mut siginfo_t, context
     theirs(signal, info, context);
 }
 
-extern "C" fn fatal(signal: c_int, _: *mut siginfo_t, _: *mut c_void) {
-    limits::exit_if_exhausted();
+extern "C" fn fatal(signal: c_int, _: *mut siginfo_t, context: *mut c_void) {
+    let signal = match ENDING.compare_exchange(0, signal, SeqCst, SeqCst) {
+        Ok(_) => {
+            limits::exit_if_exhausted();
+            install(libc::SIGALRM, fatal, current(libc::SIGALRM), 0);
+            // SAFETY: the call takes an integer.
+            unsafe { libc::alarm(TRACE_SECONDS) };
+            // SAFETY: `context` is the kernel's, or is null where a driver's handler has none.
+            trace::write(unsafe { context.cast::<libc::ucontext_t>().as_ref() });
+            signal
+        }
+        Err(first) => {
+            if first == signal {
+                // Another thread has crashed alike, and is taking its stack.
+                std::thread::sleep(std::time::Duration::from_secs(TRACE_SECONDS.into()));
+            }
+            first
+        }
+    };
     // SAFETY: each may be called in a handler, and the set is plain data.
     unsafe {
         let mut set = std::mem::zeroed();

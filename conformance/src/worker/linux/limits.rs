@@ -108,7 +108,10 @@ pub(super) fn exhausted() -> Option<Resource> {
 
 /// Ends the worker if it can get no more of something.
 pub(in crate::worker) fn exit_if_exhausted() {
-    if let Some(resource) = exhausted() {
+    // In the harness's own process there is no one to tell.
+    if super::trace::is_prepared()
+        && let Some(resource) = exhausted()
+    {
         resource.exit();
     }
 }

@@ -1,16 +1,18 @@
 //! The worker's end of its link to the harness. Any thread may send on it.
 
-use super::capture::Capture;
+use super::capture::{Capture, END};
 use super::limits::Resource;
 use super::mailbox::Mailbox;
+use super::process::WorkerEnds;
 use crate::model::{Call, Observation, Reply, Request};
 use crate::probe::CallLog;
 use crate::worker::protocol::{self, Message, PREFIX};
 use rustix::process::{Signal, set_parent_process_death_signal};
 use std::fs::File;
+use std::io::ErrorKind::{ConnectionReset, UnexpectedEof};
 use std::io::{self, Read, Write};
-use std::os::fd::AsFd;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::os::fd::{AsFd, OwnedFd};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 static OUTBOX: Mutex<Option<Outbox>> = Mutex::new(None);
@@ -29,7 +31,11 @@ struct Outbox {
 }
 
 /// Requests come in through it.
-pub(in crate::worker) struct Link(File);
+pub(in crate::worker) struct Link {
+    socket: File,
+    /// How many bytes of the driver's output are sent for one request.
+    pub most_output: AtomicU64,
+}
 
 impl Link {
     /// Takes the socket, the mailbox and the capture file from the three standard streams, and
@@ -51,31 +57,60 @@ impl Link {
             libc::pthread_atfork(None, None, Some(forked));
         }
         super::faults::reset();
-        let link = Self(socket.try_clone()?);
+        // SAFETY: the mailbox goes into a static, from which a worker process never takes it.
+        unsafe { super::trace::prepare(mailbox.trace_area()) };
+        Self::new(socket, mailbox, capture)
+    }
+
+    /// A link within the harness's own process. Until [`close`](Self::close) is given the stream
+    /// that comes with it, all that is printed goes to standard error.
+    pub fn in_process(ends: WorkerEnds) -> io::Result<(Self, OwnedFd)> {
+        let stdout = io::stdout().as_fd().try_clone_to_owned()?;
+        rustix::stdio::dup2_stdout(io::stderr())?;
+        super::faults::guard();
+        let link =
+            Self::new(ends.socket.into(), Mailbox::open(&ends.mailbox)?, Capture(ends.capture))?;
+        Ok((link, stdout))
+    }
+
+    /// Ends a link that is [`in_process`](Self::in_process), as an exit would end a worker's.
+    pub fn close(self, stdout: OwnedFd) -> io::Result<()> {
+        OUTBOX.lock().unwrap_or_else(PoisonError::into_inner).take();
+        // SAFETY: it is the C library's own stream.
+        unsafe { libc::fflush(C_STDOUT) };
+        Ok(rustix::stdio::dup2_stdout(stdout)?)
+    }
+
+    fn new(socket: File, mailbox: Mailbox, capture: Capture) -> io::Result<Self> {
+        let link = Self { socket: socket.try_clone()?, most_output: END.into() };
         *OUTBOX.lock().unwrap_or_else(PoisonError::into_inner) =
             Some(Outbox { socket, mailbox, capture });
         Ok(link)
     }
 
-    /// Sends what is pending, and waits for more work.
-    pub fn receive(&self) -> Vec<Request> {
+    /// Sends what is pending, and waits for more work. There is none once the harness has hung up.
+    pub fn receive(&self) -> Option<Vec<Request>> {
         with_outbox(|outbox| outbox.mailbox.flush(&mut outbox.socket));
         let receive = || -> io::Result<Vec<Request>> {
             let mut prefix = [0; PREFIX];
-            (&self.0).read_exact(&mut prefix)?;
+            (&self.socket).read_exact(&mut prefix)?;
             let mut body = vec![0; u32::from_le_bytes(prefix) as usize];
-            (&self.0).read_exact(&mut body)?;
+            (&self.socket).read_exact(&mut body)?;
             postcard::from_bytes(&body).map_err(io::Error::other)
         };
-        receive().unwrap_or_else(|error| abandon(&error))
+        match receive() {
+            Err(error) if matches!(error.kind(), UnexpectedEof | ConnectionReset) => None,
+            received => Some(received.unwrap_or_else(|error| abandon(&error))),
+        }
     }
 
     /// Ends a request.
     pub fn finish(&self, reply: Reply) {
         with_outbox(|outbox| {
             // This also notices a driver that has closed our descriptors, while it is still to blame.
-            if let Some(output) = outbox.capture.take()? {
-                outbox.post(&Message::Printed(output))?;
+            let output = outbox.capture.take(self.most_output.load(Relaxed))?;
+            if !output.is_empty() {
+                outbox.post(&Message::Printed(output.into()))?;
             }
             outbox.post(&Message::Done(reply))?;
             outbox.mailbox.advance();

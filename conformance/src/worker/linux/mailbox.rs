@@ -4,6 +4,7 @@
 //! would die with the worker, along with the word of which call killed it. So messages gather
 //! here and go to the socket in bulk, and after a death the harness collects the rest.
 
+use super::trace;
 use crate::model::Call;
 use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, memfd_create};
 use rustix::mm::{MapFlags, ProtFlags, mmap, munmap};
@@ -28,7 +29,7 @@ struct Counters {
     call: AtomicUsize,
 }
 
-const SIZE: usize = size_of::<Counters>() + CAPACITY;
+const SIZE: usize = size_of::<Counters>() + CAPACITY + trace::SIZE;
 
 /// One process's view of the shared memory.
 pub(in crate::worker) struct Mailbox(NonNull<Counters>);
@@ -124,6 +125,19 @@ impl Mailbox {
     /// A number that changes as long as the worker gets on.
     pub fn progress(&self) -> usize {
         self.finished().wrapping_add(self.counters().heartbeats.load(Acquire))
+    }
+
+    /// Where a dying worker leaves its stack.
+    pub fn trace_area(&self) -> *mut u8 {
+        // SAFETY: the area follows the buffer in the same mapping.
+        unsafe { self.buffer().add(CAPACITY) }
+    }
+
+    /// The stack that a dead worker left.
+    pub fn trace(&self) -> String {
+        // SAFETY: the bytes are within the mapping, and their one writer is dead.
+        let area = unsafe { std::slice::from_raw_parts(self.trace_area(), trace::SIZE) };
+        String::from_utf8_lossy(area.split(|byte| *byte == 0).next().unwrap_or_default()).into()
     }
 
     /// A wild write of the driver's may have hit the counters, so they are never trusted.

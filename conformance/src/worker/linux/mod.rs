@@ -8,13 +8,16 @@ mod mailbox;
 mod orphans;
 mod process;
 mod signals;
+mod trace;
 
+pub(crate) use capture::END as END_OF_OUTPUT;
 pub(super) use faults::guard;
 pub(crate) use limits::Error;
 pub(super) use limits::exit_if_exhausted;
 use orphans::OrphanReaper;
 
-pub(super) use process::{Event, Process};
+pub(super) use process::Event;
+pub(crate) use process::Process;
 pub(crate) use signals::interruption;
 
 /// Readies this process for starting workers, or says what it is short of.

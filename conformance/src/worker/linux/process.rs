@@ -3,16 +3,18 @@
 use super::capture::Capture;
 use super::limits::{self, Resource};
 use super::mailbox::Mailbox;
-use super::signals;
+use super::{faults, signals};
 use crate::model::{Call, Death, Request};
 use crate::worker::protocol::{self, FLAG, Message};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+use std::ffi::OsString;
+use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
-use std::process::{Child, Command};
+use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 /// How often a silent worker is looked at.
@@ -20,6 +22,16 @@ const TICK: Duration = Duration::from_millis(20);
 const MOMENT: Duration = Duration::from_micros(200);
 /// How long a killed worker is waited for. One that is stuck in the kernel may never go.
 const GRACE: Duration = Duration::from_secs(5);
+
+/// How long a hung worker gets to leave its stack.
+const FOR_TRACE: Duration = Duration::from_secs(3);
+
+/// What a worker needs to reach the harness.
+pub(in crate::worker) struct WorkerEnds {
+    pub(super) socket: OwnedFd,
+    pub(super) mailbox: File,
+    pub(super) capture: File,
+}
 
 /// What waiting for a worker brings.
 pub(in crate::worker) enum Event {
@@ -31,8 +43,10 @@ pub(in crate::worker) enum Event {
 }
 
 /// A worker. Dropping it kills the worker and its process group.
-pub(in crate::worker) struct Process {
-    child: Child,
+pub(crate) struct Process {
+    /// None where the driver runs in this process.
+    child: Option<Child>,
+    hung_up: bool,
     socket: UnixStream,
     mailbox: Mailbox,
     capture: Capture,
@@ -48,34 +62,46 @@ pub(in crate::worker) struct Process {
 
 impl Process {
     /// Starts a worker, which lives no longer than the calling thread.
-    pub fn spawn(variable: Option<(&str, &str)>) -> io::Result<Self> {
-        let (socket, theirs) = UnixStream::pair()?;
-        socket.set_read_timeout(Some(TICK))?;
-        let (mailbox, mailbox_file) = Mailbox::create()?;
-        let capture = Capture::new()?;
+    pub fn spawn(variables: &[(&str, OsString)]) -> io::Result<Self> {
+        let (mut process, ends) = Self::unstarted()?;
         // A build may have replaced the file, and its successor need not speak our protocol.
         let named = std::env::current_exe()?;
         let child = Command::new(if named.exists() { &named } else { Path::new("/proc/self/exe") })
             .arg(FLAG)
-            .envs(variable)
-            .stdin(OwnedFd::from(theirs))
-            .stdout(mailbox_file)
-            .stderr(capture.0.try_clone()?)
+            .envs(variables.iter().cloned())
+            .stdin(ends.socket)
+            .stdout(ends.mailbox)
+            .stderr(ends.capture)
             .process_group(0)
             .spawn()?;
-        let progress = (0, Instant::now());
-        Ok(Self {
-            child,
+        process.child = Some(child);
+        Ok(process)
+    }
+
+    /// A link whose other ends no one has taken yet.
+    pub(in crate::worker) fn unstarted() -> io::Result<(Self, WorkerEnds)> {
+        let (socket, theirs) = UnixStream::pair()?;
+        socket.set_read_timeout(Some(TICK))?;
+        let ((mailbox, mailbox_file), capture) = (Mailbox::create()?, Capture::new()?);
+        let ends = WorkerEnds {
+            socket: theirs.into(),
+            mailbox: mailbox_file,
+            capture: capture.0.try_clone()?,
+        };
+        let process = Self {
+            child: None,
+            hung_up: false,
             socket,
             mailbox,
             capture,
             inbox: Vec::new(),
             read: 0,
             received: 0,
-            progress,
+            progress: (0, Instant::now()),
             death: None,
             memory_kills: limits::memory_kills(),
-        })
+        };
+        Ok((process, ends))
     }
 
     /// Hands `requests` over. A worker that cannot take them shows as dead or hung afterwards.
@@ -86,7 +112,7 @@ impl Process {
     }
 
     /// Waits a short while for the next event. A task that outlasts `timeout` is a death.
-    pub fn next(&mut self, timeout: Duration) -> Event {
+    pub(in crate::worker) fn next(&mut self, timeout: Duration) -> Event {
         loop {
             match protocol::decode(&self.inbox[self.read..]) {
                 Some((Ok(message), length)) => {
@@ -115,6 +141,7 @@ impl Process {
             if self.has_exited() {
                 self.stop(None);
             } else if self.progress.1.elapsed() > timeout {
+                self.ask_for_trace();
                 self.stop(Some(Death::Timeout(timeout)));
             } else {
                 return Event::Silence;
@@ -150,8 +177,29 @@ impl Process {
     }
 
     /// What a dead worker printed in its last task.
-    pub fn last_output(&mut self) -> Option<String> {
-        self.capture.take().ok().flatten()
+    pub fn last_output(&mut self, most: u64) -> Vec<u8> {
+        self.capture.take(most).unwrap_or_default()
+    }
+
+    /// The stack of a worker that a signal or the timeout has ended.
+    pub fn trace(&self) -> String {
+        let signalled = matches!(self.death, Some(Death::Signal(_) | Death::Timeout(_)));
+        if signalled { self.mailbox.trace() } else { String::new() }
+    }
+
+    fn ask_for_trace(&self) {
+        if let Some(child) = &self.child {
+            // SAFETY: the child is unreaped, so its number is no other process's.
+            unsafe { libc::kill(child.id() as libc::pid_t, faults::hang_signal()) };
+            self.await_exit(FOR_TRACE);
+        }
+    }
+
+    fn await_exit(&self, limit: Duration) {
+        let start = Instant::now();
+        while !self.has_exited() && start.elapsed() < limit {
+            std::thread::sleep(MOMENT);
+        }
     }
 
     /// Waits a tick at most for the socket to hold something, and tells whether it did.
@@ -161,7 +209,8 @@ impl Process {
             Err(error) if error.kind() == ErrorKind::WouldBlock => return false,
             Ok(count) if count > 0 => count,
             // The socket closes a moment before the worker has ended, or the driver has closed it.
-            _ => {
+            ended => {
+                self.hung_up |= ended.is_ok();
                 std::thread::sleep(MOMENT);
                 return false;
             }
@@ -175,7 +224,8 @@ impl Process {
     /// The worker is left unreaped, so that its number still stands for its group.
     fn has_exited(&self) -> bool {
         let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        !matches!(waitid(WaitId::Pid(Pid::from_child(&self.child)), peek), Ok(None))
+        let exited = |child| !matches!(waitid(WaitId::Pid(Pid::from_child(child)), peek), Ok(None));
+        self.child.as_ref().map_or(self.hung_up, exited)
     }
 
     /// Ends the worker and all that it forked, and collects the rest of its stream.
@@ -183,13 +233,15 @@ impl Process {
         if self.death.is_some() {
             return;
         }
-        let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
-        let _ = self.child.kill();
-        let killed = Instant::now();
-        while !self.has_exited() && killed.elapsed() < GRACE {
-            std::thread::sleep(MOMENT);
+        if let Some(child) = &mut self.child {
+            let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
+            let _ = child.kill();
+            self.await_exit(GRACE);
         }
-        let status = self.child.try_wait().ok().flatten();
+        let status = self
+            .child
+            .as_mut()
+            .map_or(Some(ExitStatus::default()), |child| child.try_wait().ok().flatten());
         let own = match status.and_then(|status| status.code()) {
             Some(code) => Death::Exit(code),
             None => Death::Signal(signals::name(
