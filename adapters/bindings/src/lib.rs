@@ -20,7 +20,7 @@ pub fn listen(listener: fn(Event<'_>)) {
     LISTENER.get_or_init(|| listener);
 }
 
-#[doc(hidden)]
+/// Tells the listener of a call. [`functions!`] does so for those that it declares.
 pub fn announce(event: Event<'_>) {
     LISTENER.get().inspect(|listener| listener(event));
 }

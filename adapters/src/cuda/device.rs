@@ -3,37 +3,29 @@
 use super::attributes::*;
 use super::nvml::Monitor;
 use super::sys::*;
-use crate::shim::bindings::text;
-use std::collections::HashMap;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use crate::shim::Memo;
+use crate::shim::bindings::read_text;
+use std::sync::OnceLock;
 use ur_conform_expectations::{Release, ResultCode};
 
 pub(super) struct Device {
     api: Cuda,
     pub id: DeviceId,
     pub release: Release,
-    /// Kept, since some attributes, the clocks among them, take a call to the kernel each time.
-    attributes: Mutex<HashMap<i32, i32>>,
+    pub memo: Memo,
     monitor: OnceLock<Option<Monitor>>,
 }
 
 impl Device {
     pub(super) fn new(api: Cuda, id: DeviceId, release: Release) -> Self {
-        Self { api, id, release, attributes: Mutex::default(), monitor: OnceLock::new() }
+        Self { api, id, release, memo: Memo::default(), monitor: OnceLock::new() }
     }
 
     /// An attribute. None of those that the shim reads can be negative.
     pub(super) fn get(&self, attribute: Attribute) -> Result<u32, ResultCode> {
-        let mut known = self.attributes.lock().unwrap_or_else(PoisonError::into_inner);
         let mut value = 0;
-        if let Some(kept) = known.get(&attribute.number) {
-            value = *kept;
-        } else {
-            // SAFETY: the pointer is to a local.
-            unsafe { (self.api.cuDeviceGetAttribute)(&mut value, attribute.number, self.id) }
-                .ok()?;
-            known.insert(attribute.number, value);
-        }
+        // SAFETY: the pointer is to a local.
+        unsafe { (self.api.cuDeviceGetAttribute)(&mut value, attribute.number, self.id) }.ok()?;
         u32::try_from(value).map_err(|_| ResultCode::INVALID_SIZE)
     }
 
@@ -98,18 +90,4 @@ impl Device {
         let monitor = self.monitor.get_or_init(|| Monitor::open(self.uuid().ok()?));
         monitor.as_ref().ok_or(ResultCode::UNSUPPORTED_ENUMERATION)
     }
-}
-
-/// The text that `call` writes into a buffer of the size given. The buffer is really larger, so
-/// that a driver which writes too much corrupts nothing.
-pub(super) fn read_text<E>(
-    call: impl FnOnce(*mut u8, u16) -> Result<(), E>,
-) -> Result<String, ResultCode>
-where
-    ResultCode: From<E>,
-{
-    const SIZE: u16 = 256;
-    let mut buffer = [0; 4 * SIZE as usize];
-    call(buffer.as_mut_ptr(), SIZE)?;
-    Ok(text(&buffer[..SIZE.into()]))
 }

@@ -69,7 +69,7 @@ pub(crate) unsafe fn adopt(
 
 impl ShimDevice for Device {
     fn answer(&self, query: &str) -> Reply {
-        answers::answer(self, query)
+        self.memo.reply(query, || answers::answer(self, query))
     }
 
     fn native(&self) -> Option<(Api, Handle)> {

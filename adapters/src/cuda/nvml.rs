@@ -1,12 +1,10 @@
 //! What NVML knows of a CUDA device. It gives free memory without a context, which would take
 //! hundreds of MiB of a GPU that others may be using.
 
-use super::device::read_text;
 use super::nvml_sys::*;
-use crate::shim::bindings::flags;
+use crate::shim::bindings::{flags, read_text};
 use crate::shim::ur_values::throttle;
 use std::ffi::CString;
-use std::sync::OnceLock;
 use ur_conform_expectations::ResultCode;
 
 const REASONS: &[(u64, u32)] = &[
@@ -29,16 +27,13 @@ impl Drop for Started {
     }
 }
 
-/// A device in NVML. Its calls go to the kernel and are slow, so what cannot change is kept.
+/// A device in NVML.
 pub(super) struct Monitor {
     nvml: Started,
     /// The whole GPU, which has the fan and the power limits.
     board: DeviceId,
     /// What has the memory: the board, or one of its MIG instances.
     instance: DeviceId,
-    driver_version: OnceLock<Result<String, ResultCode>>,
-    pci_ids: OnceLock<Result<u32, ResultCode>>,
-    power_limits: OnceLock<Result<[u32; 2], ResultCode>>,
 }
 
 impl Monitor {
@@ -65,40 +60,29 @@ impl Monitor {
                 (board.ok()?, instance)
             }
         };
-        Some(Self {
-            nvml,
-            board,
-            instance,
-            driver_version: OnceLock::new(),
-            pci_ids: OnceLock::new(),
-            power_limits: OnceLock::new(),
-        })
+        Some(Self { nvml, board, instance })
     }
 
     pub(super) fn driver_version(&self) -> Result<String, ResultCode> {
         let get = self.nvml.0.nvmlSystemGetDriverVersion;
         // SAFETY: `read_text` lends `size` bytes.
-        let read = || read_text(|text, size| unsafe { get(text, size.into()) }.ok());
-        self.driver_version.get_or_init(read).clone()
+        read_text(|text, size| unsafe { get(text, size.into()) }.ok())
     }
 
     /// The PCI product id. CUDA's own "PCI device id" is the slot in the bus address.
     pub(super) fn product_id(&self) -> Result<u32, ResultCode> {
         let get = self.nvml.0.nvmlDeviceGetPciInfo_v3;
         // SAFETY: the board is live, and `out` lends the record.
-        let read = || Ok(out(|info| unsafe { get(self.board, info) })?.ids);
-        self.pci_ids.get_or_init(read).map(|ids| ids >> 16)
+        Ok(out(|info| unsafe { get(self.board, info) })?.ids >> 16)
     }
 
     /// The least and the most that the power limit can be set to, in milliwatts.
     pub(super) fn power_limits(&self) -> Result<[u32; 2], ResultCode> {
-        *self.power_limits.get_or_init(|| {
-            let get = self.nvml.0.nvmlDeviceGetPowerManagementLimitConstraints;
-            let (mut least, mut most) = (0, 0);
-            // SAFETY: the board is live, and both pointers are to locals.
-            unsafe { get(self.board, &mut least, &mut most) }.ok()?;
-            Ok([least, most])
-        })
+        let get = self.nvml.0.nvmlDeviceGetPowerManagementLimitConstraints;
+        let (mut least, mut most) = (0, 0);
+        // SAFETY: the board is live, and both pointers are to locals.
+        unsafe { get(self.board, &mut least, &mut most) }.ok()?;
+        Ok([least, most])
     }
 
     pub(super) fn free_memory(&self) -> Result<u64, ResultCode> {

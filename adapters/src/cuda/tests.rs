@@ -1,7 +1,7 @@
 //! The bindings against NVIDIA's headers. The shim itself is in the end-to-end tests.
 
 use super::{attributes, nvml_sys, sys};
-use crate::shim::bindings::assert_in_c;
+use crate::shim::tests::assert_in_c;
 use std::mem::offset_of;
 
 fn include(header: &str) -> String {

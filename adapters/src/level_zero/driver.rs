@@ -1,38 +1,12 @@
-//! What is read from a driver as a whole. Its devices share it.
+//! What is read from a driver as a whole.
 
 use super::live::{LONGEST, Live};
 use super::sysman::Start;
 use crate::shim::Dialect;
 use level_zero_sys::*;
 use std::ptr::null_mut;
-use std::sync::OnceLock;
+use ur_conform_bindings::{Event, announce};
 use ur_conform_expectations::ResultCode;
-
-/// The answer of a call that is made once, when a query first needs it.
-pub struct Once<T>(OnceLock<Result<T, ze_result_t>>);
-
-impl<T> Default for Once<T> {
-    fn default() -> Self {
-        Self(OnceLock::new())
-    }
-}
-
-impl<T> Once<T> {
-    pub fn read(&self, call: impl FnOnce() -> Result<T, ze_result_t>) -> Result<&T, ResultCode> {
-        self.0.get_or_init(call).as_ref().map_err(|code| translate(*code))
-    }
-
-    /// The same for a call that the driver may lack.
-    fn read_if_there(
-        &self,
-        call: impl FnOnce() -> Result<T, ze_result_t>,
-    ) -> Result<Option<&T>, ResultCode> {
-        match self.0.get_or_init(call) {
-            Err(code) if REFUSALS.contains(&code.0) => Ok(None),
-            read => read.as_ref().map(Some).map_err(|code| translate(*code)),
-        }
-    }
-}
 
 /// The codes which say that there is no such thing, or not for this user. The loader gives
 /// `UNINITIALIZED` for a function that a driver leaves out.
@@ -60,61 +34,39 @@ pub fn translate(code: ze_result_t) -> ResultCode {
     }
 }
 
+/// What `read` gave, or nothing if the driver refused it.
+fn if_there<T>(read: Result<T, ze_result_t>) -> Result<Option<T>, ResultCode> {
+    match read {
+        Err(code) if REFUSALS.contains(&code.0) => Ok(None),
+        read => read.map(Some).map_err(translate),
+    }
+}
+
+#[derive(Clone)]
 pub struct Driver {
     pub api: &'static Api,
     pub handle: Live<ze_driver_handle_t>,
     pub sysman: Start,
     pub dialect: Dialect,
-    /// The user has told UR to allocate past the driver's limit, up to all of the memory.
-    pub relaxed_limits: bool,
-    api_version: Once<ze_api_version_t>,
-    properties: Once<ze_driver_properties_t>,
-    ipc: Once<ze_driver_ipc_properties_t>,
-    extensions: Once<Vec<String>>,
-    version_text: Once<String>,
 }
 
 impl Driver {
-    pub fn new(
-        api: &'static Api,
-        handle: Live<ze_driver_handle_t>,
-        sysman: Start,
-        dialect: &Dialect,
-    ) -> Self {
-        let relaxed = std::env::var("UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS");
-        let (api_version, properties, ipc, extensions, version_text) = Default::default();
-        Self {
-            api,
-            handle,
-            sysman,
-            dialect: dialect.clone(),
-            relaxed_limits: relaxed.is_ok_and(|value| value.trim() != "0"),
-            api_version,
-            properties,
-            ipc,
-            extensions,
-            version_text,
-        }
-    }
-
     pub fn api_version(&self) -> Result<ze_api_version_t, ResultCode> {
-        self.api_version.read(|| self.handle.get(self.api.zeDriverGetApiVersion)).copied()
+        self.handle.get(self.api.zeDriverGetApiVersion).map_err(translate)
     }
 
-    pub fn properties(&self) -> Result<&ze_driver_properties_t, ResultCode> {
-        self.properties.read(|| self.handle.get(self.api.zeDriverGetProperties))
+    pub fn properties(&self) -> Result<ze_driver_properties_t, ResultCode> {
+        self.handle.get(self.api.zeDriverGetProperties).map_err(translate)
     }
 
     pub fn ipc(&self) -> Result<ze_ipc_property_flags_t, ResultCode> {
-        let ipc = self.ipc.read_if_there(|| self.handle.get(self.api.zeDriverGetIpcProperties))?;
+        let ipc = if_there(self.handle.get(self.api.zeDriverGetIpcProperties))?;
         Ok(ipc.map_or(ze_ipc_property_flags_t(0), |ipc| ipc.flags))
     }
 
-    pub fn extensions(&self) -> Result<&Vec<String>, ResultCode> {
-        self.extensions.read(|| {
-            let all = self.handle.list(self.api.zeDriverGetExtensionProperties)?;
-            Ok(all.iter().map(|extension| extension.name.text().into()).collect())
-        })
+    pub fn extensions(&self) -> Result<Vec<String>, ResultCode> {
+        let all = self.handle.list(self.api.zeDriverGetExtensionProperties).map_err(translate)?;
+        Ok(all.iter().map(|extension| extension.name.text().into()).collect())
     }
 
     pub fn has(&self, extension: &str) -> Result<bool, ResultCode> {
@@ -122,17 +74,16 @@ impl Driver {
     }
 
     /// What `call` gives, if the driver lists `extension`.
-    pub fn extended<'a, T>(
+    pub fn extended<T>(
         &self,
         extension: &str,
-        once: &'a Once<T>,
         call: impl FnOnce() -> Result<T, ze_result_t>,
-    ) -> Result<Option<&'a T>, ResultCode> {
-        if self.has(extension)? { once.read_if_there(call) } else { Ok(None) }
+    ) -> Result<Option<T>, ResultCode> {
+        if self.has(extension)? { if_there(call()) } else { Ok(None) }
     }
 
     /// The version as Intel's recent drivers spell it: `1.6.33276+16`.
-    pub fn version_text(&self) -> Result<Option<&String>, ResultCode> {
+    pub fn version_text(&self) -> Result<Option<String>, ResultCode> {
         let read = || {
             let (driver, name) = (self.handle.raw(), c"zeIntelGetDriverVersionString");
             let mut address = null_mut();
@@ -146,15 +97,21 @@ impl Driver {
                 unsafe { std::mem::transmute(address) };
             let call = call.ok_or(ze_result_t::ERROR_UNSUPPORTED_FEATURE)?;
             let (mut text, mut size) = (Text([0; LONGEST as usize]), 0);
-            // SAFETY: a size of 0 asks for the size alone.
-            unsafe { call(driver, null_mut(), &mut size) }.ok()?;
+            let name = "zeIntelGetDriverVersionString";
+            let ask = |out: *mut u8, size: &mut usize| {
+                announce(Event::Call(name, &[driver.0 as u64, out as u64, *size as u64]));
+                // SAFETY: a size of 0 asks for the size alone, and any other is under `out`'s.
+                let result = unsafe { call(driver, out.cast(), size) };
+                announce(Event::Return(name, result.0));
+                result.ok()
+            };
+            ask(null_mut(), &mut size)?;
             if size >= text.0.len() {
                 return Err(ze_result_t::ERROR_UNSUPPORTED_SIZE);
             }
-            // SAFETY: the buffer is longer than `size`.
-            unsafe { call(driver, text.0.as_mut_ptr().cast(), &mut size) }.ok()?;
+            ask(text.0.as_mut_ptr(), &mut size)?;
             Ok(text.text().into())
         };
-        self.extended(extension::DRIVER_VERSION_STRING, &self.version_text, read)
+        self.extended(extension::DRIVER_VERSION_STRING, read)
     }
 }

@@ -12,14 +12,15 @@ mod sysman;
 #[cfg(test)]
 mod tests;
 
-use crate::shim::{self, Dialect, Platform, ShimDevice};
-use crate::{Backend, CallError, Handle, LoadError};
+use crate::shim::{self, Dialect, Platform, Reply, ShimDevice};
+use crate::{Backend, CallError, DriverTest, Handle, LoadError, Missing, NativeGetter};
 use device::Device;
 use driver::Driver;
 use level_zero_sys::{Api, ze_device_handle_t, ze_driver_handle_t, ze_result_t};
 use live::Live;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 use sysman::Start;
+use ur_conform_expectations::native;
 
 pub(crate) const BACKEND: Backend = Backend {
     name: "level_zero",
@@ -45,7 +46,7 @@ fn open(api: &'static Api, sysman: Start, dialect: &Dialect) -> Result<Vec<Platf
         code => return Err(CallError::new("zeInit", code).into()),
     }
     let platform = |handle| {
-        let driver = Arc::new(Driver::new(api, handle, sysman, dialect));
+        let driver = Driver { api, handle, sysman, dialect: dialect.clone() };
         let root = |root| Box::new(Device::new(driver.clone(), root, root)) as Box<dyn ShimDevice>;
         Ok(roots(api, handle)?.into_iter().map(root).collect())
     };
@@ -70,8 +71,8 @@ fn locate(
     sysman: Start,
     dialect: &Dialect,
 ) -> Result<Device, LoadError> {
-    let found = |driver, root| {
-        Device::new(Arc::new(Driver::new(api, driver, sysman, dialect)), root, device)
+    let found = |handle, root| {
+        Device::new(Driver { api, handle, sysman, dialect: dialect.clone() }, root, device)
     };
     let drivers = drivers(api)?;
     for &driver in &drivers {
@@ -99,4 +100,26 @@ fn roots(
     driver: Live<ze_driver_handle_t>,
 ) -> Result<Vec<Live<ze_device_handle_t>>, CallError> {
     driver.children(api.zeDeviceGet).map_err(|code| CallError::new("zeDeviceGet", code))
+}
+
+impl ShimDevice for Device {
+    fn answer(&self, query: &str) -> Reply {
+        self.memo.reply(query, || answers::answer(self, query))
+    }
+
+    fn partition(&self, _compute_units: u32) -> Result<Vec<Box<dyn ShimDevice>>, CallError> {
+        let tiles = self
+            .or_nothing(self.handle.children(self.driver.api.zeDeviceGetSubDevices), Vec::new());
+        let tiles = tiles.map_err(|code| CallError::new("zeDeviceGetSubDevices", code))?;
+        let device = |tile| Box::new(Self::new(self.driver.clone(), self.root, tile)) as _;
+        Ok(tiles.into_iter().map(device).collect())
+    }
+
+    fn native(&self) -> Option<(native::Api, Handle)> {
+        Some((native::Api::LevelZero, Handle(self.handle.raw().0)))
+    }
+
+    fn getters(&self, test: &DriverTest, _part: usize) -> Result<Vec<NativeGetter>, Missing> {
+        contract::getters(self, test)
+    }
 }

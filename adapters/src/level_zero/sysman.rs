@@ -1,9 +1,7 @@
 //! A device as Sysman sees it: free memory, throttling, fans and power.
 
-use super::device::Device;
 use super::live::{self, Get, List, Live};
 use level_zero_sys::*;
-use std::sync::OnceLock;
 
 /// How Sysman is started. The specification warns against using both of its ways in one process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,67 +31,52 @@ impl Start {
     }
 }
 
-/// Components of a card, each with its properties.
-type Components<H, T> = OnceLock<Vec<(Live<H>, T)>>;
-
 pub struct Sysman {
     api: &'static Api,
     /// The whole card: Sysman has no handle for a tile.
     pub card: Live<zes_device_handle_t>,
     /// The tile that the device is, if it is one.
     tile: Option<u32>,
-    pci: OnceLock<Option<zes_pci_properties_t>>,
-    memories: Components<zes_mem_handle_t, zes_mem_properties_t>,
-    clocks: Components<zes_freq_handle_t, zes_freq_properties_t>,
-    fans: Components<zes_fan_handle_t, zes_fan_properties_t>,
-    powers: Components<zes_pwr_handle_t, zes_power_properties_t>,
 }
 
 impl Sysman {
     /// Sysman's view of `device`, if it has one.
-    pub fn find(device: &Device) -> Option<Self> {
-        let api = device.driver.api;
-        let properties = device.properties().ok()?;
+    pub fn find(
+        api: &'static Api,
+        start: Start,
+        root: Live<ze_device_handle_t>,
+        device: Live<ze_device_handle_t>,
+    ) -> Option<Self> {
+        let properties = device.get(api.zeDeviceGetProperties).ok()?;
         let is_tile = properties.flags.contains(ze_device_property_flags_t::SUBDEVICE);
         let tile = is_tile.then_some(properties.subdeviceId);
-        let (card, tile) = if device.driver.sysman == Start::Variable {
+        let (card, tile) = if start == Start::Variable {
             // SAFETY: under the variable, a root's core handle is its Sysman handle too.
-            let card = unsafe { Live::new(zes_device_handle_t(device.root.raw().0)) };
+            let card = unsafe { Live::new(zes_device_handle_t(root.raw().0)) };
             card.get(api.zesDeviceGetProperties).ok()?;
             (card, tile)
         } else {
-            if device.driver.sysman == Start::Call {
+            if start == Start::Call {
                 // SAFETY: 0 asks for every kind of driver, and the call may be repeated.
                 unsafe { (api.zesInit)(0) }.ok().ok()?;
             }
             let drivers = live::drivers(api.zesDriverGet).ok()?;
             drivers.into_iter().find_map(|driver| {
                 ask_for(api, driver, properties.uuid.id)
-                    .or_else(|| Some((search(api, driver, device.root)?, tile)))
+                    .or_else(|| Some((search(api, driver, root)?, tile)))
             })?
         };
-        let (pci, memories, clocks, fans, powers) = Default::default();
-        Some(Self {
-            api,
-            card: device.handle.alike(card),
-            tile,
-            pci,
-            memories,
-            clocks,
-            fans,
-            powers,
-        })
+        Some(Self { api, card: device.alike(card), tile })
     }
 
     pub fn pci(&self) -> Option<zes_pci_address_t> {
-        let read = || self.card.get(self.api.zesDevicePciGetProperties).ok();
-        self.pci.get_or_init(read).map(|pci| pci.address)
+        Some(self.card.get(self.api.zesDevicePciGetProperties).ok()?.address)
     }
 
     /// The free bytes of all the device's memory modules.
     pub fn free_memory(&self) -> Option<u64> {
         let (list, get) = (self.api.zesDeviceEnumMemoryModules, self.api.zesMemoryGetProperties);
-        let states = (self.components(&self.memories, list, get))
+        let states = (self.components(list, get))
             .filter(|(_, memory)| self.owns(memory.onSubdevice, memory.subdeviceId))
             .map(|(memory, _)| memory.get(self.api.zesMemoryGetState).ok());
         let states: Vec<_> = states.collect::<Option<_>>()?;
@@ -103,7 +86,7 @@ impl Sysman {
     /// What is slowing any of the device's GPU clocks.
     pub fn throttle_reasons(&self) -> Option<zes_freq_throttle_reason_flags_t> {
         let list = self.api.zesDeviceEnumFrequencyDomains;
-        (self.components(&self.clocks, list, self.api.zesFrequencyGetProperties))
+        (self.components(list, self.api.zesFrequencyGetProperties))
             .filter(|(_, clock)| clock.r#type == zes_freq_domain_t::GPU)
             .filter(|(_, clock)| self.affects(clock.onSubdevice, clock.subdeviceId))
             .filter_map(|(clock, _)| clock.get(self.api.zesFrequencyGetState).ok())
@@ -120,9 +103,9 @@ impl Sysman {
                 .filled(|out| unsafe { (self.api.zesFanGetState)(fan.raw(), percent, out) })
                 .ok()
         };
-        (self.components(&self.fans, self.api.zesDeviceEnumFans, self.api.zesFanGetProperties))
+        (self.components(self.api.zesDeviceEnumFans, self.api.zesFanGetProperties))
             .filter(|(_, fan)| self.affects(fan.onSubdevice, fan.subdeviceId))
-            .filter_map(|(fan, _)| speed(*fan))
+            .filter_map(|(fan, _)| speed(fan))
             .filter(|&speed| speed != UNKNOWN)
             .max()
     }
@@ -130,25 +113,24 @@ impl Sysman {
     /// A limit of the first power domain that spans the device, no more and no less, and knows it.
     pub fn power_limit(&self, limit: fn(&zes_power_properties_t) -> i32) -> Option<i32> {
         let (list, get) = (self.api.zesDeviceEnumPowerDomains, self.api.zesPowerGetProperties);
-        (self.components(&self.powers, list, get))
+        (self.components(list, get))
             .filter(|(_, power)| {
                 (power.onSubdevice.0 != 0).then_some(power.subdeviceId) == self.tile
             })
-            .map(|(_, power)| limit(power))
+            .map(|(_, power)| limit(&power))
             .find(|&milliwatts| milliwatts != UNKNOWN)
     }
 
     /// All the components of one kind, or none if any cannot be read: a part would give a false sum.
-    fn components<'a, H: CType, T: CType>(
+    fn components<H: CType, T: CType>(
         &self,
-        once: &'a Components<H, T>,
         list: List<zes_device_handle_t, H>,
         get: Get<H, T>,
-    ) -> impl Iterator<Item = &'a (Live<H>, T)> {
-        let read = || -> Result<_, ze_result_t> {
+    ) -> impl Iterator<Item = (Live<H>, T)> {
+        let read = || -> Result<Vec<_>, ze_result_t> {
             self.card.children(list)?.into_iter().map(|each| Ok((each, each.get(get)?))).collect()
         };
-        once.get_or_init(|| read().unwrap_or_default()).iter()
+        read().unwrap_or_default().into_iter()
     }
 
     fn owns(&self, on_tile: ze_bool_t, tile: u32) -> bool {

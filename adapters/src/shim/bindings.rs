@@ -1,6 +1,7 @@
 //! Declares the constants and statuses of a C library that is loaded at run time.
 
 use crate::LoadError;
+use ur_conform_expectations::ResultCode;
 
 impl From<ur_conform_bindings::Error> for LoadError {
     fn from(error: ur_conform_bindings::Error) -> Self {
@@ -66,17 +67,16 @@ pub(crate) fn flags(pairs: impl IntoIterator<Item = (bool, u32)>) -> u32 {
     pairs.into_iter().filter(|(holds, _)| *holds).fold(0, |all, (_, flag)| all | flag)
 }
 
-/// Has the C compiler confirm that each expression has the value given, after `prelude`.
-#[cfg(test)]
-#[track_caller]
-pub(crate) fn assert_in_c(prelude: &str, facts: &[(&str, i64)]) {
-    let assertion = |(expression, value): &(&str, i64)| {
-        format!("_Static_assert(({expression}) == {value}, \"{expression}\");\n")
-    };
-    let assertions: String = facts.iter().map(assertion).collect();
-    let file = tempfile::Builder::new().suffix(".c").tempfile().unwrap();
-    std::fs::write(&file, format!("#include <stddef.h>\n{prelude}\n{assertions}")).unwrap();
-    let mut compiler = std::process::Command::new("cc");
-    let output = compiler.arg("-fsyntax-only").arg(file.path()).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+/// The text that `call` writes into a buffer of the size given. The buffer is really larger, so
+/// that a driver which writes too much corrupts nothing.
+pub(crate) fn read_text<E>(
+    call: impl FnOnce(*mut u8, u16) -> Result<(), E>,
+) -> Result<String, ResultCode>
+where
+    ResultCode: From<E>,
+{
+    const SIZE: u16 = 256;
+    let mut buffer = [0; 4 * SIZE as usize];
+    call(buffer.as_mut_ptr(), SIZE)?;
+    Ok(text(&buffer[..SIZE.into()]))
 }

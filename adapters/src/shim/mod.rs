@@ -6,12 +6,16 @@ pub(crate) mod bindings;
 mod contract;
 mod dialect;
 mod lacking;
+mod memo;
+#[cfg(test)]
+pub(crate) mod tests;
 pub mod ur_values;
 
 pub use answer::{Answer, Encode, Reply, Signed, UNSUPPORTED, derived, fixed, said};
 pub use contract::load;
 pub use dialect::Dialect;
 pub(crate) use lacking::lacking;
+pub(crate) use memo::{LIVE, Memo};
 
 use crate::{CallError, DriverTest, Missing, NativeGetter};
 

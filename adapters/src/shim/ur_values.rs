@@ -1,4 +1,4 @@
-//! The values of UR's enums and flags, as the shims answer with them. They are written out
+//! The values of UR's enums and flags that the shims answer with. They are written out
 //! here, and not read from the table, so that the domain check of a shim can fail.
 
 macro_rules! values {
@@ -14,7 +14,6 @@ macro_rules! values {
 values! {
     device_type, "ur_device_type_t" {
         DEFAULT = 1,
-        ALL = 2,
         GPU = 3,
         CPU = 4,
         FPGA = 5,
@@ -37,18 +36,9 @@ values! {
         PROFILING_ENABLE = 1 << 1,
         ON_DEVICE = 1 << 2,
         ON_DEVICE_DEFAULT = 1 << 3,
-        DISCARD_EVENTS = 1 << 4,
-        PRIORITY_LOW = 1 << 5,
-        PRIORITY_HIGH = 1 << 6,
-        SUBMISSION_BATCHED = 1 << 7,
-        SUBMISSION_IMMEDIATE = 1 << 8,
-        USE_DEFAULT_STREAM = 1 << 9,
-        SYNC_WITH_DEFAULT_STREAM = 1 << 10,
-        LOW_POWER_EVENTS_SUPPORT_EXP = 1 << 11,
     }
     cache_type, "ur_device_mem_cache_type_t" {
         NONE = 0,
-        READ_ONLY_CACHE = 1,
         READ_WRITE_CACHE = 2,
     }
     local_mem_type, "ur_device_local_mem_type_t" {
@@ -64,7 +54,6 @@ values! {
         EQUALLY = 0x1086,
         BY_COUNTS = 0x1087,
         BY_AFFINITY_DOMAIN = 0x1088,
-        BY_CSLICE = 0x1089,
     }
     affinity, "ur_device_affinity_domain_flag_t" {
         NUMA = 1 << 0,
@@ -122,12 +111,9 @@ values! {
         STORE = 1 << 1,
     }
     backend, "ur_backend_t" {
-        UNKNOWN = 0,
         LEVEL_ZERO = 1,
         OPENCL = 2,
         CUDA = 3,
-        HIP = 4,
         NATIVE_CPU = 5,
-        OFFLOAD = 0x100,
     }
 }

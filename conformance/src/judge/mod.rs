@@ -143,7 +143,10 @@ impl Judgement {
             }
             let call = match record.ending {
                 Ending::Died(_, call) => {
-                    call.map(Call::name).or(log::in_flight(&record.steps)).unwrap_or(what)
+                    // For a getter of UR's, the way in which it was called says more than its name.
+                    let function = log::in_flight(&record.steps);
+                    let native = function.filter(|name| !name.starts_with("ur"));
+                    native.or(call.map(Call::name)).or(function).unwrap_or(what)
                 }
                 _ => what,
             };

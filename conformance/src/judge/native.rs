@@ -3,8 +3,8 @@
 
 use super::DeviceResult;
 use super::Reading;
-use crate::model::{Opinion, Statement};
-use ur_conform_adapters::shim::Answer;
+use crate::model::Opinion;
+use ur_conform_adapters::shim::{Answer, Reply};
 use ur_conform_expectations::native::{self, Agreement, Api, NativeAnswer, Origin};
 use ur_conform_expectations::{Check, Query, Severity, Value, Violation};
 
@@ -55,7 +55,7 @@ fn compare(
         true => (Origin::Ur(api), own.as_ref()),
         false => (Origin::Shim(own.as_ref()?), None),
     };
-    if let Some(Err(code)) = statement(device, &query.name).map(|it| &it.reply)
+    if let Some(Err(code)) = reply(device, &query.name)
         && let Some(violation) = native::unanswered(query, api, *code)
     {
         return Some(Some(violation));
@@ -72,16 +72,14 @@ fn compare(
     compared
 }
 
-fn statement<'a>(device: &'a DeviceResult, name: &str) -> Option<&'a Statement> {
-    let (statements, query) = (&device.opinion.as_ref()?.statements, device.table.position(name)?);
-    Some(&statements[statements.binary_search_by_key(&query, |it| it.query).ok()?])
+fn reply<'a>(device: &'a DeviceResult, name: &str) -> Option<&'a Reply> {
+    device.opinion.as_ref()?.replies.get(&device.table.position(name)?)
 }
 
 /// What the API beneath `device` said to the query `name`.
 fn answer<'a>(device: &'a DeviceResult, name: &str) -> Option<NativeAnswer<'a>> {
-    let Statement { query, reply } = statement(device, name)?;
-    let Answer { bytes, source, derived, alternatives } = reply.as_ref().ok()?;
-    let ty = &device.table.queries[*query].ty;
+    let Answer { bytes, source, derived, alternatives } = reply(device, name)?.as_ref().ok()?;
+    let ty = &device.table.find(name)?.ty;
     let alternatives =
         alternatives.iter().filter_map(|(bytes, source)| Some((ty.decode(bytes)?, &**source)));
     Some(NativeAnswer {

@@ -15,7 +15,7 @@ mod test;
 pub(crate) use call::Call;
 pub(crate) use device::{Device, Member};
 pub(crate) use finding::{Citation, Finding};
-pub(crate) use native::{Opinion, Statement};
+pub(crate) use native::Opinion;
 pub(crate) use observation::{Observation, UNWRITTEN};
 pub(crate) use outcome::{Basis, Mismatch, Outcome};
 pub(crate) use record::{Death, Ending, Listing, Record, Reply, SanitizerReport};

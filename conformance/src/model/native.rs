@@ -1,6 +1,7 @@
 //! What the API beneath a device says of it.
 
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use ur_conform_adapters::shim::Reply;
 use ur_conform_expectations::native::Api;
 
@@ -8,15 +9,8 @@ use ur_conform_expectations::native::Api;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Opinion {
     pub api: Api,
-    /// By rising position in the table.
-    pub statements: Vec<Statement>,
+    /// What the shim had from the driver, or how asking failed, by position in the table.
+    pub replies: BTreeMap<usize, Reply>,
     /// Why the shim could not take the device, where that is no fault of the driver's.
     pub obstacle: Option<String>,
-}
-
-/// What the shim had from the driver for one query, or how asking for it failed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Statement {
-    pub query: usize,
-    pub reply: Reply,
 }

@@ -1,7 +1,7 @@
 //! Asking the native API about a device, through our shim.
 
 use super::CallLog;
-use crate::model::{Opinion, Statement};
+use crate::model::Opinion;
 use ur_conform_adapters::shim::{Dialect, UNSUPPORTED};
 use ur_conform_adapters::{Adapter, Handle, LoadError, Missing, adopt};
 use ur_conform_expectations::Table;
@@ -22,14 +22,14 @@ pub(super) fn consult(
         Ok(shim) => shim,
         Err(LoadError::Failed(error)) => return Err(Missing::Failed(error)),
         Err(absent) => {
-            return Ok(Opinion { api, statements: Vec::new(), obstacle: Some(absent.to_string()) });
+            return Ok(Opinion { api, replies: [].into(), obstacle: Some(absent.to_string()) });
         }
     };
-    let statement = |&query: &usize| {
+    let reply = |&query: &usize| {
         log.heartbeat();
         let reply = shim.answer(&table.queries[query].name);
         let is_constant = reply.as_ref().is_ok_and(|answer| answer.source.is_none());
-        (reply != UNSUPPORTED && !is_constant).then_some(Statement { query, reply })
+        (reply != UNSUPPORTED && !is_constant).then_some((query, reply))
     };
-    Ok(Opinion { api, statements: queries.iter().filter_map(statement).collect(), obstacle: None })
+    Ok(Opinion { api, replies: queries.iter().filter_map(reply).collect(), obstacle: None })
 }

@@ -50,6 +50,16 @@ fn a_native_library_that_cannot_be_loaded_is_a_warning() {
     suite.run(&["--strict", "::VENDOR_ID"]).exits(1).says("libcuda.so.1");
 }
 
+#[rstest]
+#[case::beneath_a_shim("cuda", "MAX_CLOCK_FREQUENCY")]
+#[case::in_a_second_opinion("ur", "native_handle")]
+fn a_crash_names_the_native_function(#[case] backend: &str, #[case] test: &str) {
+    let run = over_cuda("", "abort:13=1").run(&["--backend", backend, "::MAX_CLOCK_FREQUENCY"]);
+    let test = run.exits(1).test(test);
+    assert_eq!(test.found(), ["crash SIGABRT"]);
+    assert!(test["findings"].to_string().contains("cuDeviceGetAttribute"), "{run}");
+}
+
 #[test]
 fn one_crashing_opencl_parameter_costs_no_other() {
     let (vendor_id, suite) = (0x1001, Suite::new());

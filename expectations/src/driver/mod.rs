@@ -54,8 +54,8 @@ impl Contract {
         }
     }
 
-    /// The checks that its test makes.
-    pub fn checks(self) -> &'static [Check] {
+    /// The checks that its test may make.
+    fn checks(self) -> &'static [Check] {
         use Check::*;
         match self {
             Self::ClSizes => &[Supported, Size],
@@ -70,6 +70,30 @@ impl Contract {
                 &[Supported, Size, Read, Bounds, Written, String, Domain, ShortBuffer, Stable]
             }
         }
+    }
+
+    /// The checks that could have failed on the way to `anomaly`.
+    pub fn checked(self, output: &Output, anomaly: Anomaly<'_>) -> impl Iterator<Item = Check> {
+        use Check::*;
+        let has_size = output.is_array || self == Self::ClSizes;
+        let reached: &[Check] = match anomaly {
+            Anomaly::Returned(Buffer::None, ..) => &[Supported, Arguments],
+            Anomaly::Told(Buffer::None, ..) if has_size => &[Size],
+            Anomaly::Returned(Buffer::Exact | Buffer::Short(0), ..) => &[Bounds],
+            Anomaly::Returned(Buffer::Larger, ..) => &[Read],
+            Anomaly::Returned(Buffer::Short(_), ..) => &[ShortBuffer],
+            Anomaly::Value(member, _) => match member.kind {
+                MemberKind::Text | MemberKind::Name => &[Written, Stable, String],
+                MemberKind::Bool | MemberKind::Enum(_) | MemberKind::Flags(_) => {
+                    &[Written, Stable, Domain]
+                }
+                MemberKind::Handle(_) => &[Handle],
+                _ if member.path == "numSubGroupSizes" => &[Written, Stable, Size],
+                _ => &[Written, Stable],
+            },
+            _ => &[],
+        };
+        reached.iter().copied().filter(move |check| self.checks().contains(check))
     }
 
     /// The finding, if any, for what the getter of `output` did.

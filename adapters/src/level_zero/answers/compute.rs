@@ -28,7 +28,7 @@ pub fn answer(device: &Device, query: &str) -> Reply {
         || compute().map(|it| it.subGroupSizes.into_iter().take(size(it.numSubGroupSizes)));
     let spirv = || module().map(|it| it.spirvVersionSupported);
     let groups = |kind| {
-        device.queue_groups().map(|all| all.iter().filter(move |it| it.flags.contains(kind)))
+        device.queue_groups().map(|all| all.into_iter().filter(move |it| it.flags.contains(kind)))
     };
     let topology = "zeDeviceGetProperties.numSlices * numSubslicesPerSlice * numEUsPerSubslice";
     macro_rules! xe {
@@ -212,7 +212,7 @@ fn vector_width(device: &Device, query: &str) -> Reply {
         return ELSEWHERE;
     };
     // Each SIMD mode has an entry, and the first is for the widest. An adapter may pick any.
-    let mut widths = device.vector_widths()?.into_iter().flatten().map(|it| both(it)[which]);
+    let mut widths = device.vector_widths()?.into_iter().flatten().map(|it| both(&it)[which]);
     match widths.next() {
         Some(width) => Ok(said(width, WIDTHS)?.or(widths, WIDTHS)),
         None => fixed(SCALAR),

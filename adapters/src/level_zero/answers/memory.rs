@@ -15,7 +15,7 @@ const LINE: &str = "ze_device_cache_line_size_ext_t.cacheLineSize";
 const BANDWIDTH: &str = "ze_device_memory_ext_properties_t.readBandwidth, writeBandwidth";
 
 pub fn answer(device: &Device, query: &str) -> Reply {
-    let memories = || device.memories().map(|all| all.iter());
+    let memories = || device.memories().map(Vec::into_iter);
     let total =
         || Ok::<_, ResultCode>(memories()?.map(|it| it.totalSize).fold(0, u64::saturating_add));
     // UR has room for one cache, and the largest is the one in front of global memory.
@@ -37,14 +37,16 @@ pub fn answer(device: &Device, query: &str) -> Reply {
             // Sysman also counts what the driver keeps back from applications.
             Some(free) => said(free.min(total()?), "zesMemoryGetState.free"),
             None => said_if(
-                device.usable_memory()?,
+                device.usable()?.map(|it| it.currUsableMemSize),
                 "ze_device_usablemem_size_ext_properties_t.currUsableMemSize",
             ),
         },
         "MAX_MEM_ALLOC_SIZE" => {
             let limit = device.properties()?.maxMemAllocSize;
             let answer = said(limit, "zeDeviceGetProperties.maxMemAllocSize")?;
-            Ok(match device.driver.relaxed_limits {
+            // This tells UR to allocate past the driver's limit, up to all of the memory.
+            let relaxed = std::env::var("UR_L0_ENABLE_RELAXED_ALLOCATION_LIMITS");
+            Ok(match relaxed.is_ok_and(|value| value.trim() != "0") {
                 true => answer.or([total()?], TOTAL).or(device.physical_size(), PHYSICAL),
                 false => answer,
             })

@@ -12,7 +12,7 @@ mod memory;
 mod power;
 
 use super::device::Device;
-use crate::shim::{Encode, Reply, UNSUPPORTED, fixed, lacking, said};
+use crate::shim::{Encode, LIVE, Reply, UNSUPPORTED, fixed, lacking, said};
 use ur_conform_expectations::ResultCode;
 
 /// A file's reply to a query that is another file's.
@@ -21,17 +21,13 @@ const ELSEWHERE: Reply = Err(ResultCode::INVALID_ENUMERATION);
 /// The source of an answer that follows from the driver's list of extensions.
 const EXTENSIONS: &str = "zeDriverGetExtensionProperties.name";
 
-/// These are read anew each time, so two reads may differ though the driver wrote both.
-const LIVE: [&str; 4] =
-    ["AVAILABLE", "GLOBAL_MEM_FREE", "CURRENT_CLOCK_THROTTLE_REASONS", "FAN_SPEED"];
-
 /// A member that the driver never wrote is not its word. Such a member shows where the answer
 /// depends on what the structures held before the driver was called.
 pub fn answer(device: &Device, query: &str) -> Reply {
     let answer = translate(device, query)?;
     let is_written =
-        || translate(device.filled_with_ones(), query).is_ok_and(|it| it.bytes == answer.bytes);
-    // The page size is in no structure, and costs a context.
+        || translate(&device.filled_with_ones(), query).is_ok_and(|it| it.bytes == answer.bytes);
+    // Two reads of a live value may differ anyway. The page size is in no structure.
     let is_exempt = LIVE.contains(&query) || query == "VIRTUAL_MEMORY_SUPPORT";
     if answer.source.is_none() || is_exempt || is_written() {
         Ok(answer)

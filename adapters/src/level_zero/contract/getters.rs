@@ -22,7 +22,6 @@ const UNKNOWN_STRUCTURE: &[u32] = &[
 /// Makes the getters of one call on one device.
 pub struct Getters<'a> {
     device: &'a Device,
-    api: &'static Api,
     call: &'static str,
     is_extension: bool,
 }
@@ -45,7 +44,7 @@ impl<'a> Getters<'a> {
         {
             return Err(Missing::Unsupported(format!("the driver does not list {extension}")));
         }
-        Ok(Self { device, api: device.driver.api, call, is_extension: extension.is_some() })
+        Ok(Self { device, call, is_extension: extension.is_some() })
     }
 
     pub fn loader(&self) -> Result<[(); 1], Missing> {
@@ -60,19 +59,19 @@ impl<'a> Getters<'a> {
         Ok(vec![self.device.handle])
     }
 
-    pub fn with_memory(&self) -> Subjects<ze_device_handle_t> {
-        let has_any = self.device.memories().is_ok_and(|all| !all.is_empty());
-        some(has_any.then_some(self.device.handle), "the call gives no element to extend")
-    }
-
-    pub fn with_cache(&self) -> Subjects<ze_device_handle_t> {
-        let has_any = self.device.caches().is_ok_and(|all| !all.is_empty());
+    /// The device, if `list` gives it an element to extend.
+    pub fn having<T: CType>(
+        &self,
+        list: List<ze_device_handle_t, T>,
+    ) -> Subjects<ze_device_handle_t> {
+        let has_any = self.device.handle.list(list).is_ok_and(|all| !all.is_empty());
         some(has_any.then_some(self.device.handle), "the call gives no element to extend")
     }
 
     /// Another root of the same driver. One is enough, and keeps a run linear in the devices.
     pub fn peer(&self) -> Subjects<ze_device_handle_t> {
-        let roots = self.device.driver.handle.children(self.api.zeDeviceGet).unwrap_or_default();
+        let driver = &self.device.driver;
+        let roots = driver.handle.children(driver.api.zeDeviceGet).unwrap_or_default();
         let other = roots.into_iter().find(|root| *root != self.device.root);
         some(other, "the driver has no second device")
     }
@@ -81,23 +80,7 @@ impl<'a> Getters<'a> {
         some(self.device.sysman().map(|sysman| sysman.card), "the driver has no Sysman")
     }
 
-    pub fn memories(&self) -> Subjects<zes_mem_handle_t> {
-        self.components(self.api.zesDeviceEnumMemoryModules)
-    }
-
-    pub fn clocks(&self) -> Subjects<zes_freq_handle_t> {
-        self.components(self.api.zesDeviceEnumFrequencyDomains)
-    }
-
-    pub fn fans(&self) -> Subjects<zes_fan_handle_t> {
-        self.components(self.api.zesDeviceEnumFans)
-    }
-
-    pub fn powers(&self) -> Subjects<zes_pwr_handle_t> {
-        self.components(self.api.zesDeviceEnumPowerDomains)
-    }
-
-    fn components<H: CType>(&self, list: List<zes_device_handle_t, H>) -> Subjects<H> {
+    pub fn each<H: CType>(&self, list: List<zes_device_handle_t, H>) -> Subjects<H> {
         some(self.card()?[0].children(list).unwrap_or_default(), "Sysman lists no such component")
     }
 }
@@ -149,22 +132,6 @@ impl Getters<'_> {
         })
     }
 
-    pub fn second<T: Properties, E: Properties>(
-        &self,
-        on: DeviceHandle,
-        call: Get<ze_device_handle_t, T>,
-    ) -> NativeGetter {
-        behind_unknown(self.chained::<T, E>(on, call))
-    }
-
-    pub fn second_of_first<T: Properties, E: Properties>(
-        &self,
-        on: DeviceHandle,
-        call: List<ze_device_handle_t, T>,
-    ) -> NativeGetter {
-        behind_unknown(self.chained_to_first::<T, E>(on, call))
-    }
-
     /// A structure has no count to ask for.
     fn structure<T: CType>(&self, call: impl Fn(*mut T) -> ze_result_t + 'static) -> NativeGetter {
         self.getter(false, move |count, out: *mut T| {
@@ -207,7 +174,7 @@ impl Getters<'_> {
 }
 
 /// The same getter of a chained structure, with one of an unknown type before that.
-fn behind_unknown(NativeGetter { output, function, .. }: NativeGetter) -> NativeGetter {
+pub fn behind_unknown(NativeGetter { output, function, .. }: NativeGetter) -> NativeGetter {
     let function = Box::new(move |size, value: *mut u8, size_ret| {
         let mut first = unknown_structure(value.expose_provenance());
         function(size, if value.is_null() { value } else { first.as_mut_ptr().cast() }, size_ret)

@@ -5,17 +5,17 @@ mod getters;
 
 use super::device::Device;
 use crate::{DriverTest, Missing, NativeGetter};
-use getters::Getters;
+use getters::{Getters, behind_unknown};
 use level_zero_sys::*;
 use ur_conform_expectations::driver::Contract;
 
 /// Each row is `name: shape(what it is called on, the call)`, and [`Getters`] has a method for each
 /// shape and subject. A row with `if` needs the driver to list that extension.
 macro_rules! tests {
-    ($($name:ident: $shape:ident $(<$chained:ty>)? ($on:ident, $call:ident) $(if $extension:ident)?;)*) => {
+    ($($name:ident: $shape:ident $(<$chained:ty>)? ($on:ident $(($list:ident))?, $call:ident) $(if $extension:ident)? $(, $behind:ident)?;)*) => {
         pub const TESTS: &[DriverTest] = &[$(DriverTest {
             name: stringify!($name),
-            contract: tests!(@contract $shape),
+            contract: tests!(@contract $($behind)? $shape),
             parts: || vec![stringify!($call)],
             status: |code| ze_result_t(code.0).to_string(),
         }),*];
@@ -27,7 +27,7 @@ macro_rules! tests {
                     let extension = None$(.or(Some(extension::$extension)))?;
                     let getters = Getters::new(device, stringify!($call), extension)?;
                     let getter = |on| getters.$shape$(::<_, $chained>)?(on, device.driver.api.$call);
-                    Ok(getters.$on()?.into_iter().map(getter).collect())
+                    Ok(getters.$on($(device.driver.api.$list)?)?.into_iter().map(getter)$(.map($behind))?.collect())
                 })*
                 other => Err(Missing::Unsupported(format!("Level Zero has no test {other}"))),
             }
@@ -37,8 +37,7 @@ macro_rules! tests {
     (@contract drivers) => { Contract::ZeList };
     (@contract chained) => { Contract::ZeExtension };
     (@contract chained_to_first) => { Contract::ZeExtension };
-    (@contract second) => { Contract::ZeChain };
-    (@contract second_of_first) => { Contract::ZeChain };
+    (@contract behind_unknown $shape:ident) => { Contract::ZeChain };
     (@contract $other:ident) => { Contract::ZeStructure };
 }
 
@@ -68,21 +67,21 @@ tests! {
     ze_device_ip_version_ext: chained<ze_device_ip_version_ext_t>(device, zeDeviceGetProperties) if IP_VERSION;
     ze_mutable_command_list_exp_properties: chained<ze_mutable_command_list_exp_properties_t>(device, zeDeviceGetProperties) if MUTABLE_COMMAND_LIST;
     ze_float_atomic_ext_properties: chained<ze_float_atomic_ext_properties_t>(device, zeDeviceGetModuleProperties) if FLOAT_ATOMICS;
-    ze_device_memory_ext_properties: chained_to_first<ze_device_memory_ext_properties_t>(with_memory, zeDeviceGetMemoryProperties) if MEMORY_PROPERTIES;
-    ze_device_cache_line_size_ext: chained_to_first<ze_device_cache_line_size_ext_t>(with_cache, zeDeviceGetCacheProperties) if CACHE_LINE_SIZE;
+    ze_device_memory_ext_properties: chained_to_first<ze_device_memory_ext_properties_t>(having(zeDeviceGetMemoryProperties), zeDeviceGetMemoryProperties) if MEMORY_PROPERTIES;
+    ze_device_cache_line_size_ext: chained_to_first<ze_device_cache_line_size_ext_t>(having(zeDeviceGetCacheProperties), zeDeviceGetCacheProperties) if CACHE_LINE_SIZE;
 
-    ze_device_properties_chain: second<ze_eu_count_ext_t>(device, zeDeviceGetProperties) if EU_COUNT;
-    ze_device_module_properties_chain: second<ze_float_atomic_ext_properties_t>(device, zeDeviceGetModuleProperties) if FLOAT_ATOMICS;
-    ze_device_memory_properties_chain: second_of_first<ze_device_memory_ext_properties_t>(with_memory, zeDeviceGetMemoryProperties) if MEMORY_PROPERTIES;
+    ze_device_properties_chain: chained<ze_eu_count_ext_t>(device, zeDeviceGetProperties) if EU_COUNT, behind_unknown;
+    ze_device_module_properties_chain: chained<ze_float_atomic_ext_properties_t>(device, zeDeviceGetModuleProperties) if FLOAT_ATOMICS, behind_unknown;
+    ze_device_memory_properties_chain: chained_to_first<ze_device_memory_ext_properties_t>(having(zeDeviceGetMemoryProperties), zeDeviceGetMemoryProperties) if MEMORY_PROPERTIES, behind_unknown;
 
     zes_device_get_properties: one(card, zesDeviceGetProperties);
     zes_device_pci_get_properties: one(card, zesDevicePciGetProperties);
     zes_device_enum_memory_modules: list(card, zesDeviceEnumMemoryModules);
-    zes_memory_get_properties: one(memories, zesMemoryGetProperties);
+    zes_memory_get_properties: one(each(zesDeviceEnumMemoryModules), zesMemoryGetProperties);
     zes_device_enum_frequency_domains: list(card, zesDeviceEnumFrequencyDomains);
-    zes_frequency_get_properties: one(clocks, zesFrequencyGetProperties);
+    zes_frequency_get_properties: one(each(zesDeviceEnumFrequencyDomains), zesFrequencyGetProperties);
     zes_device_enum_fans: list(card, zesDeviceEnumFans);
-    zes_fan_get_properties: one(fans, zesFanGetProperties);
+    zes_fan_get_properties: one(each(zesDeviceEnumFans), zesFanGetProperties);
     zes_device_enum_power_domains: list(card, zesDeviceEnumPowerDomains);
-    zes_power_get_properties: one(powers, zesPowerGetProperties);
+    zes_power_get_properties: one(each(zesDeviceEnumPowerDomains), zesPowerGetProperties);
 }

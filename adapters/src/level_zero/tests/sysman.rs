@@ -54,7 +54,7 @@ fn live_values_are_read_afresh() {
     assert_said(device, "GLOBAL_MEM_FREE", GIB);
     put(ON_TILE[1], &[with!(zes_mem_state_t { free: u64::MAX })]);
     assert_said(device, "GLOBAL_MEM_FREE", 8 * GIB);
-    assert_eq!(calls("zes_mem_properties_t"), 2);
+    assert_eq!(calls("zesInit"), 1);
 }
 
 #[test]

@@ -5,7 +5,7 @@ mod answers;
 
 use super::params::*;
 use super::sys::*;
-use crate::shim::bindings::assert_in_c;
+use crate::shim::tests::assert_in_c;
 
 #[test]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]

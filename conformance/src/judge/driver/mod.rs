@@ -16,15 +16,16 @@ pub(super) fn judge(test: &DriverTest, records: &[Record]) -> Judgement {
     for (name, record) in (test.parts)().into_iter().zip(records) {
         let mut part = Judgement::default();
         part.endings([record], name);
-        for violation in &mut part.violations {
-            violation.detail.get_or_insert_with(|| name.into());
+        for violation in part.violations.iter_mut().filter(|it| it.call != name) {
+            let how = violation.detail.take().map(|detail| format!(": {detail}"));
+            violation.detail = Some(name.to_owned() + &how.unwrap_or_default());
         }
         if let Some(Reply::Outputs(outputs)) = record.reply() {
-            part.checked.extend(test.contract.checks());
             // The calls of each getter start by asking for the size.
             let calls = record.seen.chunk_by(|_, next| next.call != Call::Size);
             for (output, seen) in outputs.iter().zip(calls) {
                 anomalies(test, output, seen, &mut |anomaly| {
+                    part.checked.extend(test.contract.checked(output, anomaly));
                     part.violations.extend(test.contract.judge(output, anomaly));
                 });
             }
@@ -81,7 +82,7 @@ fn anomalies(
             && !told(call).is_some_and(|size| output.allows(size))
         {
             found(Anomaly::Size(told(call)));
-        } else if call.call != Call::Size && call.succeeded() && call.size.is_some() {
+        } else if call.succeeded() && call.size.is_some() {
             found(Anomaly::Told(buffer, told(call), size));
         }
         // What follows would only repeat that the plainest read fails.

@@ -93,6 +93,22 @@ fn a_fault_is_found(#[case] on: (&str, &str), #[case] fault: Fault, #[case] expe
     assert_eq!(found(&*device, on.0), expected);
 }
 
+#[rstest]
+#[case(PROPERTIES, Fails(ze_result_t::ERROR_UNKNOWN), "supported bounds")]
+#[case(PROPERTIES, KeepsCount, "supported bounds written string domain stable")]
+#[case(TILE_LIST, DropsNul, "supported size read bounds written short_buffer stable")]
+fn only_a_check_that_could_fail_has_run(
+    #[case] on: (&str, &str),
+    #[case] fault: Fault,
+    #[case] checks: &str,
+) {
+    let device = root();
+    spoil(on.1, fault);
+    let checked = run(&*device, on.0).into_test(String::new(), None, "", None).checked;
+    let names = Vec::from_iter(checked.iter().map(|check| check.name())).join(" ");
+    assert_eq!(names, format!("{checks} crash timeout"));
+}
+
 #[test]
 fn a_member_that_has_no_meaning_may_be_left_alone() {
     let device = root();
