@@ -96,11 +96,21 @@ fn stack(body: &[&str]) -> Vec<String> {
         if !in_suite {
             // The number and the address of a frame say nothing once the process has gone.
             let frame = line.strip_prefix('#').and_then(|frame| frame.splitn(3, ' ').nth(2));
-            lines.push(frame.map_or(line, |frame| frame.trim().trim_start_matches("in ")).into());
+            lines.push(frame.map_or_else(|| line.into(), like_ours));
         }
     }
     lines.truncate(MOST_LINES);
     lines
+}
+
+/// A sanitizer's frame that has no source line, in the form that can be given one later.
+fn like_ours(frame: &str) -> String {
+    let frame = frame.split(" (BuildId").next().unwrap_or(frame).trim().trim_start_matches("in ");
+    match frame.strip_suffix(')').and_then(|frame| frame.rsplit_once("(/")) {
+        Some(("", place)) => format!("/{place}"),
+        Some((function, place)) => format!("/{place} in {}", function.trim()),
+        None => frame.into(),
+    }
 }
 
 #[cfg(test)]
@@ -119,7 +129,7 @@ mod tests {
         assert_eq!(reports[0].error, "AddressSanitizer: attempting double-free on 0x60");
         assert_eq!(
             reports[0].stack,
-            ["drop_it a.c:4", "freed by thread T0 here:", "(/lib/a.so+0x9)"]
+            ["drop_it a.c:4", "freed by thread T0 here:", "/lib/a.so+0x9"]
         );
     }
 

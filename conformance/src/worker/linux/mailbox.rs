@@ -13,7 +13,8 @@ use std::io::{self, Seek, SeekFrom, Write};
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicUsize, Ordering::Acquire, Ordering::Release};
 
-const CAPACITY: usize = 16 << 10;
+/// Small, since `ulimit -f` binds a file in memory too.
+const CAPACITY: usize = 8 << 10;
 
 #[repr(C)]
 struct Counters {

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::sync::atomic::{AtomicPtr, Ordering::SeqCst};
 
 /// The bytes that the text of a stack may take.
-pub(super) const SIZE: usize = 16 << 10;
+pub(super) const SIZE: usize = 8 << 10;
 const MOST_FRAMES: usize = 64;
 
 /// Where the harness looks for the stack. Without it, the stack goes to standard error.
