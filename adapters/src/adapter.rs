@@ -18,7 +18,7 @@ impl Handle {
 
 /// The arguments that a getter takes before the query's number, in C's order, then zeros:
 /// `[device, 0, 0]`, `[kernel, device, 0]`, `[context, start, size]`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Target(pub [usize; 3]);
 
 impl From<Handle> for Target {

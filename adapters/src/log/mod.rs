@@ -9,12 +9,12 @@ mod data;
 pub use call::{Argument, Call, Name, OUT, Record};
 pub use data::Data;
 
-use crate::Handle;
+use crate::{Handle, Target};
 use serde::{Deserialize, Serialize};
 use std::sync::OnceLock;
 use std::time::Duration;
 use ur_conform_bindings::Event;
-use ur_conform_expectations::ResultCode;
+use ur_conform_expectations::{Getter, Query, ResultCode};
 
 /// What the host's allocations are aligned to: the largest page that hosts have by default.
 pub const PAGE: usize = 64 << 10;
@@ -29,6 +29,10 @@ pub enum Step {
     /// The latest call of this function has returned this result. For a call of UR, the outputs
     /// are what it wrote to each [`Argument::Output`].
     Return(Name, ResultCode, Vec<Vec<u8>>),
+    /// A query is about to be probed. Those calls are many and alike, so they are recorded apart.
+    Query(Box<QueryStep>),
+    /// The next step makes or prepares an object that later tests share.
+    Shared,
     /// The host has allocated so many zeroed bytes.
     Allocate(Handle, usize),
     /// The host has written to memory.
@@ -39,6 +43,47 @@ pub enum Step {
     Expect(Expectation, bool),
     /// No small program can show what the test does, for this reason.
     Unreproducible(Name),
+}
+
+/// A query, and what it is put to.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct QueryStep {
+    /// The function that answers it.
+    pub getter: Getter,
+    /// Its number in that function's enum.
+    pub number: u32,
+    /// The arguments before the number.
+    pub target: Target,
+    /// The pointer that the buffer holds before a read, if the answer is written through one.
+    pub input: Option<Handle>,
+    /// Whether the getter takes no buffer size.
+    pub sizeless: bool,
+    /// The size of the buffer, where the harness chose it.
+    pub size: Option<usize>,
+    /// The objects that the answer could name, if it is a handle.
+    pub objects: Vec<(Name, Handle)>,
+}
+
+impl QueryStep {
+    /// `query`, put to `target`.
+    pub fn new(query: &Query, target: Target) -> Self {
+        let (input, sizeless, size, objects) = Default::default();
+        Self { getter: query.getter, number: query.number, target, input, sizeless, size, objects }
+    }
+}
+
+impl Step {
+    /// Whether `handle` is a parameter of it, or in a list that is.
+    pub fn mentions(&self, handle: Handle) -> bool {
+        let own = Argument::Handle(handle);
+        match self {
+            Self::Call(call) => call.arguments.iter().any(|(_, value)| {
+                *value == own || matches!(value, Argument::List(all) if all.contains(&own))
+            }),
+            Self::Query(query) => query.target.0.contains(&handle.0),
+            _ => false,
+        }
+    }
 }
 
 /// What a test holds the driver to.

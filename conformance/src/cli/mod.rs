@@ -8,6 +8,7 @@ mod info;
 mod known_failures;
 mod list;
 mod report;
+mod repro;
 pub(crate) mod review;
 pub(crate) mod run;
 mod setup;
@@ -43,6 +44,9 @@ enum Command {
     /// Run the tests (the default)
     #[command(after_help = EXITS)]
     Run(run::Args),
+    /// Run one test, and print a C program that shows its finding
+    #[command(after_help = repro::EXITS)]
+    Repro(repro::Args),
     /// Print the id of each test that `run` would run
     List(list::Args),
     /// Print each device's properties
@@ -70,6 +74,7 @@ pub(crate) fn main(libraries: &[Library]) -> Result<Exit, Failure> {
     let cli = parsed.unwrap_or_else(|error| error.exit());
     match cli.command.unwrap_or(Command::Run(cli.run)) {
         Command::Run(args) => args.run(libraries),
+        Command::Repro(args) => args.run(libraries),
         Command::List(args) => args.run(libraries),
         Command::Info(args) => args.run(libraries),
         Command::Explain(args) => args.run(),

@@ -91,6 +91,7 @@ impl SetupArgs {
             ..self.selectors.recorded()
         };
         Ok(Setup {
+            keeps_records: false,
             libraries,
             selection,
             recorded,

@@ -52,6 +52,8 @@ pub(crate) struct TestResult {
     pub reading: Reading,
     /// It was not asked for, and is reported only if it has something to say.
     pub incidental: bool,
+    /// What it was judged from, where a reproducer is wanted.
+    pub records: Vec<Record>,
 }
 
 impl<'a> DeviceRun<'a> {
@@ -78,13 +80,13 @@ type Judged = BTreeMap<usize, (Judgement, Reading)>;
 /// Judges every test of `runs`, whose answers are `layered` if they came through UR.
 pub(crate) fn devices(
     plan: &Plan<'_>,
-    mut runs: Vec<DeviceRun<'_>>,
+    runs: &mut [DeviceRun<'_>],
     layered: bool,
 ) -> Vec<DeviceResult> {
     let table = &plan.table;
     runs.iter_mut().for_each(|run| blockers::blame_the_unexplained(run, table));
     let blockers =
-        if plan.depth == Depth::Full { blockers::find(plan, &runs) } else { BTreeSet::new() };
+        if plan.depth == Depth::Full { blockers::find(plan, runs) } else { BTreeSet::new() };
     let judge_queries = |run: &DeviceRun<'_>| -> Judged {
         let judge = |index: usize, evidence| {
             super::query::query(&table.queries[index], &run.device, evidence)
@@ -93,7 +95,7 @@ pub(crate) fn devices(
     };
     let judged: Vec<Judged> = runs.iter().map(judge_queries).collect();
 
-    let judge_device = |(position, mut run): (usize, DeviceRun<'_>)| {
+    let judge_device = |(position, run): (usize, &DeviceRun<'_>)| {
         let (id, own) = (run.device.id.clone(), &judged[position]);
         let result =
             |judgement: Judgement, family: &str, name: &str, query: Option<usize>, incidental| {
@@ -101,15 +103,21 @@ pub(crate) fn devices(
                 let test =
                     judgement.into_test([&id, family, name].join("::"), Some(&id), family, symbol);
                 let reading = query.and_then(|index| Some(own.get(&index)?.1.clone()));
-                TestResult { test, query, reading: reading.unwrap_or_default(), incidental }
+                TestResult {
+                    test,
+                    query,
+                    reading: reading.unwrap_or_default(),
+                    incidental,
+                    records: Vec::new(),
+                }
             };
         let mut tests = Vec::new();
-        for selected in std::mem::take(&mut run.tests) {
+        for selected in &run.tests {
             let Planned { family, name, kind, .. } = selected.test;
             let parent = run.parent.map(|parent| &judged[parent]);
             let query = if let TestKind::Query(index) = kind { Some(*index) } else { None };
             tests.push(result(
-                judge_test(plan, &selected, &mut run, own, parent),
+                judge_test(plan, selected, run, own, parent),
                 family,
                 name,
                 query,
@@ -129,31 +137,33 @@ pub(crate) fn devices(
             }
         }
         let mut opinion = None;
-        for (name, (family, record)) in run.tasks {
-            tests.push(result(task::task(&record, &name), family, &name, None, true));
-            if let Ending::Replied(Reply::Opinion(given)) = record.ending {
-                opinion = Some(given);
+        let is_selected =
+            |name: &String| run.tests.iter().any(|selected| selected.test.name == *name);
+        for (name, (family, record)) in run.tasks.iter().filter(|(name, _)| !is_selected(name)) {
+            tests.push(result(task::task(record, name), family, name, None, true));
+            if let Ending::Replied(Reply::Opinion(given)) = &record.ending {
+                opinion = Some(given.clone());
             }
         }
-        let DeviceRun { device, index, selected, .. } = run;
+        let (device, index, selected) = (run.device.clone(), run.index, run.selected);
         let table = table.clone();
         DeviceResult { device, index, table, selected, layered, opinion, unselected_deaths, tests }
     };
-    runs.into_iter().enumerate().map(judge_device).collect()
+    runs.iter().enumerate().map(judge_device).collect()
 }
 
 fn judge_test(
     plan: &Plan<'_>,
     Selected { test, skipped }: &Selected<'_>,
-    run: &mut DeviceRun<'_>,
+    run: &DeviceRun<'_>,
     own: &Judged,
     parent: Option<&Judged>,
 ) -> Judgement {
-    let record = run.tasks.remove(&test.name).map(|(_, record)| record);
+    let record = run.tasks.get(&test.name).map(|(_, record)| record);
     if plan.depth == Depth::List {
         return Judgement::blocked("only listed");
     }
-    if let Some(record) = skipped.as_ref().or(record.as_ref()) {
+    if let Some(record) = skipped.as_ref().or(record) {
         return task::task(record, &test.name);
     }
     let operand = |&Need { query, of_parent }: &Need| {

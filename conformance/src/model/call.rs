@@ -31,6 +31,10 @@ pub(crate) enum Call {
 }
 
 impl Call {
+    /// What a larger buffer has to spare.
+    pub const SPARE: usize = 64;
+    /// The number of an unknown query. UR reserves it in every enum.
+    pub const NO_QUERY: u32 = 0x7fff_ffff;
     /// The reads that must all give the answer.
     pub const READS: [Self; 4] =
         [Self::Read, Self::ReadLarger, Self::ReadNoSize, Self::ReadLargerNoSize];
@@ -88,6 +92,21 @@ impl Call {
             | Self::Again
             | Self::Threaded => 0x5a,
             _ => 0xa5,
+        }
+    }
+
+    /// The size of its buffer for an answer of `size` bytes, in elements of `stride`. There is
+    /// none if the answer is too small for such a call.
+    pub fn room(self, size: usize, stride: usize) -> Option<usize> {
+        match self {
+            Self::Short => size.checked_sub(1),
+            Self::ShortNoSize => {
+                (size > 1).then_some(if size > stride { stride } else { size / 2 })
+            }
+            Self::ReadLarger | Self::ReadLargerNoSize => Some(size.max(1) + Self::SPARE),
+            Self::ZeroSize => Some(0),
+            // One byte is the buffer that an answer which is not really empty overruns soonest.
+            _ => Some(size.max(1)),
         }
     }
 

@@ -33,6 +33,9 @@ pub(crate) struct Finding {
     /// Under `--repeat`, the rounds in which it showed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub occurrences: Option<u32>,
+    /// The calls that led to it, as C with their results. The offending one is the last.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<String>,
     /// The entry that lists it.
     pub exemption: Option<Citation>,
 }
@@ -69,6 +72,7 @@ impl From<Violation> for Finding {
             clause,
             backtrace: Vec::new(),
             occurrences: None,
+            calls: Vec::new(),
             exemption: None,
         }
     }

@@ -18,6 +18,9 @@ pub(crate) struct Record {
     pub seen: Vec<Observation>,
     /// Every other call, and what the host did between them.
     pub steps: Vec<Step>,
+    /// For a reproducer alone: the worker's start, then [`Step::Shared`], then the steps by which
+    /// earlier tasks made the device and its fixtures.
+    pub setup: Vec<Step>,
     pub ending: Ending,
     /// The end of what the driver printed meanwhile.
     pub output: Option<String>,
@@ -108,8 +111,8 @@ impl Record {
 
     /// A task of which only the ending is known.
     pub fn of(ending: Ending) -> Self {
-        let (seen, steps, output, sanitizers, backtrace, worker) = Default::default();
-        Self { seen, steps, ending, output, sanitizers, backtrace, worker }
+        let (seen, steps, setup, output, sanitizers, backtrace, worker) = Default::default();
+        Self { seen, steps, setup, ending, output, sanitizers, backtrace, worker }
     }
 
     /// The reply, if the task came to its end.

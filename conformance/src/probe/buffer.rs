@@ -5,22 +5,6 @@ use std::ptr::null_mut;
 use ur_conform_adapters::guard::Guarded;
 use ur_conform_expectations::ResultCode;
 
-/// What a larger buffer has to spare.
-pub(super) const SPARE: usize = 64;
-
-/// The size of the buffer that `call` gets for an answer of `size` bytes, in elements of `stride`.
-/// There is none if the answer is too small for such a call.
-pub(super) fn room(call: Call, size: usize, stride: usize) -> Option<usize> {
-    match call {
-        Call::Short => size.checked_sub(1),
-        Call::ShortNoSize => (size > 1).then_some(if size > stride { stride } else { size / 2 }),
-        Call::ReadLarger | Call::ReadLargerNoSize => Some(size.max(1) + SPARE),
-        Call::ZeroSize => Some(0),
-        // One byte is the buffer that an answer which is not really empty overruns soonest.
-        _ => Some(size.max(1)),
-    }
-}
-
 /// Has `getter` make `call` with a buffer of `size` bytes that starts with `input`. It is given
 /// the size, the buffer and the size pointer, each of which is null or good for a write.
 pub(super) fn observe(

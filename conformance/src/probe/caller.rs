@@ -1,15 +1,13 @@
 //! Calling one query on one object, into guarded buffers.
 
 use super::CallLog;
-use super::buffer::{SPARE, observe, room};
+use super::buffer::observe;
 use crate::model::{Call, Observation};
 use ur_conform_adapters::guard::{CAPACITY, Guarded};
+use ur_conform_adapters::log::{self, QueryStep, Step};
 use ur_conform_adapters::ur::QueryTarget;
 use ur_conform_adapters::{Adapter, Handle};
 use ur_conform_expectations::Query;
-
-/// UR reserves this number in every enum.
-const NO_QUERY: u32 = 0x7fff_ffff;
 
 /// A query, and the object that it is put to.
 pub(super) struct QueryCaller<'a> {
@@ -23,15 +21,35 @@ pub(super) struct QueryCaller<'a> {
 pub(super) type Namer<'a> = &'a dyn Fn(Handle) -> &'static str;
 
 impl QueryCaller<'_> {
+    /// Logs what is about to be asked, with a buffer of `size` if the harness chose one.
+    pub fn announce(
+        &self,
+        size: Option<usize>,
+        objects: impl FnOnce() -> Vec<(&'static str, Handle)>,
+    ) {
+        let QueryTarget { target, input, sizeless } = &self.object;
+        let input = input
+            .as_ref()
+            .and_then(|bytes| Some(Handle(usize::from_ne_bytes(*bytes.first_chunk()?))));
+        let mut step =
+            QueryStep { input, sizeless: *sizeless, size, ..QueryStep::new(self.query, *target) };
+        if !self.query.ty.pointers(self.query.ty.stride()).is_empty() {
+            step.objects =
+                objects().into_iter().map(|(name, handle)| (name.into(), handle)).collect();
+        }
+        log::record(|| Step::Query(step.into()));
+    }
+
     /// Asks for the size, and then reads with every kind of buffer.
     pub fn probe(&self, buffer: &mut Guarded, name: Namer<'_>) {
         let mut ask = |call, size| self.ask(call, size, buffer, name);
-        let given = ask(Call::Size, 0).filter(|size| *size <= CAPACITY - SPARE);
+        let given = ask(Call::Size, 0).filter(|size| *size <= CAPACITY - Call::SPARE);
         let stride = self.query.ty.stride();
-        let guess = || self.query.ty.size().unwrap_or(stride * SPARE).min(CAPACITY - SPARE);
+        let guess =
+            || self.query.ty.size().unwrap_or(stride * Call::SPARE).min(CAPACITY - Call::SPARE);
         let short = Call::SHORT.into_iter().filter(|_| given.is_some() && !self.object.sizeless);
         for call in Call::READS.into_iter().chain(short) {
-            if let Some(room) = room(call, given.unwrap_or_else(guess), stride) {
+            if let Some(room) = call.room(given.unwrap_or_else(guess), stride) {
                 ask(call, room);
             }
         }
@@ -60,7 +78,7 @@ impl QueryCaller<'_> {
         if call == Call::NullHandle {
             target.0[0] = 0;
         }
-        let number = if call == Call::UnknownQuery { NO_QUERY } else { self.query.number };
+        let number = if call == Call::UnknownQuery { Call::NO_QUERY } else { self.query.number };
         let input = self.object.input.as_deref().unwrap_or_default();
         // SAFETY: the handles are the adapter's own or null, and `observe` lends the pointers.
         observe(call, size, input, buffer, |size, value, size_ret| unsafe {

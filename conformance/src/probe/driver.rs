@@ -1,7 +1,7 @@
 //! The calls of the `driver` family.
 
 use super::CallLog;
-use super::buffer::{observe, room};
+use super::buffer::observe;
 use crate::model::{Call, Reply};
 use ur_conform_adapters::guard::Guarded;
 use ur_conform_adapters::{DriverTest, Missing, NativeGetter};
@@ -67,7 +67,7 @@ fn call(
                 (Contract::ZeList, Call::ReadLarger) => {
                     Some((size + 1).next_multiple_of(ROUND * stride))
                 }
-                _ => room(call, size, stride),
+                _ => call.room(size, stride),
             };
             // Each short read has a size pointer, so that a fault in doing without one is told once.
             let call = if call == Call::ShortNoSize { Call::Short } else { call };

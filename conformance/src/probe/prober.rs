@@ -102,6 +102,7 @@ impl<'a> Prober<'a> {
         let caller = self.caller(index, query)?;
         let making = self.objects.fixtures(index).ok().map(|all| all.making(caller.query));
         let known = making.transpose()?.and_then(|made| expected(&caller.query.name, &made));
+        caller.announce(None, || self.objects.named(index));
         caller.probe(&mut self.buffer, &|handle| self.objects.name(index, handle));
         if known == Some(Expected::Counted) {
             for (call, up) in [(Call::Retained, true), (Call::Released, false)] {
@@ -117,6 +118,7 @@ impl<'a> Prober<'a> {
 
     fn ask(&mut self, index: DeviceIndex, ask: Ask, call: Call) -> Result<Reply, Missing> {
         let caller = self.caller(index, ask.query)?;
+        caller.announce(Some(ask.size), Vec::new);
         // A getter that takes no size has no errors of size.
         if !(caller.object.sizeless && matches!(call, Call::ZeroSize | Call::NoBuffer)) {
             caller
@@ -160,20 +162,17 @@ impl<'a> Objects<'a> {
 
     /// What `handle` is to the device at `index`.
     fn name(&self, index: DeviceIndex, handle: Handle) -> &'static str {
+        self.named(index).iter().find(|(_, own)| *own == handle).map_or("unknown", |(name, _)| name)
+    }
+
+    /// The objects that an answer about the device at `index` may give.
+    fn named(&self, index: DeviceIndex) -> Vec<(&'static str, Handle)> {
         let root = &self.roots[index.root];
-        if handle == Handle::NULL {
-            "null"
-        } else if Ok(handle) == self.device(index) {
-            "device"
-        } else if handle == root.device {
-            "parent"
-        } else if handle == root.platform {
-            "platform"
-        } else if Some(handle) == self.adapter.handle() {
-            "adapter"
-        } else {
-            let made = self.fixtures.get(&index).and_then(|all| all.name_of(handle));
-            made.unwrap_or("unknown")
-        }
+        let mut named = vec![("null", Handle::NULL)];
+        named.extend(self.device(index).map(|device| ("device", device)));
+        named.extend([("parent", root.device), ("platform", root.platform)]);
+        named.extend(self.adapter.handle().map(|adapter| ("adapter", adapter)));
+        named.extend(self.fixtures.get(&index).into_iter().flat_map(Fixtures::named));
+        named
     }
 }

@@ -1,5 +1,6 @@
 //! The forms in which a run is shown and stored.
 
+pub(crate) mod c;
 pub(crate) mod describe;
 pub(crate) mod github;
 pub(crate) mod json;

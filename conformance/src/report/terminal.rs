@@ -112,7 +112,7 @@ fn sentence(finding: &Finding) -> String {
 }
 
 /// The command that runs `test` again.
-fn rerun(report: &Report, test: &Test) -> String {
+pub(crate) fn rerun(report: &Report, test: &Test) -> String {
     let selection = &report.selection;
     let mut words = vec!["ur-conform"];
     let several =

@@ -1,10 +1,10 @@
 //! One library, from its start to its shutdown.
 
-use super::Setup;
 use super::progress::Progress;
 use super::runner::Runner;
+use super::{Setup, trace};
 use crate::judge::{self, DeviceResult, DeviceRun};
-use crate::model::{Device, DeviceIndex, Listing, Reply, Request, Start, Test};
+use crate::model::{Device, DeviceIndex, Listing, Record, Reply, Request, Start, Test};
 use crate::plan::{Depth, Plan};
 use crate::vocabulary::{SHUTDOWN, STARTUP};
 use crate::worker::{END_OF_OUTPUT, Library, Notice, Process, Workers};
@@ -23,10 +23,17 @@ pub(super) struct LibraryRun {
     pub start: Option<Result<Listing, LoadError>>,
     pub devices: Vec<DeviceResult>,
     /// Its `startup` and `shutdown`.
-    pub tests: Vec<Test>,
+    pub tests: Vec<(Test, Record)>,
     /// How many of its tests are not selected.
     pub left_out: usize,
     pub complete: bool,
+}
+
+impl LibraryRun {
+    fn add(&mut self, mut test: Test, record: &Record, table: &Table) {
+        trace::test(&mut test, &[record], table);
+        self.tests.push((test, record.clone()));
+    }
 }
 
 /// Takes `library` through every stage. It is `accompanied` if the run has other libraries,
@@ -72,7 +79,8 @@ pub(super) fn run(
         run.start = Some((**start).clone());
     }
     let Some(listing) = started.listing() else {
-        run.tests.push(judge::task(&started, STARTUP).into_library_test(name, STARTUP));
+        let table = given_table.unwrap_or_else(|| trace::likely_table(&started));
+        run.add(judge::task(&started, STARTUP).into_library_test(name, STARTUP), &started, &table);
         return Ok(run);
     };
 
@@ -83,6 +91,9 @@ pub(super) fn run(
         tell(notice, &|| test_id(request, name, &roots, &plan))
     };
     workers.watcher = &working;
+    if setup.keeps_records {
+        workers.keep_transcript();
+    }
     for (group, roots) in roots.chunks(GROUP).enumerate() {
         let new = |(device, root): (&Device, usize)| {
             DeviceRun::new(DeviceIndex { root, sub: None }, device.clone(), None)
@@ -98,16 +109,26 @@ pub(super) fn run(
         if depth != Depth::List {
             runner.gather(layered || accompanied);
         }
-        run.devices.extend(judge::devices(&plan, runner.devices, layered));
+        let mut results = judge::devices(&plan, &mut runner.devices, layered);
+        trace::devices(&plan, &runner.devices, &mut results, setup.keeps_records);
+        run.devices.extend(results);
     }
 
     let shutdown = workers.shut_down()?;
     let startup =
         workers.mismatch.as_ref().map_or_else(|| judge::task(&started, STARTUP), judge::restart);
-    run.tests.push(startup.into_library_test(name, STARTUP));
-    run.tests.extend(
-        shutdown.map(|record| judge::task(&record, SHUTDOWN).into_library_test(name, SHUTDOWN)),
+    run.add(
+        startup.into_library_test(name, STARTUP),
+        workers.mismatch.as_ref().unwrap_or(&started),
+        &plan.table,
     );
+    if let Some(record) = shutdown {
+        run.add(
+            judge::task(&record, SHUTDOWN).into_library_test(name, SHUTDOWN),
+            &record,
+            &plan.table,
+        );
+    }
     run.complete = workers.complete;
     Ok(run)
 }

@@ -8,15 +8,17 @@ mod progress;
 mod repeat;
 mod runner;
 mod setup;
+mod trace;
 mod untested;
 
 pub(crate) use log::DriverLog;
 pub(crate) use setup::Setup;
+pub(crate) use trace::likely_table;
 
 use crate::error::Failure;
 use crate::exit::Exit;
 use crate::judge::{self, DeviceResult, TestResult};
-use crate::model::{FORMAT, Report, Verdict};
+use crate::model::{FORMAT, Record, Report, Verdict};
 use crate::plan::Depth;
 use crate::report::provenance;
 use crate::worker::{self, Library};
@@ -33,13 +35,16 @@ pub(crate) struct Run {
     pub report: Report,
     /// The libraries that were not named and did not load, each with the reason.
     pub absent: Vec<(String, String)>,
-    /// At [`Depth::Answers`], the devices with the value of each query.
+    /// At [`Depth::Answers`] or for a reproducer, the devices with all that the report leaves out.
     pub answers: Vec<DeviceResult>,
+    /// The record of each test of a whole library, by its id.
+    pub library_records: Vec<(String, Record)>,
 }
 
 /// Runs the selection of `setup`.
 pub(crate) fn run(setup: &Setup<'_>, depth: Depth) -> Result<Run, Failure> {
-    let Round { mut report, mut incidental, mut untested, answers } = round(setup, depth)?;
+    let Round { mut report, mut incidental, mut untested, answers, library_records } =
+        round(setup, depth)?;
     if setup.rounds > 1 && depth == Depth::Full {
         let first = Report { tests: std::mem::take(&mut report.tests), ..report.clone() };
         repeat::add(&mut report, first, 0);
@@ -68,7 +73,7 @@ pub(crate) fn run(setup: &Setup<'_>, depth: Depth) -> Result<Run, Failure> {
     let deaths =
         findings.filter(|finding| finding.exemption.is_none() && finding.check != Check::Sanitizer);
     worker::symbolize(deaths.flat_map(|finding| &mut finding.backtrace).collect());
-    Ok(Run { report, absent: untested.absent, answers })
+    Ok(Run { report, absent: untested.absent, answers, library_records })
 }
 
 /// One pass over the selection, before the exemptions.
@@ -78,6 +83,7 @@ struct Round {
     incidental: HashSet<String>,
     untested: Untested,
     answers: Vec<DeviceResult>,
+    library_records: Vec<(String, Record)>,
 }
 
 fn round(setup: &Setup<'_>, depth: Depth) -> Result<Round, Failure> {
@@ -119,20 +125,24 @@ fn round(setup: &Setup<'_>, depth: Depth) -> Result<Round, Failure> {
     report.notes.extend(untested::unselected_deaths(&devices));
 
     judge::second_opinions(&mut devices);
+    devices.iter_mut().for_each(trace::comparisons);
     let blocks = |result: &TestResult| result.query.is_some() && !result.test.findings.is_empty();
     devices.retain(|device| device.selected || device.tests.iter().any(blocks));
-    let answers = if depth == Depth::Answers { devices.clone() } else { Vec::new() };
+    let answers =
+        if depth == Depth::Answers || setup.keeps_records { devices.clone() } else { Vec::new() };
 
     let mut incidental: HashSet<String> =
-        library_tests.iter().map(|test| test.id.clone()).collect();
+        library_tests.iter().map(|(test, _)| test.id.clone()).collect();
     for device in devices {
         let unasked = device.tests.iter().filter(|result| result.incidental);
         incidental.extend(unasked.map(|result| result.test.id.clone()));
         report.devices.push(device.device);
         report.tests.extend(device.tests.into_iter().map(|result| result.test));
     }
-    report.tests.extend(library_tests);
-    Ok(Round { report, incidental, untested, answers })
+    report.tests.extend(library_tests.iter().map(|(test, _)| test.clone()));
+    let library_records =
+        library_tests.into_iter().map(|(test, record)| (test.id, record)).collect();
+    Ok(Round { report, incidental, untested, answers, library_records })
 }
 
 /// Gives each library a thread, which its workers do not outlive. In this process they take turns.

@@ -22,6 +22,8 @@ pub(crate) struct Setup<'a> {
     pub may_be_empty: bool,
     /// Nor is it one that every test is blocked, as in a small part of a larger run.
     pub may_be_blocked: bool,
+    /// Each test keeps the records that it was judged from, for a reproducer.
+    pub keeps_records: bool,
     pub ur_library: Option<PathBuf>,
     pub spec: Option<(Spec, Arc<Table>)>,
     pub timeout: Duration,

@@ -38,7 +38,12 @@ impl Untested {
         }
         let explained = !self.errors.is_empty() || runs.iter().any(|run| !run.complete);
         if !explained && !setup.may_be_empty && selected_tests(&devices, None).next().is_none() {
-            match runs.iter().flat_map(|run| &run.tests).find(|test| !test.findings.is_empty()) {
+            match runs
+                .iter()
+                .flat_map(|run| &run.tests)
+                .map(|(test, _)| test)
+                .find(|test| !test.findings.is_empty())
+            {
                 Some(_) if !self.unless_failed.is_empty() => {}
                 Some(test) => {
                     self.unless_failed.push(format!("nothing was judged, since {} failed", test.id))

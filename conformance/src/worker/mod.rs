@@ -10,6 +10,7 @@ mod output;
 mod protocol;
 mod server;
 mod symbols;
+mod transcript;
 mod workers;
 
 pub(crate) use library::Library;

@@ -3,6 +3,7 @@
 use super::budget::CrashBudget;
 use super::linux::{Error, Event, Process, interruption};
 use super::protocol::Message;
+use super::transcript::Transcript;
 use super::{output, symbols};
 use crate::model::{Death, Ending, Record, Request, SanitizerReport, Start, Task};
 use std::ffi::OsString;
@@ -35,6 +36,7 @@ pub(crate) struct Workers<'a> {
     batch: usize,
     /// What a new worker must repeat with the same result, the start first.
     replayed: Vec<(Request, Record)>,
+    transcript: Option<Transcript>,
     budget: CrashBudget,
     /// Why no more tasks are run.
     closed: Option<Arc<str>>,
@@ -68,6 +70,7 @@ impl<'a> Workers<'a> {
             restarts: 0,
             batch: BATCH,
             replayed: Vec::new(),
+            transcript: None,
             budget: CrashBudget::default(),
             closed: None,
             failure: None,
@@ -105,6 +108,12 @@ impl<'a> Workers<'a> {
             }
         }
         records
+    }
+
+    /// Has every later record tell what its task rested on. The driver has just started.
+    pub fn keep_transcript(&mut self) {
+        let transcript = self.transcript.insert(Transcript::default());
+        self.replayed.iter_mut().for_each(|(request, record)| transcript.note(request, record));
     }
 
     /// Ends the present worker, so that the next task runs in a new one.
@@ -195,9 +204,12 @@ impl<'a> Workers<'a> {
         process.send(requests, self.limit(&requests[0]));
         let in_flight = |finished: usize| requests.get(finished.wrapping_sub(before));
         for request in requests {
-            let Some(record) = self.receive(&mut process, request, &in_flight) else {
+            let Some(mut record) = self.receive(&mut process, request, &in_flight) else {
                 return records;
             };
+            if let Some(transcript) = &mut self.transcript {
+                transcript.note(request, &mut record);
+            }
             let died = record.reply().is_none();
             records.push(record);
             if died {
@@ -252,7 +264,16 @@ impl<'a> Workers<'a> {
         let (output, sanitizers) = output::digest(&printed);
         let died = matches!(ending, Ending::Died(..));
         let backtrace = if died { symbols::frames(&process.trace()) } else { Vec::new() };
-        Some(Record { seen, steps, ending, output, sanitizers, backtrace, worker: self.restarts })
+        Some(Record {
+            seen,
+            steps,
+            setup: Vec::new(),
+            ending,
+            output,
+            sanitizers,
+            backtrace,
+            worker: self.restarts,
+        })
     }
 }
 

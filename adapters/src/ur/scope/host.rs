@@ -12,6 +12,7 @@ impl ObjectScope<'_> {
         let mut block = vec![0_u8; size + log::PAGE];
         let start = Handle(block.as_mut_ptr().expose_provenance().next_multiple_of(log::PAGE));
         self.owned().host.push(block);
+        self.mark();
         log::record(|| Step::Allocate(start, size));
         // SAFETY: the block lives until the end of the scope.
         unsafe { self.hold(start, Held::HostMemory(size), None) }
@@ -34,6 +35,7 @@ impl ObjectScope<'_> {
     pub fn store(&self, start: Handle, data: &Data) {
         let bytes = data.bytes();
         self.check_memory(start, bytes.len(), true);
+        self.mark();
         log::record(|| Step::Store(start, data.clone()));
         // SAFETY: the range is held. If the driver's word on it is false, the crash is the finding.
         unsafe {

@@ -16,7 +16,7 @@ use super::api::{Fault, Outputs, Storage};
 use super::discovery;
 use super::ledger::Held;
 use super::session::Session;
-use crate::log::{Call, OUT};
+use crate::log::{self, Call, OUT, Step};
 use crate::{CallError, Handle, Missing, call};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -25,6 +25,8 @@ pub struct ObjectScope<'a> {
     /// The started loader.
     pub session: &'a Session,
     device: Handle,
+    /// Whether what it makes outlives the test that first needs it.
+    is_shared: bool,
     owned: Mutex<Owned>,
 }
 
@@ -39,14 +41,14 @@ struct Owned {
 }
 
 impl<'a> ObjectScope<'a> {
-    pub(super) fn new(session: &'a Session, device: Handle) -> Self {
+    pub(super) fn new(session: &'a Session, device: Handle, is_shared: bool) -> Self {
         assert!(session.ledger.has_object(device, "ur_device_handle_t"), "{device:?} is no device");
-        Self { session, device, owned: Mutex::default() }
+        Self { session, device, is_shared, owned: Mutex::default() }
     }
 
     /// An empty scope on `device`, which is this one's or any other that is held.
     pub fn nested(&self, device: Handle) -> ObjectScope<'_> {
-        ObjectScope::new(self.session, device)
+        ObjectScope::new(self.session, device, false)
     }
 
     /// The device that it makes objects on.
@@ -83,6 +85,7 @@ impl<'a> ObjectScope<'a> {
     /// The arguments are valid, as UR's specification has it.
     pub unsafe fn call(&self, call: Call) -> Result<Outputs, Fault> {
         let mut storage = Storage::default();
+        self.mark();
         // SAFETY: the caller's promise.
         let outputs = unsafe { self.session.library.call_in(&call, &mut storage) };
         self.owned().arguments.push(storage);
@@ -191,6 +194,13 @@ impl<'a> ObjectScope<'a> {
         let function = call.function.clone();
         // SAFETY: the object is new, and each method names the function that releases its kind.
         Ok(unsafe { self.own(self.checked(call)?.handle(0, function)?, release) })
+    }
+
+    /// Tells the log if later tests rest on the next step.
+    fn mark(&self) {
+        if self.is_shared {
+            log::record(|| Step::Shared);
+        }
     }
 
     fn owned(&self) -> MutexGuard<'_, Owned> {

@@ -1,0 +1,12 @@
+//! The call log, written as C: the calls that a finding shows, and a program that reproduces it.
+
+mod calls;
+mod expression;
+mod program;
+mod queries;
+mod steps;
+mod variables;
+mod witness;
+
+pub(crate) use calls::{calls, plain_read};
+pub(crate) use program::{Reproducer, program};

@@ -1,0 +1,279 @@
+//! A standalone C program that fails while a finding's fault is there.
+
+use super::expression::{self, Writer, string};
+use super::steps::Unshown;
+use super::witness::Witness;
+use crate::model::{Call, Device, Finding, Record, Test};
+use crate::text::clipped;
+use std::time::Duration;
+use ur_conform_adapters::Handle;
+use ur_conform_adapters::log::{Argument, Step};
+use ur_conform_expectations::{Check, Kind, ResultCode, Table};
+
+/// The functions that programs share, each under a line with the text that shows its use.
+const SUPPORT: &str = include_str!("support.c");
+/// The variables that the statements about queries share, each with the text that shows its use.
+const LOCALS: [(&str, &str); 6] = [
+    ("buffer = ", "uint8_t *buffer;"),
+    ("earlier = ", "uint8_t *earlier;"),
+    ("asked = ", "ur_result_t asked __attribute__((unused));"),
+    ("size = size_ret;", "size_t size __attribute__((unused));"),
+    ("&size_ret", "size_t size_ret = 0;"),
+    ("unchanged = ", "bool unchanged;"),
+];
+
+/// All that a program is written from.
+pub(crate) struct Reproducer<'a> {
+    pub test: &'a Test,
+    pub finding: &'a Finding,
+    pub records: &'a [&'a Record],
+    pub table: &'a Table,
+    /// Its device and the position of that one's root in the library's list, unless the test is
+    /// of the whole library.
+    pub device: Option<(&'a Device, usize)>,
+    /// The variables that steer UR.
+    pub variables: Vec<(&'a str, &'a str)>,
+    pub timeout: Duration,
+}
+
+/// The program, or why no small one shows the finding.
+pub(crate) fn program(of: &Reproducer<'_>) -> Result<String, Unshown> {
+    if of.finding.call == Call::Threaded.name() {
+        return Err("it takes several threads".into());
+    }
+    let witness = Witness::of(of.finding, of.records, of.table).ok_or("no call shows it")?;
+    // The latest record's worker has made the most. Those of one test share their worker,
+    // unless it crashed in between.
+    let record = match &witness {
+        Witness::Query(call) => call.record,
+        Witness::Values(reads) => reads
+            .iter()
+            .map(|read| read.record)
+            .max_by_key(|record| record.setup.len())
+            .ok_or("no query answered")?,
+        Witness::Steps(record, _) => record,
+    };
+    let mut writer = Writer::new(of.table);
+    for (name, value) in &of.variables {
+        writer.line(format!(
+            "setenv({}, {}, 0);",
+            string(name.as_bytes()),
+            string(value.as_bytes())
+        ));
+    }
+    if of.finding.check == Check::Timeout {
+        writer.line(format!("alarm({});", of.timeout.as_secs() + 2));
+    }
+    let made =
+        record.setup.iter().position(|step| *step == Step::Shared).unwrap_or(record.setup.len());
+    let (start, shared) = record.setup.split_at(made);
+    match of.device {
+        Some((device, root)) => {
+            writer.pick(device, root, start, &[shared, &record.steps].concat())?
+        }
+        None => writer.steps(start, None)?,
+    }
+    writer.steps(shared, None)?;
+    let own = || {
+        record
+            .steps
+            .iter()
+            .take_while(|step| !matches!(step, Step::Query(_)))
+            .cloned()
+            .collect::<Vec<_>>()
+    };
+    match &witness {
+        Witness::Query(call) => {
+            writer.steps(&own(), None).and_then(|()| writer.query(call, of.finding))?
+        }
+        Witness::Values(reads) => {
+            writer.steps(&own(), None).and_then(|()| writer.values(reads, of.finding))?
+        }
+        Witness::Steps(_, Some(at)) => writer.steps(&record.steps, Some((*at, of.finding)))?,
+        // It died between two calls, as in the host's own use of memory that the driver gave.
+        Witness::Steps(_, None) if of.finding.check == Check::Crash => {
+            writer.steps(&record.steps, None)?
+        }
+        Witness::Steps(_, None) => {
+            writer.steps(&record.steps, None)?;
+            return Err("it rests on reasoning about several answers".into());
+        }
+    }
+    if writer.lacks_origin {
+        return Err("it uses an object that none of its calls made".into());
+    }
+    Ok(assemble(of, &writer))
+}
+
+impl Writer<'_> {
+    /// Starts the loader and finds `device`, in place of the suite's own `start`, which lists
+    /// every device of this machine. Other devices that `later` steps use are found too.
+    fn pick(
+        &mut self,
+        device: &Device,
+        root: usize,
+        start: &[Step],
+        later: &[Step],
+    ) -> Result<(), Unshown> {
+        let listing = start
+            .iter()
+            .position(|step| matches!(step, Step::Call(call) if call.function == "urAdapterGet"));
+        self.steps(&start[..listing.unwrap_or(0)], None)?;
+        let (mut roots, mut adapter) = (Vec::new(), Handle::NULL);
+        for pair in start.windows(2) {
+            let [Step::Call(call), Step::Return(_, _, outputs)] = pair else { continue };
+            match (&*call.function, call.arguments.first().map(|(_, first)| first)) {
+                ("urPlatformGet", Some(Argument::Handle(own))) => adapter = *own,
+                ("urPlatformGet", Some(Argument::List(own))) => {
+                    adapter = if let [Argument::Handle(own)] = own[..] { own } else { adapter }
+                }
+                ("urDeviceGet", Some(Argument::Handle(platform))) if outputs.len() == 2 => {
+                    let devices = outputs[0]
+                        .as_chunks()
+                        .0
+                        .iter()
+                        .map(|word| Handle(usize::from_ne_bytes(*word)));
+                    roots.extend(
+                        devices
+                            .filter(|device| *device != Handle::NULL)
+                            .map(|device| (device, *platform, adapter)),
+                    );
+                }
+                _ => {}
+            }
+        }
+        let &(_, platform, adapter) = roots.get(root).ok_or("the device was not listed")?;
+        let backend = self.backend(&device.backend).ok_or("its backend has no name in ur_api.h")?;
+        let number: usize = device
+            .id
+            .rsplit("::")
+            .next()
+            .and_then(|rest| rest.split('.').next()?.parse().ok())
+            .unwrap_or(0);
+        self.line("ur_adapter_handle_t adapter;".into());
+        self.line("ur_platform_handle_t platform;".into());
+        self.variables.bind(adapter, 0, "adapter".into());
+        self.variables.bind(platform, 0, "platform".into());
+        for (position, (handle, ..)) in
+            roots.iter().enumerate().filter(|(_, other)| other.1 == platform)
+        {
+            if position == root || later.iter().any(|step| step.mentions(*handle)) {
+                let name = self.variables.fresh(if position == root { "device" } else { "peer" });
+                let index = number + position - root;
+                self.line(format!("ur_device_handle_t {name} __attribute__((unused)) = find_device({backend}, {index}, &platform, &adapter);"));
+                self.variables.bind(*handle, 0, name);
+            }
+        }
+        Ok(())
+    }
+
+    /// The enumerator of the backend that device ids call `backend`.
+    fn backend(&self, backend: &str) -> Option<String> {
+        let name = backend.strip_prefix("ur_")?.trim_end_matches("_v2");
+        let Kind::Enum(all) = &*self.table.find("PLATFORM_INFO_BACKEND")?.ty.kind else {
+            return None;
+        };
+        Some(
+            all.iter()
+                .find(|constant| constant.name.eq_ignore_ascii_case(name))?
+                .symbol
+                .to_string(),
+        )
+    }
+}
+
+fn assemble(of: &Reproducer<'_>, writer: &Writer<'_>) -> String {
+    let body = folded(&writer.lines);
+    let takes_array = of
+        .table
+        .parameters("urPlatformGet")
+        .is_some_and(|all| all.iter().any(|name| name == "NumAdapters"));
+    // Each function stands before those that it calls, and C wants them the other way round.
+    let mut used = body.clone();
+    let mut support: Vec<String> = Vec::new();
+    let mut parts: Vec<_> = SUPPORT
+        .split("\n\n")
+        .filter_map(|part| part.strip_prefix("// ")?.split_once('\n'))
+        .collect();
+    parts.sort_by_key(|(mark, _)| (*mark != "find_device(", *mark == "expect("));
+    for (_, text) in parts.into_iter().filter(|(mark, text)| {
+        used.contains(mark) && {
+            used += text;
+            true
+        }
+    }) {
+        support.insert(
+            0,
+            text.trim_end()
+                .replace("ADAPTER", if takes_array { "&adapters[a], 1" } else { "adapters[a]" }),
+        );
+    }
+    let mut codes = writer.results.clone();
+    codes.push(ResultCode::SUCCESS);
+    codes.sort_by_key(|code| code.0);
+    codes.dedup();
+    let cases = codes.iter().filter(|code| code.name().is_some()).map(|code| {
+        format!("  if (code == {}) return \"{}\";\n", code.0, expression::result(*code))
+    });
+    let statics = writer
+        .statics
+        .iter()
+        .map(|(name, rest)| format!("static _Alignas(8) uint8_t {name}{rest}\n\n"));
+    let locals = LOCALS.iter().filter(|(mark, _)| {
+        body.contains(mark) || mark.starts_with("size =") && body.contains("size = number_at")
+    });
+    let locals = locals.map(|(_, declaration)| format!("  {declaration}\n"));
+    // Exit handlers are a part of the library's shutdown, and of no other test.
+    let end = if of.device.is_some() { "_Exit(0)" } else { "return 0" };
+    format!(
+        "{}\n\
+         #define _DEFAULT_SOURCE\n#include <stdbool.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include <unistd.h>\n#include <ur_api.h>\n\
+         #pragma GCC diagnostic ignored \"-Wdeprecated-declarations\"\n\n\
+         {}static ur_result_t result;\n\n\
+         static const char *name_of(uint32_t code) {{\n  static char text[24];\n{}  snprintf(text, sizeof text, \"result %u\", code);\n  return text;\n}}\n\n\
+         {}\n\n\
+         int main(void) {{\n{}  setvbuf(stdout, NULL, _IONBF, 0);\n{body}  puts(\"PASS: the fault did not show\");\n  {end};\n}}\n",
+        heading(of),
+        String::from_iter(statics),
+        String::from_iter(cases),
+        support.join("\n\n"),
+        String::from_iter(locals),
+    )
+}
+
+/// The statements, with each run of equal ones as a loop.
+fn folded(lines: &[String]) -> String {
+    let fold = |run: &[String]| match run.len() {
+        1 => format!("  {}\n", run[0]),
+        count => format!("  for (int i = 0; i < {count}; i++) {}\n", run[0]),
+    };
+    lines.chunk_by(|one, next| one == next).map(fold).collect()
+}
+
+fn heading(of: &Reproducer<'_>) -> String {
+    let Finding { check, expected, got, detail, clause, .. } = of.finding;
+    let device = of.device.map(|(device, _)| {
+        let unknown = |text: &Option<String>| text.clone().unwrap_or("unknown".into());
+        format!(
+            "Seen on {}, driver {}, with UR {}.",
+            unknown(&device.name),
+            unknown(&device.driver_version),
+            device.spec
+        )
+    });
+    let lines = [
+        Some(format!("Reproduces {}", of.test.id)),
+        Some(format!("{check}: expected {expected}, got {got}")),
+        detail.clone(),
+        clause.clone(),
+        device,
+        Some("It fails while the fault is there, and exits 0 once it is fixed.".into()),
+        Some("Build: cc repro.c -I DIRECTORY_OF_UR_API_H -lur_loader".into()),
+    ];
+    // A line comment ends only at a new line, which a backslash or its trigraph would carry it past.
+    let plain = |line: &str| {
+        line.replace(|c: char| c == '\\' || !c.is_ascii() || c.is_ascii_control(), "_")
+            .replace("??", "?_")
+    };
+    lines.into_iter().flatten().map(|line| format!("// {}\n", plain(&clipped(&line)))).collect()
+}

@@ -1,0 +1,49 @@
+//! The C variables that stand for a log's handles and addresses.
+
+use std::collections::HashMap;
+use ur_conform_adapters::Handle;
+
+/// Every variable so far. A later one hides an earlier, since drivers reuse what was released.
+#[derive(Default)]
+pub(super) struct Variables {
+    /// The first address, the number of bytes and the expression.
+    bound: Vec<(usize, usize, String)>,
+    counts: HashMap<String, usize>,
+}
+
+impl Variables {
+    /// A name that no variable has yet: `queue`, then `queue2`.
+    pub fn fresh(&mut self, stem: &str) -> String {
+        let count = self.counts.entry(stem.into()).or_default();
+        *count += 1;
+        if *count == 1 { stem.into() } else { format!("{stem}{count}") }
+    }
+
+    pub fn count(&self) -> usize {
+        self.bound.len()
+    }
+
+    /// Has `expression` stand for `handle`, and for the `size` bytes that it points to.
+    pub fn bind(&mut self, handle: Handle, size: usize, expression: String) {
+        self.bound.push((handle.0, size, expression));
+    }
+
+    /// The expression for `handle`, if it is a known object or lies in known memory.
+    pub fn find(&self, Handle(address): Handle) -> Option<String> {
+        self.bound.iter().rev().find_map(|(start, size, name)| {
+            match address.checked_sub(*start)? {
+                0 => Some(name.clone()),
+                offset => (offset < *size).then(|| format!("(char *){name} + {offset}")),
+            }
+        })
+    }
+}
+
+/// What a variable of the C type `ty` is called: `queue` for a `ur_queue_handle_t`.
+pub(super) fn stem(ty: &str) -> &str {
+    match ty.strip_suffix("_handle_t") {
+        Some(object) => object.trim_start_matches("ur_").trim_start_matches("exp_"),
+        None if ty.ends_with('*') => "memory",
+        None => "value",
+    }
+}
