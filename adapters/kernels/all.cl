@@ -1,7 +1,12 @@
 // Every kernel of the suite. This is the file that a vendor builds for --kernels.
 #include "arguments.cl"
+#include "atomics.cl"
 #include "basic.cl"
+#include "fp16.cl"
+#include "fp32.cl"
+#include "fp64.cl"
 #include "image_arguments.cl"
 #include "images.cl"
 #include "shaped.cl"
+#include "system_atomics.cl"
 #include "wide.cl"

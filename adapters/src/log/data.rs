@@ -20,6 +20,12 @@ impl Data {
         Self::Bytes(words.into_iter().flat_map(u32::to_ne_bytes).collect())
     }
 
+    /// These numbers, each cut to `size` bytes.
+    pub fn numbers(size: usize, numbers: impl IntoIterator<Item = u64>) -> Self {
+        let bytes = |number: u64| number.to_le_bytes().into_iter().take(size);
+        Self::Bytes(numbers.into_iter().flat_map(bytes).collect())
+    }
+
     /// `size` bytes that do not repeat, and differ from those of another `seed`.
     pub fn noise(seed: u32, size: usize) -> Self {
         Self::Counting { first: seed.wrapping_mul(0x85eb_ca6b), step: 0x9e37_79b1, size }

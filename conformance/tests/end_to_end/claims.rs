@@ -167,6 +167,7 @@ fn each_adapter_has_its_own_worker_for_claims() {
 fn every_claim_has_its_false_yes_here() {
     let listed = Suite::faulty("").command(&["list", "--family", "claims"]);
     let claims = listed.exits(0).stdout.lines().filter_map(|id| id.rsplit("::").next());
+    let claims = claims.filter(|name| !crate::computing::covers(name));
     let lies = ROUNDS.iter().copied().flatten().map(|lie| lie.0);
     let tested: BTreeSet<&str> = lies.chain(BOASTS.iter().map(|boast| boast.0)).collect();
     assert_eq!(claims.collect::<BTreeSet<_>>(), tested);

@@ -7,6 +7,7 @@ mod baseline;
 mod blocking;
 mod checks;
 mod claims;
+mod computing;
 mod containment;
 mod cpu;
 mod cuda;

@@ -66,6 +66,14 @@ impl<'a> Trial<'a> {
         self.shared_context()
     }
 
+    /// The flags that the device answers the first input with, if they have `flag`, named `name`.
+    pub fn claims_flag(&self, flag: u32, name: &str) -> Result<u32, Stop> {
+        match self.flags(self.inputs[0])? {
+            flags if flags & flag != 0 => Ok(flags),
+            _ => Err(Stop::unsupported(format!("the device's {} lacks {name}", self.inputs[0]))),
+        }
+    }
+
     /// The context that the device's fixtures are in.
     pub fn shared_context(&self) -> Result<Handle, Stop> {
         Ok(self.fixtures.get(&objects::CONTEXT)?)
@@ -142,6 +150,11 @@ impl<'a> Trial<'a> {
         within(function, value, &range, Expectation::Output([*range.start(), *range.end()]))
     }
 
+    /// The unsigned number of `size` bytes at `address`.
+    pub fn number_at(&self, address: Handle, size: usize) -> u64 {
+        self.load(address, size).iter().rfold(0, |number, byte| number << 8 | u64::from(*byte))
+    }
+
     /// Holds the number of `size` bytes at `address`, which `function` was to set, to `range`.
     pub fn expect_number(
         &self,
@@ -150,11 +163,9 @@ impl<'a> Trial<'a> {
         size: usize,
         range: RangeInclusive<u64>,
     ) -> Result<(), Stop> {
-        let value =
-            self.load(address, size).iter().rfold(0, |number, byte| number << 8 | u64::from(*byte));
         within(
             function,
-            value,
+            self.number_at(address, size),
             &range,
             Expectation::Number(address, size, [*range.start(), *range.end()]),
         )

@@ -1,6 +1,8 @@
 //! The `claims` family: a real use of each thing that a device says it can do.
 
+mod atomics;
 mod commands;
+mod floats;
 mod images;
 mod kernels;
 mod memory;
@@ -18,6 +20,10 @@ pub(super) const TESTS: &[&[DeviceTest]] = &[
     queues::TESTS,
     commands::TESTS,
     kernels::TESTS,
+    floats::FP16,
+    floats::FP32,
+    floats::FP64,
+    atomics::TESTS,
     partitions::TESTS,
 ];
 
