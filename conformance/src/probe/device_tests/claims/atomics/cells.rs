@@ -135,6 +135,7 @@ const LAST: u64 = 0x9e37_79b9_7f4a_7c15;
 
 #[cfg(test)]
 mod tests {
+    use super::super::{CPU_ROUNDS, ROUNDS};
     use super::*;
     use rstest::rstest;
 
@@ -163,7 +164,7 @@ mod tests {
     #[rstest]
     fn an_operation_that_stores_nothing_leaves_a_wrong_cell(
         #[values(32, 64)] bits: u32,
-        #[values(super::super::ROUNDS, super::super::CPU_ROUNDS)] rounds: u64,
+        #[values(ROUNDS, CPU_ROUNDS)] rounds: u64,
     ) {
         let cells = Cells::new(bits, rounds);
         let same =
