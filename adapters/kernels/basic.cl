@@ -29,8 +29,8 @@ kernel void late_fill(global uint *out, uint count, uint value, uint rounds) {
 }
 
 // The low bits of an address, as the device sees it.
-kernel void address_of(global uint *out, const global uchar *memory) {
-  out[0] = (uint)(size_t)memory;
+kernel void address_of(global uint *out, const global uchar *memory, uint mask) {
+  out[0] = (uint)(size_t)memory & mask;
 }
 
 kernel void copy_constant(global uint *out, CONSTANT uint *in, uint from, uint count) {

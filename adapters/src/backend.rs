@@ -39,6 +39,10 @@ pub struct Options {
     pub table: Option<Arc<Table>>,
     /// The parts that the user named, such as `ur_level_zero_v2`. Empty for all of them.
     pub parts: Vec<String>,
+    /// The vendor's own build of the suite's kernels.
+    pub kernels: Option<PathBuf>,
+    /// Nothing else is using the devices.
+    pub exclusive: bool,
 }
 
 /// A started driver.

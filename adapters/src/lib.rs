@@ -29,6 +29,7 @@ mod opencl;
 
 pub use adapter::{Adapter, CallError, Handle, Listed, Target};
 pub use backend::{BACKENDS, Backend, LoadError, Loaded, Options, adopt, driver_tests};
+pub use cpu::free_host_memory;
 pub use driver_test::{DriverTest, NativeGetter};
 pub use missing::Missing;
 pub use ur::shared_loader;

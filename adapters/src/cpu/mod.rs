@@ -15,3 +15,8 @@ fn load(options: &Options) -> Result<Loaded, LoadError> {
 pub(crate) fn host() -> Box<dyn shim::ShimDevice> {
     Box::new(host::Host::read())
 }
+
+/// The bytes of the host's memory that this process could still take.
+pub fn free_host_memory() -> u64 {
+    host::Memory::now().free
+}

@@ -28,6 +28,7 @@ pub use selection::{set_variable_for, variable_for};
 use crate::{Backend, LoadError, Loaded, Options};
 use loading::log::Log;
 use runtime::Runtime;
+use std::path::PathBuf;
 
 pub(crate) const BACKEND: Backend = Backend {
     name: "ur",
@@ -47,6 +48,11 @@ pub(crate) const BACKEND: Backend = Backend {
 
 fn load(options: &Options) -> Result<Loaded, LoadError> {
     let mut notes = Vec::from_iter(selection::note(&options.parts));
+    let read = |path: &PathBuf| {
+        std::fs::read(path)
+            .map_err(|error| LoadError::Absent(format!("{}: {error}", path.display())))
+    };
+    let vendor_kernels = options.kernels.as_ref().map(read).transpose()?;
     let path = options.ur_library.as_deref();
     let library = Library::open(path.map(shared_loader).transpose()?.as_deref())?;
     if let Some(function) = session::ESSENTIAL.iter().find(|name| !library.exports(name)) {
@@ -67,7 +73,10 @@ fn load(options: &Options) -> Result<Loaded, LoadError> {
     notes.extend(identity.notes);
     let library = library.declared_by(identity.authorities);
     let (log, session) = Log::during(|| Session::start(library, identity.own, &mut notes));
-    let runtime = session.and_then(|session| Runtime::discover(session, &identity.tested));
+    let runtime = session.and_then(|mut session| {
+        (session.vendor_kernels, session.exclusive) = (vendor_kernels, options.exclusive);
+        Runtime::discover(session, &identity.tested)
+    });
     let complaints = log.complaints();
     let adapter = Box::new(runtime.map_err(|error| match error {
         LoadError::Absent(why) => LoadError::Absent([&[why], &complaints[..]].concat().join("; ")),

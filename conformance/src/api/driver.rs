@@ -145,7 +145,12 @@ impl DriverOptions {
         })?;
         let parts = Vec::from_iter((found.name != name).then(|| name.clone()));
         ur_conform_adapters::set_variable_for(&parts);
-        let options = Options { ur_library: self.ur_library.clone(), table: self.table()?, parts };
+        let options = Options {
+            ur_library: self.ur_library.clone(),
+            table: self.table()?,
+            parts,
+            ..Options::default()
+        };
         let loaded = (found.load)(&options)
             .map_err(|error| Error::Load { backend: name.clone(), reason: error.to_string() })?;
         let connection = Connection { adapter: loaded.adapter, table: loaded.table };

@@ -26,6 +26,12 @@ pub(crate) struct SetupArgs {
     /// A built-in table such as 2025.2, or a ur_api.h [default: recognised from the library]
     #[arg(long, value_name = "RELEASE|FILE", env = "UR_CONFORM_SPEC", help_heading = "Driver", value_hint = clap::ValueHint::FilePath)]
     spec: Option<String>,
+    /// Your own build of the suite's kernels, for an adapter that takes neither SPIR-V nor PTX
+    #[arg(long, value_name = "FILE", env = "UR_CONFORM_KERNELS", help_heading = "Driver", value_hint = clap::ValueHint::FilePath)]
+    kernels: Option<PathBuf>,
+    /// Nothing else uses the devices: also try what takes most of their memory, or seconds
+    #[arg(long, env = "UR_CONFORM_EXCLUSIVE", value_parser = clap::builder::BoolishValueParser::new(), help_heading = "Driver")]
+    exclusive: bool,
     /// The time that one test may take
     #[arg(long, value_name = "SECONDS", env = "UR_CONFORM_TIMEOUT", default_value = "30", value_parser = seconds, help_heading = "Driver")]
     timeout: Duration,
@@ -43,8 +49,12 @@ impl SetupArgs {
         let exemptions = sources(&self.known_failures, root).into_iter().filter_map(|source| {
             if let Source::File { path, .. } = source { Some(path) } else { None }
         });
-        let others =
-            [self.ur_library.clone(), self.spec.clone().map(Into::into), Some(DEFAULT_FILE.into())];
+        let others = [
+            self.ur_library.clone(),
+            self.kernels.clone(),
+            self.spec.clone().map(Into::into),
+            Some(DEFAULT_FILE.into()),
+        ];
         exemptions.chain(others.into_iter().flatten().map(|path| root.join(path))).collect()
     }
 
@@ -87,6 +97,8 @@ impl SetupArgs {
         let recorded = model::Selection {
             spec: self.spec.clone(),
             ur_library: self.ur_library.as_ref().map(|path| path.display().to_string()),
+            kernels: self.kernels.as_ref().map(|path| path.display().to_string()),
+            exclusive: self.exclusive,
             known_failures: sources.into_iter().map(shown).collect(),
             ..self.selectors.recorded()
         };
@@ -99,6 +111,7 @@ impl SetupArgs {
             may_be_empty: false,
             may_be_blocked: false,
             ur_library: self.ur_library.as_deref().map(|path| library_path(path, root)),
+            kernels: self.kernels.as_deref().map(|path| kernels_path(path, root)).transpose()?,
             spec,
             timeout: self.timeout,
             in_process: self.in_process,
@@ -143,6 +156,17 @@ pub(crate) fn sources(typed: &[String], root: &Path) -> Vec<Source> {
 fn library_path(typed: &Path, root: &Path) -> PathBuf {
     let path = Path::new(".").join(root).join(typed);
     if typed.components().count() == 1 && !path.exists() { typed.into() } else { path }
+}
+
+/// The file of `--kernels`, if a worker will be able to read it.
+fn kernels_path(typed: &Path, root: &Path) -> Result<PathBuf, String> {
+    const LARGEST: u64 = 64 << 20;
+    let path = root.join(typed);
+    let checked = path.metadata().and_then(|status| match status.len() {
+        1..=LARGEST if status.is_file() => std::fs::File::open(&path),
+        _ => Err(std::io::Error::other("expected a file of 1 byte to 64 MiB")),
+    });
+    checked.map(|_| path).map_err(|error| format!("--kernels {}: {error}", typed.display()))
 }
 
 fn seconds(typed: &str) -> Result<Duration, &'static str> {

@@ -37,6 +37,11 @@ impl Mismatch {
     pub const WRONG_DATA: &str = "WRONG_DATA";
     /// The `got` of an output that is all as it was before.
     pub const NOTHING_WRITTEN: &str = "NOTHING_WRITTEN";
+
+    /// Whether it is about what a command left in memory, and so shows only where commands run.
+    pub fn is_of_data(&self) -> bool {
+        [Self::WRONG_DATA, Self::NOTHING_WRITTEN].contains(&self.got.as_str())
+    }
 }
 
 /// Why the test expected it.

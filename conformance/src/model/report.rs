@@ -76,6 +76,12 @@ pub(crate) struct Selection {
     pub spec: Option<String>,
     /// `--ur-library`
     pub ur_library: Option<String>,
+    /// `--kernels`
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kernels: Option<String>,
+    /// `--exclusive`
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub exclusive: bool,
     /// The files of exemptions that were read: paths, or `builtin`.
     pub known_failures: Vec<String>,
     /// `--strict`

@@ -21,6 +21,8 @@ pub(crate) struct Start {
     pub ur_library: Option<PathBuf>,
     pub spec: Option<Spec>,
     pub parts: Vec<String>,
+    pub kernels: Option<PathBuf>,
+    pub exclusive: bool,
     /// How many bytes of what the driver prints during one request are wanted, from the end.
     pub most_output: u64,
 }

@@ -61,6 +61,8 @@ pub(super) fn run(
     let start = Start {
         library: name.into(),
         ur_library: setup.ur_library.clone(),
+        kernels: setup.kernels.clone(),
+        exclusive: setup.recorded.exclusive,
         spec,
         parts,
         most_output,

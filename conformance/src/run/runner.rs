@@ -1,7 +1,7 @@
 //! The one way from a task to the driver, and from its record back to its device.
 
 use crate::judge::{self, DeviceRun};
-use crate::model::{Ending, Record, Reply, Request, Task};
+use crate::model::{Ending, Mismatch, Record, Reply, Request, Task};
 use crate::plan::Plan;
 use crate::probe::DeviceTest;
 use crate::vocabulary;
@@ -70,15 +70,44 @@ fn obstacle(device: &DeviceRun<'_>, task: &Task, table: &Table) -> Option<Record
         Task::DeviceTest(name) => {
             let test = DeviceTest::named(name)?;
             let input = test.inputs.iter().find(failed).map(|name| unsound(name));
-            let control = || test.controls.iter().find_map(|control| behind(control));
+            let controls =
+                || test.controls.iter().filter(|name| !tries_despite(test, name, device));
+            let control = || controls().find_map(|control| behind(control));
             input.or_else(|| test.needs.iter().find_map(not_made)).or_else(control)
         }
         _ => None,
     }
 }
 
+/// Whether `test` is run though its `control` found that results are wrong. The device has taken
+/// the commands, and what it accepts or refuses can still be seen.
+fn tries_despite(test: &DeviceTest, control: &str, device: &DeviceRun<'_>) -> bool {
+    let reply = device.tasks.get(control).and_then(|(_, record)| record.reply());
+    let Some(Reply::Tested(outcome)) = reply else { return false };
+    let mismatches = &outcome.mismatches;
+    test.checks_calls && !mismatches.is_empty() && mismatches.iter().all(Mismatch::is_of_data)
+}
+
+/// Leaves the wrong results in `record` to the control of `test` that has found the same.
+fn leave_to_control(test: &DeviceTest, record: &mut Record, device: &DeviceRun<'_>) {
+    if let Some(control) = test.controls.iter().find(|name| tries_despite(test, name, device))
+        && let Ending::Replied(Reply::Tested(outcome)) = &mut record.ending
+        && outcome.mismatches.iter().any(Mismatch::is_of_data)
+    {
+        outcome.mismatches.retain(|mismatch| !mismatch.is_of_data());
+        if !outcome.finds_fault() {
+            *record = Record::not_run(format!("{control} failed"));
+        }
+    }
+}
+
 /// Puts `record` where the judge looks for it.
 fn file(device: &mut DeviceRun<'_>, task: &Task, mut record: Record, plan: &Plan<'_>) {
+    if let Task::DeviceTest(name) = task
+        && let Some(test) = DeviceTest::named(name)
+    {
+        leave_to_control(test, &mut record, device);
+    }
     // Only a finding shows its calls, and a run makes very many.
     if matches!(record.reply(), Some(Reply::Tested(outcome)) if !outcome.finds_fault()) {
         record.steps = Vec::new();

@@ -25,6 +25,7 @@ pub(crate) struct Setup<'a> {
     /// Each test keeps the records that it was judged from, for a reproducer.
     pub keeps_records: bool,
     pub ur_library: Option<PathBuf>,
+    pub kernels: Option<PathBuf>,
     pub spec: Option<(Spec, Arc<Table>)>,
     pub timeout: Duration,
     pub in_process: bool,

@@ -84,8 +84,13 @@ fn load(libraries: &[Library], start: Start) -> Result<(Loaded, Vec<Listed>), Lo
         .ok_or_else(|| LoadError::Absent(format!("the worker has no backend {}", start.library)))?;
     let table = start.spec.map(|spec| spec.table()).transpose();
     let table = table.map_err(|error| LoadError::UnknownRelease(error.to_string()))?;
-    let loaded =
-        library.load(&Options { ur_library: start.ur_library, table, parts: start.parts })?;
+    let loaded = library.load(&Options {
+        ur_library: start.ur_library,
+        table,
+        parts: start.parts,
+        kernels: start.kernels,
+        exclusive: start.exclusive,
+    })?;
     let mut roots = loaded.adapter.devices()?;
     if roots.len() > MOST_DEVICES {
         let call = format!("listing at most {MOST_DEVICES} devices");

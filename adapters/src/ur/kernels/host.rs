@@ -32,10 +32,11 @@ pub(super) const KERNELS: &[(&CStr, Entry)] = kernels! {
     c"count_up" => count_up,
     c"multiply_add" => multiply_add,
     c"late_fill" => late_fill,
-    c"address_of" => |group| group.write(0, 0, group.pointer(1) as u32),
+    c"address_of" => |group| group.write(0, 0, group.pointer(1) as u32 & group.read(2, 0)),
     c"copy_constant" => copy_constant,
     c"count_through_group" => count_through_group,
     c"count_through_local" => count_through_local,
+    c"count_through_three_locals" => count_through_three_locals,
     c"ids" => ids,
     c"count_runs" => count_runs,
     c"specialized" => |group| group.write(0, 0, 1),
@@ -211,6 +212,14 @@ kernel! {
         let [count, first] = group.values(2);
         (0..count).for_each(|i| group.write(1, i as usize, first.wrapping_add(i)));
         (0..count as usize).for_each(|i| group.write(0, i, group.read(1, i)));
+    }
+
+    fn count_through_three_locals(group) {
+        let [each, first] = group.values(3);
+        let (each, word) = (each as usize, |i: usize| first.wrapping_add(i as u32));
+        (0..256).for_each(|i| group.write(0, i, word(i)));
+        (0..2 * each).for_each(|i| group.write(1 + i / each, i % each, word(256 + i)));
+        (0..2 * each).for_each(|i| group.write(0, 256 + i, group.read(1 + i / each, i % each)));
     }
 
     fn ids(group) {

@@ -22,6 +22,15 @@ pub enum Usm {
 }
 
 impl Usm {
+    /// The function that allocates it.
+    pub const fn function(self) -> &'static str {
+        match self {
+            Self::Host => "urUSMHostAlloc",
+            Self::Device => "urUSMDeviceAlloc",
+            Self::Shared => "urUSMSharedAlloc",
+        }
+    }
+
     /// The query that tells whether a device has it.
     pub const fn query(self) -> &'static str {
         match self {

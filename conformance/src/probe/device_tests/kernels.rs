@@ -62,7 +62,29 @@ impl Trial<'_> {
         Ok(copy)
     }
 
-    /// Runs `kernel` on a new buffer of `size` bytes and then `args`. Gives host memory that holds
+    /// A buffer for a kernel to write `size` bytes to.
+    pub fn new_output(&self, size: usize) -> Result<Handle, Stop> {
+        self.buffer_with(&Data::filled(UNTOUCHED, size + GUARD))
+    }
+
+    /// Host memory that holds what was written to such an output.
+    pub fn read_output(&self, output: Handle, size: usize) -> Result<Handle, Stop> {
+        let copy = self.read_back(output, 0, size + GUARD)?;
+        self.expect_memory(KERNEL, Handle(copy.0 + size), &Data::filled(UNTOUCHED, GUARD))
+            .map_err(|stop| stop.trying("just past the output".into()))?;
+        Ok(copy)
+    }
+
+    /// Holds such an output to `expected`.
+    pub fn expect_output_buffer(&self, output: Handle, expected: &Data) -> Result<(), Stop> {
+        let copy = self.read_output(output, expected.size())?;
+        self.expect_memory(KERNEL, copy, expected).or_else(|wrong| {
+            self.expect_written(copy, expected.size())?;
+            Err(wrong)
+        })
+    }
+
+    /// Runs `kernel` on a new output of `size` bytes and then `args`. Gives host memory that holds
     /// what it wrote there.
     ///
     /// # Safety
@@ -75,15 +97,10 @@ impl Trial<'_> {
         args: &[Arg],
         size: usize,
     ) -> Result<Handle, Stop> {
-        let out = self.buffer_with(&Data::filled(UNTOUCHED, size + GUARD))?;
         // SAFETY: the caller's promise.
-        unsafe {
-            self.launch(self.shared_queue()?, kernel, range, &[&[Arg::Buffer(out)], args].concat())
-        }?;
-        let copy = self.read_back(out, 0, size + GUARD)?;
-        self.expect_memory(KERNEL, Handle(copy.0 + size), &Data::filled(UNTOUCHED, GUARD))
-            .map_err(|stop| stop.trying("just past the output".into()))?;
-        Ok(copy)
+        let copy =
+            self.read_output(unsafe { self.launch_on_output(kernel, range, args, size) }?, size)?;
+        self.expect_written(copy, size).map(|()| copy)
     }
 
     /// The same, where the kernel must write `expected`.
@@ -99,13 +116,41 @@ impl Trial<'_> {
         expected: &Data,
     ) -> Result<(), Stop> {
         // SAFETY: the caller's promise.
-        let copy = unsafe { self.run_kernel(kernel, range, args, expected.size()) }?;
-        self.expect_memory(KERNEL, copy, expected).map_err(|stop| {
-            match self.load(copy, expected.size()).iter().all(|byte| *byte == UNTOUCHED) {
-                true => Stop::mismatch(KERNEL, "the right data", Mismatch::NOTHING_WRITTEN),
-                false => stop,
-            }
-        })
+        self.expect_output_buffer(
+            unsafe { self.launch_on_output(kernel, range, args, expected.size()) }?,
+            expected,
+        )
+    }
+
+    /// # Safety
+    ///
+    /// As for [`run_kernel`](Self::run_kernel).
+    unsafe fn launch_on_output(
+        &self,
+        kernel: Handle,
+        range: Range,
+        args: &[Arg],
+        size: usize,
+    ) -> Result<Handle, Stop> {
+        let output = self.new_output(size)?;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.launch(
+                self.shared_queue()?,
+                kernel,
+                range,
+                &[&[Arg::Buffer(output)], args].concat(),
+            )
+        }?;
+        Ok(output)
+    }
+
+    /// Fails if the `size` bytes of `copy` are all as they were before the kernel ran.
+    fn expect_written(&self, copy: Handle, size: usize) -> Result<(), Stop> {
+        match size > 0 && self.load(copy, size) == vec![UNTOUCHED; size] {
+            true => Err(Stop::mismatch(KERNEL, "the right data", Mismatch::NOTHING_WRITTEN)),
+            false => Ok(()),
+        }
     }
 
     /// Has each item of `range`, which has no offset, write a number of its own.

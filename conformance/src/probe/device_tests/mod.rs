@@ -5,6 +5,7 @@
 
 mod claims;
 mod kernels;
+mod limits;
 mod trial;
 
 use trial::{Stop, Trial};
@@ -26,6 +27,9 @@ pub(crate) struct DeviceTest {
     pub needs: &'static [&'static str],
     /// The tests that show that its means work at all. If one fails, it is blocked.
     pub controls: &'static [&'static str],
+    /// Whether it is still run where a control found only that results do not come back, as on a
+    /// simulator. It can then fail for a refusal, and is blocked where it comes to a result.
+    pub checks_calls: bool,
     /// Whether a sub-device has it too, because it can go otherwise there than on the parent.
     pub on_sub_devices: bool,
     body: Body,
@@ -42,12 +46,22 @@ impl DeviceTest {
         needs: &'static [&'static str],
         body: Body,
     ) -> Self {
-        Self { name, family, statement, inputs, needs, controls: &[], on_sub_devices: true, body }
+        Self {
+            name,
+            family,
+            statement,
+            inputs,
+            needs,
+            controls: &[],
+            checks_calls: false,
+            on_sub_devices: true,
+            body,
+        }
     }
 
     /// Every test, each after its controls.
     pub fn all() -> impl DoubleEndedIterator<Item = &'static Self> {
-        [kernels::TESTS].into_iter().chain(claims::TESTS.iter().copied()).flatten()
+        [&[kernels::TESTS], claims::TESTS, limits::TESTS].into_iter().flatten().copied().flatten()
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {
