@@ -31,6 +31,7 @@ mod page;
 mod real_drivers;
 mod releases;
 mod reporting;
+mod repro;
 mod selection;
 mod stress;
 mod test_target;

@@ -4,6 +4,7 @@ use super::expression::Writer;
 use super::steps::Unshown;
 use super::witness::QueryCall;
 use crate::model::{Call, Finding};
+use std::cmp::Ordering;
 use ur_conform_adapters::log::{self, Argument, QueryStep, Step};
 use ur_conform_adapters::{Handle, Target};
 use ur_conform_expectations::{Check, Getter, Kind, ResultCode};
@@ -114,6 +115,11 @@ impl Writer<'_> {
 
     /// Writes `reads`, and fails while all give the values that they gave.
     pub fn values(&mut self, reads: &[QueryCall<'_>], finding: &Finding) -> Result<(), Unshown> {
+        if let [first, second] = reads
+            && first.query.getter == Getter::Profiling
+        {
+            return self.order([first, second], finding);
+        }
         self.line("unchanged = true;".into());
         for read in reads {
             let Some((seen, size)) = read.seen.filter(|seen| seen.succeeded()).zip(read.size())
@@ -150,6 +156,28 @@ impl Writer<'_> {
             "!unchanged",
             &finding.expected,
             &super::expression::string(crate::text::clipped(&got).as_bytes()),
+        );
+        Ok(())
+    }
+
+    /// Times differ in every run, so the fault is there while two are in the order that they were.
+    fn order(&mut self, reads: [&QueryCall<'_>; 2], finding: &Finding) -> Result<(), Unshown> {
+        let times = reads.map(|read| read.query.ty.decode(&read.seen?.bytes(8))?.number());
+        let [Some(first), Some(second)] = times else { return Err("a time is missing".into()) };
+        self.lend(reads[0].step, "16", "0");
+        for (read, buffer) in reads.into_iter().zip(["buffer", "buffer + 8"]) {
+            let text = self.getter(read.step, Call::Read, "8", buffer);
+            self.line(format!("MUST({text});"));
+        }
+        let unlike = match first.cmp(&second) {
+            Ordering::Less => ">=",
+            Ordering::Equal => "!=",
+            Ordering::Greater => "<=",
+        };
+        self.expect(
+            &format!("number_at(buffer, 8) {unlike} number_at(buffer + 8, 8)"),
+            &finding.expected,
+            "\"the times in another order\"",
         );
         Ok(())
     }

@@ -1,0 +1,178 @@
+//! A finding's calls, and the C program that reproduces it.
+
+use crate::support::{Outcome, Suite, faulty_library, header};
+use rstest::rstest;
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+
+const NEEDS: [&str; 2] = ["--known-failures", "none"];
+
+/// Has `suite` write the reproducer of `test`, and builds it against `library`.
+fn build(suite: &Suite, release: &str, library: &Path, test: &str) {
+    let backend = test.split("::").next().unwrap();
+    let written = suite.command(&[&["repro", "--backend", backend, test][..], &NEEDS].concat());
+    suite.write("repro.c", &written.exits(0).stdout);
+    let mut compiler = std::process::Command::new("cc");
+    compiler.args(["-Wall", "-Werror", "-o", "repro", "repro.c", "-Wl,--allow-shlib-undefined"]);
+    compiler.arg("-I").arg(header(release).parent().unwrap()).arg(library);
+    let built = compiler.current_dir(suite.path("")).output().unwrap();
+    assert!(built.status.success(), "{}{}", written.stdout, String::from_utf8_lossy(&built.stderr));
+}
+
+fn execute(suite: &Suite) -> Outcome {
+    suite.finish(suite.prepare_program(suite.path("repro")).spawn().unwrap())
+}
+
+fn assert_shows_a_fault(suite: &Suite, test: &str) {
+    let run = execute(suite);
+    let shown = run.stdout.contains("FAIL: expected") || run.status.code().is_none();
+    assert!(shown, "{test}: {}\n{}\n{}", run.status, run.stdout, suite.read("repro.c"));
+}
+
+/// The program fails with the faults of `suite`, and exits 0 without them.
+fn assert_follows_the_fault(suite: Suite, release: &str, test: &str) {
+    build(&suite, release, &faulty_library(), test);
+    assert_shows_a_fault(&suite, test);
+    execute(&suite.faults("")).exits(0).says("PASS");
+}
+
+fn real_loader(release: &str) -> PathBuf {
+    header(release)
+        .ancestors()
+        .nth(3)
+        .unwrap()
+        .join("ur")
+        .join(release)
+        .join("lib/libur_loader.so.0")
+}
+
+#[rstest]
+#[case(
+    "VENDOR_ID code=INVALID_VALUE on=short",
+    "VENDOR_ID",
+    "urDeviceGetInfo(device, UR_DEVICE_INFO_VENDOR_ID, 3, buffer, &size_ret) returned UR_RESULT_ERROR_INVALID_VALUE"
+)]
+#[case(
+    "VENDOR_ID segfault on=no-size-ret",
+    "VENDOR_ID",
+    "urDeviceGetInfo(device, UR_DEVICE_INFO_VENDOR_ID, 4, buffer, NULL) did not return"
+)]
+#[case(
+    "urDeviceGet segfault",
+    "startup",
+    "urDeviceGet(platform, UR_DEVICE_TYPE_ALL, 0, NULL, &value3) did not return"
+)]
+#[case(
+    "urLoaderTearDown code=UNKNOWN",
+    "shutdown",
+    "urLoaderTearDown() returned UR_RESULT_ERROR_UNKNOWN"
+)]
+fn a_finding_ends_with_the_call_that_gave_it(
+    #[case] fault: &str,
+    #[case] test: &str,
+    #[case] call: &str,
+) {
+    let run = Suite::faulty(fault).run(&["::VENDOR_ID"]);
+    let calls = &run.exits(1).test(test).findings().next().unwrap()["calls"];
+    assert_eq!(calls.as_array().unwrap().last().unwrap(), call);
+}
+
+#[rstest]
+#[case::threads("VENDOR_ID by-thread", "ur", "several threads")]
+#[case::nothing("", "ur", "nothing to reproduce")]
+fn it_says_why_there_is_no_program(#[case] fault: &str, #[case] backend: &str, #[case] why: &str) {
+    let run = Suite::faulty(fault).command(&["repro", "--backend", backend, "::VENDOR_ID"]);
+    assert_eq!(run.exits(1).says(why).stdout, "");
+    assert_eq!(run.stderr.contains("rerun: "), !fault.is_empty());
+}
+
+#[test]
+fn it_needs_a_test_that_exists() {
+    Suite::faulty("").command(&["repro"]).exits(2).says("repro needs a test");
+    Suite::faulty("").command(&["repro", "VENDOR_IDD"]).exits(3).says("VENDOR_ID");
+}
+
+#[rstest]
+#[case::supported("VENDOR_ID code=UNKNOWN", "identity::VENDOR_ID")]
+#[case::size("VENDOR_ID size=8", "identity::VENDOR_ID")]
+#[case::read("VENDOR_ID code=INVALID_SIZE on=larger", "identity::VENDOR_ID")]
+#[case::overrun("VENDOR_ID overrun=1", "identity::VENDOR_ID")]
+#[case::underrun("VENDOR_ID underrun=1", "identity::VENDOR_ID")]
+#[case::written("VENDOR_ID partial=2", "identity::VENDOR_ID")]
+#[case::string("NAME no-nul", "identity::NAME")]
+#[case::domain("ATOMIC_64 set=4", "atomic::ATOMIC_64")]
+#[case::short_buffer("NAME truncate", "identity::NAME")]
+#[case::scribble("NAME scribble", "identity::NAME")]
+#[case::arguments("urDeviceGetInfo code=SUCCESS on=zero-size", "contract::arguments")]
+#[case::handle("PLATFORM own-handle", "identity::PLATFORM")]
+#[case::stable("VENDOR_ID unstable", "identity::VENDOR_ID")]
+#[case::rule("MAX_MEM_ALLOC_SIZE set=0x7000000000000000", "memory::alloc_fits_global_mem")]
+#[case::crash("VENDOR_ID segfault on=short", "identity::VENDOR_ID")]
+#[case::hang("VENDOR_ID hang on=read", "identity::VENDOR_ID")]
+#[case::hostile_text(
+    "NAME text=*/%0a#error%20%22%5c??/%0a%ff; ATOMIC_64 set=4",
+    "atomic::ATOMIC_64"
+)]
+#[ignore = "needs a C compiler and UR's headers: run under scripts/with-drivers --all"]
+fn the_program_of_each_check_follows_the_fault(#[case] fault: &str, #[case] test: &str) {
+    let suite = Suite::faulty(fault)
+        .env("UR_CONFORM_TIMEOUT", if fault.contains("hang") { "1" } else { "30" });
+    assert_follows_the_fault(suite, "2026.2", &format!("ur_native_cpu::0::{test}"));
+}
+
+#[rstest]
+#[case::sub_device("VENDOR_ID size=8 device=sub", "ur_native_cpu::1.1::identity::VENDOR_ID")]
+#[case::start("urDeviceGet abort", "ur::startup")]
+#[case::shutdown("urLoaderTearDown code=UNKNOWN", "ur::shutdown")]
+#[ignore = "needs a C compiler and UR's headers: run under scripts/with-drivers --all"]
+fn the_program_finds_its_device_or_needs_none(#[case] fault: &str, #[case] test: &str) {
+    let suite =
+        Suite::faulty(fault).env("FAULTY_UR_DEVICES", "2").env("FAULTY_UR_SUB_DEVICES", "2");
+    assert_follows_the_fault(suite, "2026.2", test);
+}
+
+#[rstest]
+#[case::failed_call("2026.2", "urUSMHostAlloc code=OUT_OF_RESOURCES", "claims::host_usm_allocates")]
+#[case::failed_release("2026.2", "urUSMFree code=UNKNOWN", "claims::host_usm_allocates")]
+#[case::fixture("2026.2", "urMemBufferCreate segfault", "buffer::create_buffer")]
+#[case::count(
+    "2026.2",
+    "CONTEXT_INFO_REFERENCE_COUNT frozen",
+    "context::CONTEXT_INFO_REFERENCE_COUNT"
+)]
+#[case::kernel("2025.0", "urEnqueueMemBufferRead skip", "limits::kernel_result_comes_back")]
+#[case::kernel("2025.1", "urEnqueueMemBufferRead skip", "limits::kernel_result_comes_back")]
+#[case::kernel("2025.2", "urEnqueueMemBufferRead skip", "limits::kernel_result_comes_back")]
+#[case::kernel("2025.3", "urEnqueueMemBufferRead skip", "limits::kernel_result_comes_back")]
+#[case::kernel("2026.0", "urEnqueueMemBufferRead skip", "limits::kernel_result_comes_back")]
+#[case::kernel("2026.1", "urEnqueueMemBufferRead skip", "limits::kernel_result_comes_back")]
+#[case::kernel("2026.2", "urEnqueueMemBufferRead skip", "limits::kernel_result_comes_back")]
+#[ignore = "needs the real drivers: run under scripts/with-drivers --all"]
+fn the_program_of_a_test_that_uses_the_device_follows_the_fault(
+    #[case] release: &str,
+    #[case] fault: &str,
+    #[case] test: &str,
+) {
+    let suite = Suite::wrapping(fault).drivers(&["--ur", release, "--pocl", "--gpu", "none"]);
+    assert_follows_the_fault(suite, release, &format!("ur_opencl::0::{test}"));
+}
+
+#[rstest]
+#[case::simulator(&[])]
+#[case::pocl(&["--pocl", "--gpu", "none"])]
+#[ignore = "needs the real drivers: run under scripts/with-drivers --all"]
+fn each_cause_on_real_ur_has_a_program_that_shows_it(#[case] drivers: &[&str]) {
+    let suite = Suite::real(drivers);
+    let run = suite.run(&[&["--backend", "ur"][..], &NEEDS].concat());
+    let causes: &Vec<Value> = run.exits(1).report["causes"].as_array().unwrap();
+    assert!(causes.len() > 3);
+    for test in causes.iter().map(|cause| cause["tests"][0].as_str().unwrap()) {
+        if test.contains("leak") {
+            let backend = test.split("::").next().unwrap();
+            suite.command(&["repro", "--backend", backend, test]).exits(1).says("no small program");
+            continue;
+        }
+        build(&suite, "2026.2", &real_loader("2026.2"), test);
+        assert_shows_a_fault(&suite, test);
+    }
+}
