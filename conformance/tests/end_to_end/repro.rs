@@ -60,7 +60,7 @@ fn real_loader(release: &str) -> PathBuf {
 #[case(
     "urDeviceGet segfault",
     "startup",
-    "urDeviceGet(platform, UR_DEVICE_TYPE_ALL, 0, NULL, &value3) did not return"
+    "urDeviceGet(platform[0], UR_DEVICE_TYPE_ALL, 0, NULL, &value5) did not return"
 )]
 #[case(
     "urLoaderTearDown code=UNKNOWN",
