@@ -5,14 +5,9 @@ use crate::support::{Outcome, Suite};
 const TESTS: &[&str] = &["::fp16_", "::fp32_", "::fp64_", "_atomics_"];
 
 // Opcodes of SPIR-V.
-const UNDEF: u32 = 1;
-const EXT_INST: u32 = 12;
 const CONVERT_S_TO_F: u32 = 111;
 const CONVERT_U_TO_F: u32 = 112;
-const F_ADD: u32 = 129;
-const F_SUB: u32 = 131;
-const F_MUL: u32 = 133;
-const F_DIV: u32 = 136;
+const BITCAST: u32 = 124;
 const ATOMIC_LOAD: u32 = 227;
 const ATOMIC_STORE: u32 = 228;
 const ATOMIC_EXCHANGE: u32 = 229;
@@ -52,10 +47,9 @@ fn wrong<'a>(operations: impl IntoIterator<Item = &'a str>) -> Vec<String> {
 #[ignore = "needs PoCL 7.1: run under scripts/with-drivers"]
 fn each_test_names_the_operations_that_are_miscompiled() {
     let mut patches = vec![
-        format!("{F_ADD},{F_SUB}"),
-        format!("{F_DIV},{F_MUL}"),
         format!("{CONVERT_S_TO_F},{CONVERT_U_TO_F}"),
-        format!("{EXT_INST},{UNDEF},3"),
+        // Operands come as bits, so each one is then another number.
+        format!("{BITCAST},{CONVERT_U_TO_F}"),
         format!("{ATOMIC_STORE}"),
     ];
     patches.extend(ATOMICS.map(|(_, opcode)| format!("{opcode},{ATOMIC_LOAD},6")));
@@ -69,10 +63,11 @@ fn each_test_names_the_operations_that_are_miscompiled() {
     assert_eq!(tests.len(), 2 * 9 + 2 * 9);
     for test in tests {
         let expected = match &test.name()["fp32_".len()..] {
-            "computes" => wrong(["ADD", "DIVIDE", "SQRT"]),
-            "has_inf_and_nan" => wrong(["DIVIDE", "SQRT", "ADD"]),
-            "keeps_subnormals" => wrong(["ADD"]),
-            "rounds_to_nearest" => wrong(["ADD", "CONVERT_RTE"]),
+            "computes" | "has_inf_and_nan" => {
+                wrong(["ADD", "SUBTRACT", "MULTIPLY", "DIVIDE", "SQRT"])
+            }
+            "keeps_subnormals" => wrong(["ADD", "SUBTRACT", "MULTIPLY"]),
+            "rounds_to_nearest" => wrong(["ADD", "SUBTRACT", "MULTIPLY", "CONVERT_RTE"]),
             "rounds_to_zero" => wrong(["CONVERT_RTZ"]),
             "rounds_to_inf" => wrong(["CONVERT_RTP", "CONVERT_RTN"]),
             "fma_is_fused" => wrong(["FMA"]),
@@ -139,4 +134,25 @@ fn only_what_is_claimed_is_built_and_tried() {
         fp32_rounds_to_nearest buffer_atomics_32 local_atomics_32 device_usm_atomics_32 \
         shared_usm_atomics_32";
     assert_eq!(passed.join(" "), expected);
+}
+
+/// The simulator runs nothing, so each test ends where it comes to a result. Its `skl` has all
+/// three precisions.
+#[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn intels_gpu_compiler_builds_each_kernel() {
+    let faults = "USM_SINGLE_SHARED_SUPPORT set=15; urProgramBuild then print=BUILT";
+    let suite = Suite::wrapping(faults).drivers(&["--gpu", "skl"]);
+    let tests = ["_computes", "fp32_rounds_divide", "buffer_atomics", "shared_usm_concurrent"];
+    let device = ["--backend", "ur_opencl", "--device", "*Graphics*"];
+    let files = ["--known-failures", "builtin", "--driver-log", "log"];
+    let run = suite.run(&[&device[..], &files, &tests].concat());
+    // Nothing was judged, and nothing failed.
+    let mut blocked = run.exits(3).with_verdict("blocked");
+    blocked.retain(|name| covers(name));
+    assert_eq!(blocked.len(), 8, "{run}");
+    let log = suite.read("log");
+    for name in blocked {
+        assert!(log.contains(&format!("::{name}\nBUILT")), "{name} built nothing: {log}");
+    }
 }

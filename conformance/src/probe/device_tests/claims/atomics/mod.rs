@@ -2,8 +2,9 @@
 
 mod cells;
 
-use super::super::kernels::{KERNEL, KERNELS_RUN, WITH_KERNELS};
+use super::super::kernels::{KERNEL, KERNELS_RUN, UNTOUCHED, WITH_KERNELS};
 use super::{DeviceTest, Stop, Trial, claim};
+use crate::model::Mismatch;
 use cells::{Cells, FOUNDATIONS, OPERATIONS};
 use std::time::{Duration, Instant};
 use ur_conform_adapters::log::{self, Call, Data, OUT, Step};
@@ -13,6 +14,7 @@ use ur_conform_expectations::constants::*;
 
 const SCOPES: &str = "ATOMIC_MEMORY_SCOPE_CAPABILITIES";
 const SYSTEM_USM: &str = "USM_SYSTEM_SHARED_SUPPORT";
+const RIGHT: &str = "the right result";
 const GROUPS: usize = 4;
 /// Wider than any sub-group, so that the items of one group contend in both ways.
 const GROUP_SIZE: u64 = 128;
@@ -43,6 +45,7 @@ macro_rules! tests {
     ($bits:literal, $name:literal, $what:literal, $inputs:expr, $body:ident, $memory:expr) => {
         DeviceTest {
             controls: &[KERNELS_RUN],
+            checks_calls: true,
             // The parent's items run on the same units, and meet across them too.
             on_sub_devices: false,
             ..claim(
@@ -179,12 +182,17 @@ impl<'a> Contest<'a> {
         let result = match memory {
             Memory::Buffer | Memory::Local => trial.read_back(words, 0, size)?,
             Memory::Usm(Usm::Device) => {
-                let result = trial.host(size);
+                let result = trial.host_with(&Data::filled(UNTOUCHED, size));
                 copy(result, words).map(|_| result)?
             }
             _ => words,
         };
-        self.expect(result, by_host)
+        self.expect(result, by_host).map_err(|stop| {
+            match [first.bytes(), vec![UNTOUCHED; size]].contains(&trial.load(result, size)) {
+                true => Stop::mismatch(KERNEL, RIGHT, Mismatch::NOTHING_WRITTEN),
+                false => stop,
+            }
+        })
     }
 
     /// Notes each operation that went wrong, and ends the test at the last of them.
@@ -216,8 +224,8 @@ impl<'a> Contest<'a> {
                     if by_host > 0 { format!(" and {by_host} by the host") } else { "".into() };
                 let (rounds, items) = (self.rounds, self.range.global[0]);
                 let token = format!("WRONG_{}", OPERATIONS[operation]);
-                Stop::mismatch(KERNEL, format!("{expected:#x}"), token).trying(format!(
-                    "after {rounds} operations by {items} items{host}, {meaning} {got:#x}"
+                Stop::mismatch(KERNEL, RIGHT, token).trying(format!(
+                    "after {rounds} operations by {items} items{host}, {meaning} {got:#x}, not {expected:#x}"
                 ))
             })?;
         }

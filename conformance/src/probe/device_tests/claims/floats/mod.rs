@@ -38,6 +38,7 @@ macro_rules! tests {
     ($type:literal, $precision:expr, $($name:literal: $what:literal, $query:literal => $body:ident;)*) => {
         &[$(DeviceTest {
             controls: &[KERNELS_RUN],
+            checks_calls: true,
             // A sub-device has its parent's arithmetic.
             on_sub_devices: false,
             ..claim(
@@ -192,8 +193,11 @@ fn compute(
         };
         let operands = Vec::from_iter(case.operands.iter().map(|bits| format!("{bits:#x}")));
         let (name, operands) = (case.name, operands.join(", "));
-        let detail = format!("in bits, {}({operands}) gave {got:#x}", name.to_lowercase());
-        trial.note(weigh(Stop::mismatch(KERNEL, expected, format!("WRONG_{name}")).trying(detail)));
+        let detail =
+            format!("in bits, {}({operands}) gave {got:#x}, not {expected}", name.to_lowercase());
+        trial.note(weigh(
+            Stop::mismatch(KERNEL, "the right result", format!("WRONG_{name}")).trying(detail),
+        ));
         wrong.push(name);
     }
     Ok(wrong.is_empty())
