@@ -8,6 +8,10 @@ pub const DRIVER: &str = "driver";
 pub const CLAIMS: &str = "claims";
 /// Tests that use a limit to the full, and go one past it.
 pub const LIMITS: &str = "limits";
+/// Tests that commands move exactly the bytes that they name.
+pub const TRANSFERS: &str = "transfers";
+/// Tests that commands keep their order, and that events describe them.
+pub const ORDERING: &str = "ordering";
 
 /// The families that `--family device` stands for.
 pub const DEVICE: &[&str] = &[
@@ -81,7 +85,12 @@ impl Object {
 /// Every family, in the order in which reports show them.
 pub fn all() -> impl Iterator<Item = &'static str> {
     let objects = OBJECTS.iter().map(|object| object.family);
-    DEVICE.iter().copied().chain([DRIVER]).chain(objects).chain([CLAIMS, LIMITS])
+    DEVICE
+        .iter()
+        .copied()
+        .chain([DRIVER])
+        .chain(objects)
+        .chain([CLAIMS, LIMITS, TRANSFERS, ORDERING])
 }
 
 /// The words that put a device query into a family. The first row with a word of its name wins.

@@ -11,6 +11,7 @@
 //! assert_eq!((query.family, query.ty.size()), ("memory", Some(8)));
 //! ```
 
+pub mod commands;
 pub mod driver;
 pub mod family;
 pub mod names;

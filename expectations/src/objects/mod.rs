@@ -192,3 +192,33 @@ pub fn expected(query: &str, made: &Made) -> Option<Expected> {
         _ => return None,
     })
 }
+
+/// A kind of USM.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[repr(u32)]
+#[allow(missing_docs, reason = "they are UR's kinds")]
+pub enum Usm {
+    Host = USM_TYPE_HOST,
+    Device = USM_TYPE_DEVICE,
+    Shared = USM_TYPE_SHARED,
+}
+
+impl Usm {
+    /// The function that allocates it.
+    pub const fn function(self) -> &'static str {
+        match self {
+            Self::Host => "urUSMHostAlloc",
+            Self::Device => "urUSMDeviceAlloc",
+            Self::Shared => "urUSMSharedAlloc",
+        }
+    }
+
+    /// The query that tells whether a device has it.
+    pub const fn query(self) -> &'static str {
+        match self {
+            Self::Host => "USM_HOST_SUPPORT",
+            Self::Device => "USM_DEVICE_SUPPORT",
+            Self::Shared => "USM_SINGLE_SHARED_SUPPORT",
+        }
+    }
+}

@@ -7,39 +7,10 @@ use crate::ur::ledger::Held;
 use crate::{CallError, Handle, Missing, Target, call, record};
 use ur_conform_expectations::constants::*;
 use ur_conform_expectations::objects::SMALL;
+pub use ur_conform_expectations::objects::Usm;
 
 /// The largest page that is believed. Devices have pages of 4 KiB to 2 MiB.
 const LARGEST_PAGE: u64 = 128 << 20;
-
-/// A kind of USM.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u32)]
-#[allow(missing_docs, reason = "they are UR's kinds")]
-pub enum Usm {
-    Host = USM_TYPE_HOST,
-    Device = USM_TYPE_DEVICE,
-    Shared = USM_TYPE_SHARED,
-}
-
-impl Usm {
-    /// The function that allocates it.
-    pub const fn function(self) -> &'static str {
-        match self {
-            Self::Host => "urUSMHostAlloc",
-            Self::Device => "urUSMDeviceAlloc",
-            Self::Shared => "urUSMSharedAlloc",
-        }
-    }
-
-    /// The query that tells whether a device has it.
-    pub const fn query(self) -> &'static str {
-        match self {
-            Self::Host => "USM_HOST_SUPPORT",
-            Self::Device => "USM_DEVICE_SUPPORT",
-            Self::Shared => "USM_SINGLE_SHARED_SUPPORT",
-        }
-    }
-}
 
 /// The format and description of a 2D image of four 8-bit channels in `order`.
 pub fn image_desc(order: u32, [width, height]: [usize; 2]) -> (Record, Record) {

@@ -1,0 +1,294 @@
+//! The tests of `transfers` and `ordering`. Each is one operation or one property.
+
+use super::generate::{self, Draw, Focus, Link, Twist};
+use super::operation::End;
+use super::{Operation, Sequence, Shape, Usm, text};
+use crate::constants::*;
+use crate::family::{ORDERING, TRANSFERS};
+use Operation::*;
+use std::sync::LazyLock;
+
+/// Commands of every engine that a device may have, for the tests of one way of ordering.
+const COMMON: &[Operation] = &[Read, Write, Copy, Fill, UsmCopy, UsmFill, Kernel];
+const ON_BUFFERS: &[Operation] = &[Read, Write, Copy, Fill, ReadRect, WriteRect, CopyRect, Map];
+const BUFFERS: &str = "buffer_round_trip";
+/// A sub-device has engines and memory of its own. All else is the same code as for its parent.
+const ON_SUB_DEVICES: &[&str] = &[
+    BUFFERS,
+    "buffer_copy",
+    "buffer_fill",
+    "device_usm_round_trip",
+    "device_usm_copy",
+    "device_usm_fill",
+];
+
+/// One test, which is a source of sequences.
+pub struct Test {
+    /// Stable, and in lower case.
+    pub name: String,
+    /// `transfers` or `ordering`.
+    pub family: &'static str,
+    /// What UR requires, for people.
+    pub statement: String,
+    /// The earlier test that shows whether its memory can be set up and read back at all.
+    pub control: Option<String>,
+    /// How many sequences are of edge cases. A quarter as many follow from the seed.
+    edge_cases: usize,
+    generate: Box<dyn Fn(&mut Draw) -> Sequence + Send + Sync>,
+}
+
+impl Test {
+    /// Its sequences: the edge cases, which no seed changes, and then those of `seed`.
+    pub fn sequences(&self, seed: u64) -> impl Iterator<Item = Sequence> + use<'_> {
+        let mut draw = Draw::new(&self.name);
+        (0..self.edge_cases + self.edge_cases.div_ceil(4)).map(move |index| {
+            if index == self.edge_cases {
+                draw.stir(seed);
+                draw.explores = true;
+            }
+            Sequence { salt: draw.next() as u32, ..(self.generate)(&mut draw) }
+        })
+    }
+
+    /// Whether a sub-device has it too.
+    pub fn is_for_sub_devices(&self) -> bool {
+        ON_SUB_DEVICES.contains(&&*self.name)
+    }
+}
+
+impl std::fmt::Debug for Test {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.name)
+    }
+}
+
+/// Every test, each after its control.
+pub fn tests() -> &'static [Test] {
+    static TESTS: LazyLock<Vec<Test>> = LazyLock::new(|| {
+        let mut list = List { tests: Vec::new(), family: TRANSFERS, control: None };
+        list.transfers();
+        (list.family, list.control) = (ORDERING, Some(BUFFERS.into()));
+        list.links();
+        list.each_operation();
+        list.events();
+        list.tests
+    });
+    &TESTS
+}
+
+struct List {
+    tests: Vec<Test>,
+    family: &'static str,
+    control: Option<String>,
+}
+
+impl List {
+    fn add(
+        &mut self,
+        name: impl Into<String>,
+        statement: impl Into<String>,
+        edge_cases: usize,
+        generate: impl Fn(&mut Draw) -> Sequence + Send + Sync + 'static,
+    ) {
+        self.tests.push(Test {
+            name: name.into(),
+            family: self.family,
+            statement: statement.into(),
+            control: self.control.clone(),
+            edge_cases,
+            generate: Box::new(generate),
+        });
+    }
+
+    fn transfer(
+        &mut self,
+        name: &str,
+        operation: Operation,
+        focus: Focus,
+        twist: Twist,
+        cases: usize,
+    ) {
+        let statement = effect(operation, operation.function());
+        self.add(name, statement, cases, move |draw| {
+            generate::transfer(draw, operation, focus, twist)
+        });
+    }
+
+    /// The tests of one kind of memory, behind its round trip.
+    fn memory(&mut self, kind: &str, focus: Focus, operations: &[Operation], cases: usize) {
+        let control = format!("{kind}_round_trip");
+        let statement = "memory holds the bytes that it was made with, or was last given";
+        self.control = None;
+        self.add(&control, statement, 6, move |draw| generate::round_trip(draw, focus));
+        self.control = Some(control);
+        for &operation in operations {
+            // Fills and rectangles have more to vary, and a copy of USM has nine pairs of ends.
+            let is_rich = operation.fills() || operation.shape() == Shape::Rect;
+            let factor = if is_rich || operation == UsmCopy { 2 } else { 1 };
+            let name = format!("{kind}_{}", operation.name());
+            self.transfer(&name, operation, focus, Twist::None, cases * factor);
+        }
+    }
+
+    fn transfers(&mut self) {
+        self.memory("buffer", Focus::Any, ON_BUFFERS, 16);
+        self.transfer("buffer_fill_wide_pattern", Fill, Focus::Any, Twist::WidePattern, 6);
+        for &operation in Operation::ALL {
+            let Some(function) = operation.appended() else { continue };
+            let name =
+                format!("command_buffer_{}", subject(operation).trim_start_matches("buffer_"));
+            self.add(name, effect(operation, function), 8, move |draw| {
+                generate::recorded(draw, operation)
+            });
+        }
+        self.memory("sub_buffer", Focus::SubBuffer, ON_BUFFERS, 8);
+        self.memory("host_pointer_buffer", Focus::HostPointer, ON_BUFFERS, 8);
+        self.memory("host_allocated_buffer", Focus::HostAllocated, ON_BUFFERS, 8);
+        for (name, kind) in
+            [("host_usm", Usm::Host), ("shared_usm", Usm::Shared), ("device_usm", Usm::Device)]
+        {
+            self.memory(name, Focus::Usm(kind), &[UsmFill, UsmFill2d, UsmCopy, UsmCopy2d], 9);
+        }
+        self.transfer("usm_fill_wide_pattern", UsmFill, Focus::Any, Twist::WidePattern, 6);
+        self.transfer("usm_fill_unaligned", UsmFill, Focus::Any, Twist::Unaligned, 15);
+        self.transfer("usm_prefetch", Prefetch, Focus::Any, Twist::None, 6);
+        self.transfer("usm_advise", Advise, Focus::Any, Twist::None, 6);
+        for dimensions in 1..=3 {
+            let (kind, focus) = (format!("image_{dimensions}d"), Focus::Image(dimensions));
+            self.memory(&kind, focus, &[ImageRead, ImageWrite, ImageCopy], 8);
+            for operation in [ImageRead, ImageWrite].into_iter().filter(|_| dimensions > 1) {
+                let name = format!("{kind}_{}_pitched", operation.name());
+                self.transfer(&name, operation, focus, Twist::Pitched, 6);
+            }
+        }
+    }
+
+    /// The tests of each way of ordering, and of each flag of a queue.
+    fn links(&mut self) {
+        let barrier = "urEnqueueEventsWaitWithBarrier";
+        let whole = "with no wait list waits for all the earlier commands of its queue";
+        let holds = "and the later commands of its queue wait for it";
+        #[rustfmt::skip]
+        let links: [(_, _, String); 12] = [
+            ("in_order_queue", Link::InOrder, "a queue that is not out of order runs its commands one after another".into()),
+            ("wait_list", Link::WaitList, "a command starts once every event of its wait list is complete".into()),
+            ("wait_list_across_queues", Link::OtherQueue, "a command waits for its wait list, whichever queue the events are from".into()),
+            ("barrier", Link::Whole(Barrier), format!("{barrier} {whole}, {holds}")),
+            ("barrier_with_list", Link::Listed(Barrier), format!("{barrier} waits for each event of its list, {holds}")),
+            ("barrier_ext", Link::Whole(BarrierExt), format!("{barrier}Ext {whole}, {holds}")),
+            ("barrier_ext_with_list", Link::Listed(BarrierExt), format!("{barrier}Ext waits for each event of its list, {holds}")),
+            ("events_wait", Link::Whole(Marker), format!("urEnqueueEventsWait {whole}")),
+            ("events_wait_with_list", Link::Listed(Marker), "urEnqueueEventsWait completes after each event of its list".into()),
+            ("host_waits_for_events", Link::Host(Wait), "urEventWait returns once every event of its list is complete".into()),
+            ("host_finishes_queue", Link::Host(Finish), "urQueueFinish returns once every command of the queue is complete".into()),
+            ("host_polls_event", Link::Host(Poll), "urQueueFlush issues a command, whose status is COMPLETE only once it has run".into()),
+        ];
+        for (name, link, statement) in links {
+            self.add(name, statement, COMMON.len(), move |draw| {
+                let operation = draw.pick(COMMON);
+                generate::prolonged(generate::linked(draw, link, operation, 0))
+            });
+        }
+        self.add(
+            "blocking_calls",
+            "a blocking call returns once its data is in the host's memory",
+            8,
+            |draw| {
+                let operation =
+                    draw.pick(&[Read, ReadRect, Map, Map, ImageRead, UsmCopy, UsmCopy2d, UsmCopy]);
+                generate::linked(draw, Link::Blocking, operation, 0)
+            },
+        );
+        for &(flag, name) in text::queue_flags() {
+            let eventless = [Link::InOrder, Link::Whole(Barrier), Link::Host(Finish)];
+            let others = [Link::InOrder, Link::Whole(Barrier), Link::WaitList, Link::OtherQueue];
+            let statement =
+                format!("a queue with the flag {name} orders its commands as any other does");
+            self.add(format!("queue_with_{}", name.to_lowercase()), statement, 4, move |draw| {
+                let link = draw.pick(if flag == QUEUE_FLAG_DISCARD_EVENTS {
+                    &eventless[..]
+                } else {
+                    &others
+                });
+                let operation = draw.pick(COMMON);
+                generate::linked(draw, link, operation, flag)
+            });
+        }
+        for (name, statement, in_order) in [
+            (
+                "in_order_command_buffer",
+                "an in-order command buffer runs its commands one after another",
+                true,
+            ),
+            (
+                "sync_points",
+                "a command of a command buffer waits for the sync points of its list",
+                false,
+            ),
+        ] {
+            self.add(name, statement, 2, move |draw| generate::sync_points(draw, in_order));
+        }
+        let statement = "threads may call at once, each with its own queue and memory";
+        self.add("queues_in_threads", statement, 3, generate::threads);
+    }
+
+    /// Each function has its own code for its wait list.
+    fn each_operation(&mut self) {
+        let waits =
+            |operation: &&Operation| operation.ends()[1] != End::Nothing && **operation != Advise;
+        for &operation in Operation::ALL.iter().filter(waits) {
+            let statement = format!(
+                "{} starts after its wait list, and its event completes after it",
+                operation.function()
+            );
+            let cases = if operation == Map { 12 } else { 3 };
+            self.add(format!("{}_waits", subject(operation)), statement, cases, move |draw| {
+                let link = draw.pick(&[Link::WaitList, Link::OtherQueue, Link::InOrder]);
+                generate::linked(draw, link, operation, 0)
+            });
+        }
+    }
+
+    /// What an event says of its command's type needs no control.
+    fn events(&mut self) {
+        self.control = None;
+        for operation in Operation::enqueued() {
+            let statement = format!("the event of {} tells of that command", operation.function());
+            let cases = if matches!(operation, Map | Unmap) { 12 } else { 4 };
+            let name = format!("{}_event", subject(operation));
+            self.add(name, statement, cases, move |draw| generate::event(draw, operation));
+        }
+        self.control = Some(BUFFERS.into());
+        let statement = "an event's times are those of its own command";
+        self.add("event_times", statement, Operation::enqueued().count(), generate::timed);
+        let [complete, running, submitted] =
+            [EXECUTION_INFO_COMPLETE, EXECUTION_INFO_RUNNING, EXECUTION_INFO_SUBMITTED];
+        let statement = "urEventSetCallback has the function called once, when the command reaches or has passed that status";
+        for (name, statuses) in [
+            ("callback_when_complete", vec![complete]),
+            ("callback_when_running", vec![running]),
+            ("callback_when_submitted", vec![submitted]),
+            ("callbacks_on_one_event", vec![complete, complete]),
+        ] {
+            self.add(name, statement, 4, move |draw| generate::callbacks(draw, &statuses));
+        }
+    }
+}
+
+/// An operation's name, with the kind of memory that it is for.
+fn subject(operation: Operation) -> String {
+    let kind =
+        ["Buffer", "Image", "USM"].into_iter().find(|kind| operation.function().contains(kind));
+    kind.map_or(operation.name().into(), |kind| {
+        format!("{}_{}", kind.to_lowercase(), operation.name())
+    })
+}
+
+fn effect(operation: Operation, function: &str) -> String {
+    match operation {
+        Map => "a mapping shows the buffer's bytes, as does a host pointer that the buffer uses, and the unmap keeps what the host wrote".into(),
+        Prefetch | Advise => format!("{function} is a hint, and changes no byte"),
+        _ if operation.fills() => format!("{function} repeats its pattern over its region, and changes no other byte"),
+        _ => format!("{function} gives its region the source's bytes, and changes no other byte"),
+    }
+}

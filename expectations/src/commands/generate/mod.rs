@@ -1,0 +1,29 @@
+//! Seeded sequences, each valid by construction.
+
+mod draw;
+mod ordering;
+mod transfers;
+
+pub(super) use draw::Draw;
+pub(super) use ordering::{Link, callbacks, event, linked, prolonged, sync_points, threads, timed};
+pub(super) use transfers::{Focus, Twist, recorded, round_trip, transfer};
+
+use super::{Command, Memory, Sequence, Storage};
+
+impl Sequence {
+    fn on(queues: &[u32]) -> Self {
+        Self { queues: queues.into(), ..Self::default() }
+    }
+
+    /// Adds a memory, and gives its position.
+    fn allocate(&mut self, storage: Storage, spare: usize) -> usize {
+        self.memories.push(Memory { storage, spare });
+        self.memories.len() - 1
+    }
+
+    /// Adds a command, and gives its position.
+    fn push(&mut self, command: Command) -> usize {
+        self.commands.push(command);
+        self.commands.len() - 1
+    }
+}

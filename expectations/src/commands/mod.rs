@@ -1,0 +1,25 @@
+//! What commands must do: the `transfers` and `ordering` families.
+//!
+//! A [`Test`] gives [`Sequence`]s of commands. [`schedule`] proves that the specification fixes
+//! the result of one, and says when the host may look. [`Contents`] says what it must see there.
+//! [`shrink`] cuts a failing sequence down.
+
+mod catalogue;
+mod contents;
+mod generate;
+mod operation;
+mod order;
+mod sequence;
+mod shrink;
+#[cfg(test)]
+mod tests;
+mod text;
+mod validity;
+
+pub use crate::objects::Usm;
+pub use catalogue::{Test, tests};
+pub use contents::{Contents, Difference};
+pub use operation::{Operation, Shape};
+pub use order::{Settled, schedule};
+pub use sequence::{Command, Memory, Mode, Place, Sequence, Storage};
+pub use shrink::shrink;

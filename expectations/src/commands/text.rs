@@ -1,0 +1,156 @@
+//! A sequence in words, as a finding shows it.
+
+use super::{Command, Mode, Operation, Place, Sequence, Shape, Storage, Usm};
+use crate::constants::*;
+use std::fmt::{self, Display, Formatter};
+
+const QUEUE_FLAGS: &[(u32, &str)] = &[
+    (QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE, "OUT_OF_ORDER_EXEC_MODE_ENABLE"),
+    (QUEUE_FLAG_PROFILING_ENABLE, "PROFILING_ENABLE"),
+    (QUEUE_FLAG_DISCARD_EVENTS, "DISCARD_EVENTS"),
+    (QUEUE_FLAG_PRIORITY_LOW, "PRIORITY_LOW"),
+    (QUEUE_FLAG_PRIORITY_HIGH, "PRIORITY_HIGH"),
+    (QUEUE_FLAG_SUBMISSION_BATCHED, "SUBMISSION_BATCHED"),
+    (QUEUE_FLAG_SUBMISSION_IMMEDIATE, "SUBMISSION_IMMEDIATE"),
+    (QUEUE_FLAG_USE_DEFAULT_STREAM, "USE_DEFAULT_STREAM"),
+    (QUEUE_FLAG_SYNC_WITH_DEFAULT_STREAM, "SYNC_WITH_DEFAULT_STREAM"),
+    (QUEUE_FLAG_LOW_POWER_EVENTS_EXP, "LOW_POWER_EVENTS"),
+];
+const MEM_FLAGS: &[(u32, &str)] = &[
+    (MEM_FLAG_WRITE_ONLY, "WRITE_ONLY"),
+    (MEM_FLAG_READ_ONLY, "READ_ONLY"),
+    (MEM_FLAG_ALLOC_HOST_POINTER, "ALLOC_HOST_POINTER"),
+    (MEM_FLAG_ALLOC_COPY_HOST_POINTER, "ALLOC_COPY_HOST_POINTER"),
+];
+const MAP_FLAGS: &[(u32, &str)] = &[
+    (MAP_FLAG_READ, "READ"),
+    (MAP_FLAG_WRITE, "WRITE"),
+    (MAP_FLAG_WRITE_INVALIDATE_REGION, "WRITE_INVALIDATE_REGION"),
+];
+
+/// The flags of a queue that a test of their own tries, each with its name.
+pub(super) fn queue_flags() -> &'static [(u32, &'static str)] {
+    &QUEUE_FLAGS[1..]
+}
+
+/// ` (A | B)`, or nothing.
+fn named(flags: u32, names: &[(u32, &str)]) -> String {
+    let set: Vec<_> = names.iter().filter(|(flag, _)| flags & flag != 0).map(|set| set.1).collect();
+    if set.is_empty() { String::new() } else { format!(" ({})", set.join(" | ")) }
+}
+
+fn joined(numbers: impl IntoIterator<Item = usize>, separator: &str) -> String {
+    numbers.into_iter().map(|number| number.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+/// One line for the objects, and a numbered line for each command.
+impl Display for Sequence {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let memories = (0..self.memories.len()).map(|at| format!("m{at} is {}", self.memory(at)));
+        let queues = self.queues.iter().enumerate().filter(|(_, flags)| **flags != 0);
+        let queues =
+            queues.map(|(at, flags)| format!("q{at} has flags{}", named(*flags, QUEUE_FLAGS)));
+        let mode = match self.mode {
+            Mode::Threads(threads) => Some(format!("{threads} threads each have all this")),
+            Mode::Recorded(times) => Some(format!("in a command buffer; submissions: {times}")),
+            Mode::Direct | Mode::Events => None,
+        };
+        let objects = memories.chain(queues).chain(mode).collect::<Vec<_>>().join("; ");
+        f.write_str(if objects.is_empty() { "q0 has no flags" } else { &objects })?;
+        for (index, command) in self.commands.iter().enumerate() {
+            write!(
+                f,
+                "\n{}. {}: {}",
+                index + 1,
+                self.function(index),
+                self.arguments(command).join(", ")
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl Sequence {
+    /// The function that the command at `index` is given with.
+    pub fn function(&self, index: usize) -> &'static str {
+        let operation = self.commands[index].operation;
+        let appended = operation.appended().filter(|_| matches!(self.mode, Mode::Recorded(_)));
+        appended.unwrap_or(operation.function())
+    }
+
+    fn memory(&self, memory: usize) -> String {
+        let [width, height, depth] = self.extent(memory);
+        let kind = match self.memories[memory].storage {
+            Storage::Host => "host memory".into(),
+            Storage::Usm(Usm::Host) => "host USM".into(),
+            Storage::Usm(Usm::Device) => "device USM".into(),
+            Storage::Usm(Usm::Shared) => "shared USM".into(),
+            Storage::Buffer(flags) => format!("a buffer{}", named(flags, MEM_FLAGS)),
+            Storage::HostPointer(skew) => {
+                format!("a buffer (USE_HOST_POINTER, at a page + {skew})")
+            }
+            Storage::SubBuffer(origin) => format!("a sub-buffer at {origin}"),
+            Storage::Image { dimensions, pixel, flags } => {
+                let size = joined([width / pixel, height, depth].into_iter().take(dimensions), "x");
+                return format!(
+                    "an image{} of {size} {pixel}-byte pixels",
+                    named(flags, MEM_FLAGS)
+                );
+            }
+        };
+        format!("{kind} of {width} bytes")
+    }
+
+    fn arguments(&self, command: &Command) -> Vec<String> {
+        let operation = command.operation;
+        let axes = match operation.shape() {
+            Shape::Flat => 1,
+            Shape::Rows => 2,
+            Shape::Rect | Shape::Pixels => 3,
+        };
+        let size = joined(command.region.into_iter().take(axes), "x");
+        let moved = match (command.from, command.to) {
+            (_, None) => None,
+            (_, Some(to)) if operation == Operation::Unmap => Some(format!("m{}", to.memory)),
+            (None, Some(to)) => Some(format!("{size} bytes at {}", self.place(command, to))),
+            (Some(from), Some(to)) => {
+                let [from, to] = [from, to].map(|place| self.place(command, place));
+                Some(format!("{size} bytes from {from} to {to}"))
+            }
+        };
+        let detail = match operation {
+            Operation::Kernel => Some("slowly".into()),
+            Operation::Map => Some(format!("flags{}", named(command.flags, MAP_FLAGS))),
+            _ if operation.fills() => Some(format!("{}-byte pattern", command.pattern)),
+            _ => (command.flags != 0).then(|| format!("flags {:#x}", command.flags)),
+        };
+        let waits = joined(command.waits.iter().map(|wait| wait + 1), " and ");
+        let has_queue = !matches!(operation, Operation::Wait | Operation::Poll);
+        let words = [
+            has_queue.then(|| format!("q{}", command.queue)),
+            moved,
+            detail,
+            command.blocking.then(|| "blocking".into()),
+            (!waits.is_empty()).then(|| format!("waits for {waits}")),
+            command.event.then(|| "with an event".into()),
+        ];
+        let callbacks = command.callbacks.iter().map(|status| match *status {
+            EXECUTION_INFO_SUBMITTED => "callback at SUBMITTED".into(),
+            EXECUTION_INFO_RUNNING => "callback at RUNNING".into(),
+            _ => "callback at COMPLETE".into(),
+        });
+        words.into_iter().flatten().chain(callbacks).collect()
+    }
+
+    fn place(&self, command: &Command, place: Place) -> String {
+        let Place { memory, origin: [x, y, z], .. } = place;
+        let [row, slice] = place.pitches(command.region);
+        match (self.storage(&place), command.operation.shape()) {
+            (Storage::Image { .. }, _) => format!("m{memory}[{x},{y},{z}]"),
+            (_, Shape::Flat) => format!("m{memory}[{x}]"),
+            (_, Shape::Rows) => format!("m{memory}[{x}] (pitch {row})"),
+            (_, Shape::Rect) => format!("m{memory}[{x},{y},{z}] (pitches {row} and {slice})"),
+            (_, Shape::Pixels) => format!("m{memory}[{x}] (pitches {row} and {slice})"),
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Whether one command is a valid call, whose result the specification fixes.
+
+use super::operation::End;
+use super::{Command, Mode, Operation, Place, Sequence, Shape, Storage, Usm};
+use crate::constants::*;
+
+/// `Err(why)` unless `holds`.
+pub(super) fn require(holds: bool, why: &'static str) -> Result<(), &'static str> {
+    if holds { Ok(()) } else { Err(why) }
+}
+
+/// Checks the arguments of the command at `index`, without regard to the other commands.
+pub(super) fn check(sequence: &Sequence, index: usize) -> Result<(), &'static str> {
+    let command = &sequence.commands[index];
+    let (operation, [width, height, depth]) = (command.operation, command.region);
+    require(width * height * depth > 0, "the region is empty")?;
+    require(height == 1 || operation.shape() != Shape::Flat, "a flat region has rows")?;
+    require(depth == 1 || operation.shape() != Shape::Rows, "a 2D region has slices")?;
+    require(depth == 1 || operation.shape() != Shape::Flat, "a flat region has slices")?;
+    require(!command.blocking || operation.can_block(), "the command cannot block")?;
+    for (end, place) in operation.ends().into_iter().zip([command.from, command.to]) {
+        require(takes(end, place.map(|place| sequence.storage(&place))), "wrong kind of memory")?;
+    }
+    for place in command.places() {
+        check_place(sequence, command, place)?;
+    }
+    if let (Some(from), Some(to)) = (command.from, command.to) {
+        check_copy(sequence, command, from, to)?;
+    }
+    if let Some(to) = command.to.filter(|_| operation.fills()) {
+        let divides = |bytes: usize| bytes.is_multiple_of(command.pattern);
+        require(command.pattern.is_power_of_two() && divides(width), "the pattern does not fit")?;
+        match operation {
+            Operation::Fill => require(divides(to.origin[0]), "a buffer's fill is unaligned")?,
+            Operation::UsmFill2d => {
+                require(divides(to.origin[0] | to.pitch), "a row is unaligned")?
+            }
+            Operation::Kernel => {
+                require(command.pattern == 4 && to.origin[0] == 0, "a kernel writes whole words")?;
+            }
+            _ => {}
+        }
+    }
+    check_events(sequence, index)
+}
+
+fn takes(end: End, storage: Option<Storage>) -> bool {
+    use Storage::{Buffer, HostPointer, SubBuffer};
+    match end {
+        End::Nothing => storage.is_none(),
+        End::Buffer => matches!(storage, Some(Buffer(_) | HostPointer(_) | SubBuffer(_))),
+        End::Image => matches!(storage, Some(Storage::Image { .. })),
+        End::Usm => matches!(storage, Some(Storage::Usm(_))),
+        End::Host => matches!(storage, Some(Storage::Host | Storage::Usm(Usm::Host | Usm::Shared))),
+        End::Pointer => matches!(storage, Some(Storage::Host | Storage::Usm(_))),
+        End::Global => matches!(storage, Some(Storage::BUFFER | Storage::Usm(_))),
+    }
+}
+
+fn check_place(sequence: &Sequence, command: &Command, place: &Place) -> Result<(), &'static str> {
+    let ([x, y, z], [width, height, depth]) = (place.origin, command.region);
+    let [row, slice] = place.strides(command.region);
+    let packed = place.pitch == 0 && place.rows == 0;
+    require(row >= width && slice >= row * height, "rows or slices overlap")?;
+    if let Storage::Image { dimensions, pixel, .. } = sequence.storage(place) {
+        require(packed && (x | width).is_multiple_of(pixel), "an image has whole pixels")?;
+        let beyond = [y + height, z + depth];
+        return require(beyond[dimensions - 1..].iter().all(|end| *end == 1), "no such dimension");
+    }
+    match command.operation.shape() {
+        Shape::Flat => require(packed && y + z == 0, "a flat region has a pitch"),
+        Shape::Rows => require(place.pitch > 0 && place.rows + y + z == 0, "2D needs one pitch"),
+        // Adapters differ on a region that starts in one row or slice and runs into the next.
+        Shape::Rect => {
+            let one_slice = place.rows == 0 && z + depth == 1;
+            require(x + width <= row, "the region wraps round a row")?;
+            require(one_slice || (y + height) * row <= slice, "the region wraps round a slice")
+        }
+        Shape::Pixels => {
+            let (dimensions, pixel) = image_of(sequence, command).unwrap_or((1, 1));
+            require(y + z == 0 && (x | row).is_multiple_of(pixel), "the host has whole pixels")?;
+            require(place.rows == 0 || dimensions == 3, "only a 3D image has a slice pitch")
+        }
+    }
+}
+
+/// The dimensions and the pixel size of the image that `command` uses first.
+fn image_of(sequence: &Sequence, command: &Command) -> Option<(usize, usize)> {
+    command.places().find_map(|place| format(sequence.storage(place)))
+}
+
+fn format(storage: Storage) -> Option<(usize, usize)> {
+    let Storage::Image { dimensions, pixel, .. } = storage else { return None };
+    Some((dimensions, pixel))
+}
+
+fn check_copy(
+    sequence: &Sequence,
+    command: &Command,
+    from: Place,
+    to: Place,
+) -> Result<(), &'static str> {
+    let ends = [sequence.storage(&from), sequence.storage(&to)];
+    // UR copies from one buffer to "another", and says nothing of a copy within one.
+    let apart = command.operation == Operation::UsmCopy
+        && from.origin[0].abs_diff(to.origin[0]) >= command.region[0];
+    require(from.memory != to.memory || apart, "the source may overlap the destination")?;
+    require(ends != [Storage::Host; 2], "a copy of USM has no USM")?;
+    let alike = command.operation != Operation::ImageCopy || format(ends[0]) == format(ends[1]);
+    require(alike, "the images differ in kind")
+}
+
+fn check_events(sequence: &Sequence, index: usize) -> Result<(), &'static str> {
+    let command = &sequence.commands[index];
+    let (operation, signals) = (command.operation, sequence.signals(index));
+    require(command.waits.iter().all(|wait| *wait < index), "it waits for a later command")?;
+    require(!signals || operation.command_type().is_some(), "the host's wait has no event")?;
+    let discards = sequence.queues[command.queue] & QUEUE_FLAG_DISCARD_EVENTS != 0;
+    require(!(signals && discards), "the queue discards events")?;
+    let recorded = matches!(sequence.mode, Mode::Recorded(_));
+    let appendable = operation.appended().is_some() && command.queue == 0 && !command.blocking;
+    require(!recorded || appendable, "a command buffer cannot hold it")?;
+    let fits = match operation {
+        Operation::Wait => !command.waits.is_empty(),
+        Operation::Poll => command.waits.len() == 1,
+        Operation::Finish => command.waits.is_empty(),
+        Operation::Advise => recorded || command.waits.is_empty(),
+        _ => true,
+    };
+    require(fits, "the function takes no such wait list")
+}
