@@ -36,6 +36,8 @@ pub enum Check {
     Native,
     /// What the device says that it can do, it does.
     Claim,
+    /// Commands do what the model of memory and order says.
+    Command,
     /// The process survives the call.
     Crash,
     /// The call returns in time.
@@ -61,6 +63,7 @@ impl Check {
         Self::Rule,
         Self::Native,
         Self::Claim,
+        Self::Command,
         Self::Crash,
         Self::Timeout,
         Self::Sanitizer,
@@ -83,6 +86,7 @@ impl Check {
             Self::Rule => "rule",
             Self::Native => "native",
             Self::Claim => "claim",
+            Self::Command => "command",
             Self::Crash => "crash",
             Self::Timeout => "timeout",
             Self::Sanitizer => "sanitizer",

@@ -38,6 +38,9 @@ pub(crate) struct SetupArgs {
     /// Run the driver in this process, with no timeout, for a debugger, Valgrind or a sanitizer
     #[arg(long, env = "UR_CONFORM_IN_PROCESS", value_parser = clap::builder::BoolishValueParser::new(), help_heading = "Driver")]
     in_process: bool,
+    /// Try other sequences of commands in `transfers` and `ordering` [default: 0]
+    #[arg(long, value_name = "N", env = "UR_CONFORM_SEED", help_heading = "Selection")]
+    seed: Option<u32>,
     /// A file of exemptions, `builtin` or `none`; may repeat [default: ./known_failures.toml if it is there]
     #[arg(long, value_name = "FILE", env = "UR_CONFORM_KNOWN_FAILURES", help_heading = "Verdicts", value_hint = clap::ValueHint::FilePath)]
     known_failures: Vec<String>,
@@ -96,6 +99,7 @@ impl SetupArgs {
         };
         let recorded = model::Selection {
             spec: self.spec.clone(),
+            seed: self.seed,
             ur_library: self.ur_library.as_ref().map(|path| path.display().to_string()),
             kernels: self.kernels.as_ref().map(|path| path.display().to_string()),
             exclusive: self.exclusive,
@@ -117,6 +121,7 @@ impl SetupArgs {
             in_process: self.in_process,
             driver_log: None,
             rounds: 1,
+            seed: self.seed.unwrap_or_default(),
             known,
             vocabulary,
             root,

@@ -1,14 +1,15 @@
 //! A test that used the device.
 
 use super::Judgement;
-use crate::model::{Basis, Mismatch, Outcome};
+use crate::model::{Basis, Mismatch, OVERRUN, Outcome};
 use crate::probe::DeviceTest;
 use ur_conform_adapters::{CallError, Missing};
 use ur_conform_expectations::{Check, Severity, Violation};
 
 /// Judges the `outcome` of `test`.
 pub(super) fn outcome(judgement: &mut Judgement, test: &DeviceTest, outcome: &Outcome) {
-    let (check, statement) = (Check::Claim, test.statement);
+    let (check, statement) =
+        (if test.sequences().is_some() { Check::Command } else { Check::Claim }, test.statement);
     let failed = |error: &CallError, tried: &Option<String>, basis| Mismatch {
         call: error.call.clone(),
         expected: "SUCCESS".into(),
@@ -24,9 +25,13 @@ pub(super) fn outcome(judgement: &mut Judgement, test: &DeviceTest, outcome: &Ou
     mismatches
         .extend(outcome.failed_releases.iter().map(|error| failed(error, &None, releasable())));
     let finding = |Mismatch { call, expected, got, tried, basis }| {
+        let check = if got == OVERRUN { Check::Bounds } else { check };
         let finding =
             Violation { detail: tried.clone(), ..Violation::error(check, call, expected, got) };
         match basis {
+            Basis::Statement if test.sequences().is_some() => {
+                finding.citing(format!("UR: {statement}"))
+            }
             Basis::Statement => finding.citing(format!("Contradiction: {statement}")),
             Basis::Clause(clause) => finding.citing(clause),
             Basis::Plausibility => {

@@ -1,13 +1,27 @@
 //! The tests that are neither a query's nor a rule's.
 
 use super::{Judgement, protocol, refusal};
-use crate::model::{Call, Record, Reply, Verdict};
+use crate::model::{Call, Found, Record, Reply, Verdict};
 use crate::probe::DeviceTest;
 use ur_conform_adapters::LoadError;
 use ur_conform_expectations::{Check, Getter, Violation};
 
 /// A test that is one task, which `what` names: a start, a device test, making an object.
 pub(crate) fn task(record: &Record, what: &str) -> Judgement {
+    let mut judgement = ending(record, what);
+    if let Some(Found { sequence, others }) = record.found.as_deref() {
+        for violation in &mut judgement.violations {
+            let seen = violation.detail.take().map(|seen| seen + "\n").unwrap_or_default();
+            violation.detail = Some(format!("{seen}{sequence}"));
+        }
+        for violation in others.iter().flat_map(|other| task(other, what).violations) {
+            judgement.check(violation.check, [violation]);
+        }
+    }
+    judgement
+}
+
+fn ending(record: &Record, what: &str) -> Judgement {
     let mut judgement = Judgement::default();
     if !judgement.endings([record], what) {
         return judgement;

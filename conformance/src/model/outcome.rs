@@ -3,6 +3,11 @@
 use serde::{Deserialize, Serialize};
 use ur_conform_adapters::{CallError, Missing};
 
+/// What a sequence got, where that decides how it is judged or shrunk.
+pub(crate) const OVERRUN: &str = "OVERRUN";
+pub(crate) const NEVER_CALLED: &str = "NEVER_CALLED";
+pub(crate) const STILL_INCOMPLETE: &str = "STILL_INCOMPLETE";
+
 /// All that one test found. It passed if there is nothing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Outcome {

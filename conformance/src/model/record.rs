@@ -7,6 +7,7 @@ use std::time::Duration;
 use ur_conform_adapters::libraries::LoadedLibrary;
 use ur_conform_adapters::log::Step;
 use ur_conform_adapters::{CallError, LoadError, Missing};
+use ur_conform_expectations::commands::Sequence;
 use ur_conform_expectations::driver::Output;
 use ur_conform_expectations::objects::Expected;
 use ur_conform_expectations::{Getter, Release};
@@ -29,6 +30,16 @@ pub(crate) struct Record {
     pub backtrace: Vec<String>,
     /// How many workers came before the one that ran it. Objects do not outlive a worker.
     pub worker: usize,
+    /// The failing sequence of commands that it is the record of, if it is one.
+    pub found: Option<Box<Found>>,
+}
+
+/// A sequence that fails, once it is shrunk.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Found {
+    pub sequence: Sequence,
+    /// The records of its test's other sequences that fail, each in a way of its own.
+    pub others: Vec<Record>,
 }
 
 /// How a task ended.
@@ -112,7 +123,7 @@ impl Record {
     /// A task of which only the ending is known.
     pub fn of(ending: Ending) -> Self {
         let (seen, steps, setup, output, sanitizers, backtrace, worker) = Default::default();
-        Self { seen, steps, setup, ending, output, sanitizers, backtrace, worker }
+        Self { seen, steps, setup, ending, output, sanitizers, backtrace, found: None, worker }
     }
 
     /// The reply, if the task came to its end.

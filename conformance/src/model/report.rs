@@ -86,6 +86,9 @@ pub(crate) struct Selection {
     pub known_failures: Vec<String>,
     /// `--strict`
     pub strict: bool,
+    /// `--seed`
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u32>,
     /// `--baseline`
     #[serde(skip_serializing_if = "Option::is_none")]
     pub baseline: Option<String>,

@@ -3,6 +3,7 @@
 use super::{Call, Spec};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
+use ur_conform_expectations::commands::Sequence;
 
 /// The unit of work, of blame and of the timeout.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -57,6 +58,8 @@ pub(crate) enum Task {
     Make(String),
     /// Run the device test of this name.
     DeviceTest(String),
+    /// Run one sequence of commands of the device test of this name.
+    Sequence(String, Box<Sequence>),
     /// Release every object that was made.
     Release,
 }

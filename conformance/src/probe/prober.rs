@@ -1,6 +1,7 @@
 //! Performs the harness's tasks on a loaded driver.
 
 use super::caller::QueryCaller;
+use super::device_tests::run_sequence;
 use super::{CallLog, DeviceTest, opinion, threads};
 use crate::model::{Ask, Call, DeviceIndex, Reply, Task};
 use std::cell::OnceCell;
@@ -76,6 +77,7 @@ impl<'a> Prober<'a> {
                 let none = || Missing::Unsupported(format!("there is no test {name}"));
                 DeviceTest::named(&name).ok_or_else(none)?.run(self.objects.fixtures(index)?)
             }
+            Task::Sequence(_, sequence) => run_sequence(self.objects.fixtures(index)?, &sequence),
             Task::Release => {
                 let fixtures = self.objects.fixtures.remove(&index);
                 Reply::Released(fixtures.map(|all| all.scope.release()).unwrap_or_default())

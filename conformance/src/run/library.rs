@@ -101,7 +101,7 @@ pub(super) fn run(
             DeviceRun::new(DeviceIndex { root, sub: None }, device.clone(), None)
         };
         let devices = roots.iter().zip(group * GROUP..).map(new).collect();
-        let mut runner = Runner { workers: &mut workers, plan: &plan, devices };
+        let mut runner = Runner { workers: &mut workers, plan: &plan, seed: setup.seed, devices };
         runner.discover();
         for device in &mut runner.devices {
             let (tests, others) = plan.tests(&device.device, device.selected);

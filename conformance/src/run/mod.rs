@@ -7,6 +7,7 @@ mod log;
 mod progress;
 mod repeat;
 mod runner;
+mod search;
 mod setup;
 mod trace;
 mod untested;

@@ -1,5 +1,6 @@
 //! The one way from a task to the driver, and from its record back to its device.
 
+use super::search::Search;
 use crate::judge::{self, DeviceRun};
 use crate::model::{Ending, Mismatch, Record, Reply, Request, Task};
 use crate::plan::Plan;
@@ -14,6 +15,7 @@ use ur_conform_expectations::{Getter, Table};
 pub(super) struct Runner<'a, 'w> {
     pub workers: &'a mut Workers<'w>,
     pub plan: &'a Plan<'a>,
+    pub seed: u32,
     pub devices: Vec<DeviceRun<'a>>,
 }
 
@@ -22,12 +24,17 @@ impl Runner<'_, '_> {
     pub fn run(&mut self, choose: impl Fn(usize, &DeviceRun<'_>) -> Vec<Task>) {
         let table = &self.plan.table;
         let (mut requests, mut owners) = (Vec::new(), Vec::new());
+        let (mut searches, sequences) =
+            (Vec::new(), |name: &str| DeviceTest::named(name)?.sequences());
         for (position, device) in self.devices.iter_mut().enumerate() {
             for task in choose(position, device) {
                 let permitted = self.plan.permit(&device.device, &task);
                 match permitted.and_then(|task| {
                     obstacle(device, &task, table).map_or(Ok(task), |record| Err(record.into()))
                 }) {
+                    Ok(Task::DeviceTest(name)) if sequences(&name).is_some() => {
+                        searches.extend(sequences(&name).map(|test| (position, task, test)));
+                    }
                     Ok(permitted) => {
                         requests.push(Request::Perform(device.index, permitted));
                         owners.push((position, task));
@@ -38,6 +45,11 @@ impl Runner<'_, '_> {
         }
         for ((position, task), record) in owners.into_iter().zip(self.workers.run(&requests)) {
             file(&mut self.devices[position], &task, record, self.plan);
+        }
+        for (position, task, test) in searches {
+            let device = &mut self.devices[position];
+            let search = Search { workers: self.workers, device: device.index, test };
+            file(device, &task, search.run(self.seed.into()), self.plan);
         }
     }
 }

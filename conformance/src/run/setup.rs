@@ -28,6 +28,8 @@ pub(crate) struct Setup<'a> {
     pub kernels: Option<PathBuf>,
     pub spec: Option<(Spec, Arc<Table>)>,
     pub timeout: Duration,
+    /// What the sequences of commands follow from.
+    pub seed: u32,
     pub in_process: bool,
     pub driver_log: Option<DriverLog>,
     /// How many times the tests are run.

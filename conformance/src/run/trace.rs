@@ -77,6 +77,8 @@ fn records<'a>(
     query: Option<usize>,
 ) -> Vec<&'a Record> {
     let mut records: Vec<&Record> = Vec::from_iter(run.tasks.get(name).map(|(_, record)| record));
+    let found = records.first().copied().and_then(|record| record.found.as_deref());
+    records.extend(found.into_iter().flat_map(|found| &found.others));
     records.extend(run.parts.get(name).into_iter().flatten());
     records.extend(run.misuses.get(name).into_iter().flatten().map(|(_, record)| record));
     if let Some(evidence) = query.and_then(|query| run.queries.get(&query)) {

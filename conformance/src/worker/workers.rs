@@ -272,6 +272,7 @@ impl<'a> Workers<'a> {
             output,
             sanitizers,
             backtrace,
+            found: None,
             worker: self.restarts,
         })
     }

@@ -6,12 +6,15 @@
 mod claims;
 mod kernels;
 mod limits;
+mod sequences;
 mod trial;
 
+pub(super) use sequences::run as run_sequence;
 use trial::{Stop, Trial};
 
 use crate::model::Reply;
 use ur_conform_adapters::ur::Fixtures;
+use ur_conform_expectations::commands;
 
 /// One use of a device, and what must come of it.
 #[derive(Debug)]
@@ -32,7 +35,14 @@ pub(crate) struct DeviceTest {
     pub checks_calls: bool,
     /// Whether a sub-device has it too, because it can go otherwise there than on the parent.
     pub on_sub_devices: bool,
-    body: Body,
+    work: Work,
+}
+
+#[derive(Debug)]
+enum Work {
+    Body(Body),
+    /// The harness hands these over one by one.
+    Sequences(&'static commands::Test),
 }
 
 type Body = fn(&Trial<'_>) -> Result<(), Stop>;
@@ -55,13 +65,18 @@ impl DeviceTest {
             controls: &[],
             checks_calls: false,
             on_sub_devices: true,
-            body,
+            work: Work::Body(body),
         }
     }
 
     /// Every test, each after its controls.
     pub fn all() -> impl DoubleEndedIterator<Item = &'static Self> {
-        [&[kernels::TESTS], claims::TESTS, limits::TESTS].into_iter().flatten().copied().flatten()
+        [&[kernels::TESTS], claims::TESTS, limits::TESTS]
+            .into_iter()
+            .flatten()
+            .copied()
+            .flatten()
+            .chain(&*sequences::TESTS)
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {
@@ -70,7 +85,15 @@ impl DeviceTest {
 
     /// Runs it on the device of `fixtures`.
     pub(super) fn run(&self, fixtures: &Fixtures<'_>) -> Reply {
-        Trial::run(fixtures, self.inputs, self.body)
+        let Work::Body(body) = self.work else {
+            unreachable!("each sequence is a task of its own")
+        };
+        Trial::run(fixtures, self.inputs, body)
+    }
+
+    /// Where its sequences of commands come from, if it is made of them.
+    pub fn sequences(&self) -> Option<&'static commands::Test> {
+        if let Work::Sequences(test) = self.work { Some(test) } else { None }
     }
 }
 

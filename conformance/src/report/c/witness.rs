@@ -27,7 +27,14 @@ impl<'a> Witness<'a> {
     pub fn of(finding: &Finding, records: &'a [&'a Record], table: &'a Table) -> Option<Self> {
         let fatal = matches!(finding.check, Check::Crash | Check::Timeout);
         let died = |record: &&&Record| matches!(record.ending, Ending::Died(..));
-        let suspects = || records.iter().filter(move |record| !fatal || died(record));
+        // Of a test's failing sequences, a finding is shown by the one that it quotes.
+        let is_quoted = |record: &&&Record| {
+            let quotes =
+                |text: String| finding.detail.as_ref().is_some_and(|own| own.ends_with(&text));
+            record.found.as_ref().is_none_or(|found| quotes(found.sequence.to_string()))
+        };
+        let suspects =
+            || records.iter().filter(move |record| !fatal || died(record)).filter(is_quoted);
         let calls = |record: &&'a Record| QueryCall::all(record, table);
         let is_it = |call: &QueryCall<'_>| {
             // One test tries the arguments of several getters.
