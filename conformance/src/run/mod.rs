@@ -28,7 +28,6 @@ use progress::Progress;
 use std::collections::HashSet;
 use std::thread::Builder;
 use untested::Untested;
-use ur_conform_expectations::Check;
 
 /// What a run found.
 pub(crate) struct Run {
@@ -71,9 +70,8 @@ pub(crate) fn run(setup: &Setup<'_>, depth: Depth) -> Result<Run, Failure> {
     }
     // Reading a large driver's debug information takes seconds, which a green run is spared.
     let findings = report.tests.iter_mut().flat_map(|test| &mut test.findings);
-    let deaths =
-        findings.filter(|finding| finding.exemption.is_none() && finding.check != Check::Sanitizer);
-    worker::symbolize(deaths.flat_map(|finding| &mut finding.backtrace).collect());
+    let unlisted = findings.filter(|finding| finding.exemption.is_none());
+    worker::symbolize(unlisted.flat_map(|finding| &mut finding.backtrace).collect());
     Ok(Run { report, absent: untested.absent, answers, library_records })
 }
 
