@@ -62,7 +62,12 @@ pub(crate) fn some_of<S: AsRef<str>>(names: &[S], most: usize) -> String {
 
 /// The start of `text`, if it is too long for a line of prose.
 pub(crate) fn clipped(text: &str) -> String {
-    match text.char_indices().nth(MOST_CHARACTERS) {
+    clipped_to(text, MOST_CHARACTERS)
+}
+
+/// `text`, or its first `most` characters and an ellipsis.
+pub(crate) fn clipped_to(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     }

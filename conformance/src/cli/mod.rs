@@ -7,6 +7,7 @@ mod explain;
 mod info;
 mod known_failures;
 mod list;
+mod options;
 mod report;
 mod repro;
 pub(crate) mod review;

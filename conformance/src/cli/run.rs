@@ -1,5 +1,6 @@
 //! `ur-conform run`
 
+use super::options::Options;
 use super::review::{Baseline, check_filters};
 use crate::cli::console;
 use crate::cli::setup::SetupArgs;
@@ -16,6 +17,8 @@ use std::path::{Path, PathBuf};
 #[group(skip)]
 pub(crate) struct Args {
     #[command(flatten)]
+    options: Options,
+    #[command(flatten)]
     pub setup: SetupArgs,
     /// Let warnings fail the run
     #[arg(long, env = "UR_CONFORM_STRICT", value_parser = clap::builder::BoolishValueParser::new(), help_heading = "Verdicts")]
@@ -29,7 +32,7 @@ pub(crate) struct Args {
     /// Write all that the drivers print to FILE, marked by test
     #[arg(long, value_name = "FILE", env = "UR_CONFORM_DRIVER_LOG", help_heading = "Reports", value_hint = clap::ValueHint::FilePath)]
     driver_log: Option<PathBuf>,
-    /// Show every test with its answer, and the known failures in full
+    /// Show every test with its answer, and every cause and warning in full
     #[arg(short, long, env = "UR_CONFORM_VERBOSE", value_parser = clap::builder::BoolishValueParser::new(), help_heading = "Reports")]
     verbose: bool,
     #[command(flatten, next_help_heading = "Reports")]
@@ -42,9 +45,8 @@ impl Args {
         let mut report = run::run(&setup, Depth::Full)?.report;
         check_filters(&mut report, &setup, &self.setup.selectors.filters, false);
         baseline.hold(&mut report, false);
-        let details =
-            if self.verbose { terminal::everything(&report) } else { terminal::findings(&report) };
-        self.publish(&report, details)?;
+        let tests = if self.verbose { terminal::everything(&report) } else { String::new() };
+        self.publish(&report, tests)?;
         Ok(run::exit(&report))
     }
 
@@ -62,6 +64,7 @@ impl Args {
         let driver_log = self.driver_log.as_ref().map(|path| root.join(path));
         self.outputs.check_with_log(&inputs, driver_log.as_deref())?;
         let mut setup = self.setup.resolve(libraries, root)?;
+        setup.recorded.options = self.options.0.clone();
         setup.recorded.strict = self.strict;
         setup.rounds = self.repeat.unwrap_or(1);
         if driver_log.is_some() && setup.in_process {
@@ -76,14 +79,15 @@ impl Args {
         Ok((setup, Baseline::open(baseline.as_deref())?))
     }
 
-    /// Prints `details` and the summary, and writes the reports.
-    pub fn publish(&self, report: &Report, details: String) -> Result<(), Failure> {
+    /// Prints `tests`, the causes and the summary, and writes the reports.
+    pub fn publish(&self, report: &Report, tests: String) -> Result<(), Failure> {
         let json =
             self.outputs.json.as_ref().filter(|json| !json.is_stdout()).map(ToString::to_string);
         let aside = self.outputs.uses_stdout();
         let print = if aside { console::eprint } else { console::print };
-        let printed = print(&(details + &terminal::summary(report, json.as_deref())));
         let matrix = Matrix::of(report);
+        let causes = terminal::causes(&matrix, self.verbose);
+        let printed = print(&(tests + &causes + &terminal::summary(report, json.as_deref())));
         let published = github::publish(&matrix, aside);
         let errors = console::eprint(&terminal::errors(report));
         self.outputs.write(&matrix)?;

@@ -1,16 +1,15 @@
 //! Merged runs, for the terminal.
 
 use super::outliers::{self, Outlier};
-use crate::report::Matrix;
 use crate::report::describe::{self, Tally};
+use crate::report::{Matrix, terminal};
 use crate::text::{counted, printable, some_of};
 use std::fmt;
 
-/// Of the columns, and of the failures in each. The files hold them all.
+/// The files hold them all.
 const MOST_COLUMNS: usize = 50;
-const MOST_FAILURES: usize = 5;
 
-/// Each column's totals and first failures, and then what stands out.
+/// The causes, each column's totals, and then what stands out.
 pub(crate) struct Overview<'a> {
     pub matrix: &'a Matrix<'a>,
     pub outliers: &'a [Outlier],
@@ -19,6 +18,7 @@ pub(crate) struct Overview<'a> {
 impl fmt::Display for Overview<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Self { matrix, outliers } = *self;
+        out.write_str(&terminal::causes(matrix, false))?;
         let devices = &matrix.report.devices;
         let members = devices.iter().map(|device| device.members.len()).sum();
         let (members, columns) = (counted(members, "device"), counted(devices.len(), "column"));
@@ -43,14 +43,6 @@ impl fmt::Display for Overview<'_> {
             writeln!(out, "\n{}  {}", printable(&column.id), printable(&what))?;
             writeln!(out, "  on {}", printable(&some_of(&matrix.hosts(column), 4)))?;
             writeln!(out, "  {}", totals.join(", "))?;
-            for test in matrix.tests(column).filter(|test| test.verdict.fails()).take(MOST_FAILURES)
-            {
-                let line = format!("{}: {}", test.name(), describe::cause(test));
-                writeln!(out, "  FAIL {}", printable(&line))?;
-            }
-            if tally.failing() > MOST_FAILURES {
-                writeln!(out, "  and {} more", tally.failing() - MOST_FAILURES)?;
-            }
         }
         if shown.len() > MOST_COLUMNS {
             writeln!(out, "\nand {} more columns", shown.len() - MOST_COLUMNS)?;

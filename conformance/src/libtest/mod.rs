@@ -8,7 +8,7 @@ use crate::error::Failure;
 use crate::exit::Exit;
 use crate::model::{Libtest, Report, Test, Verdict};
 use crate::plan::Depth;
-use crate::report::terminal;
+use crate::report::{Column, Matrix, terminal};
 use crate::run::{self, Setup};
 use crate::text::{inert, printable};
 use crate::vocabulary::STARTUP;
@@ -76,7 +76,9 @@ pub(crate) fn main(libraries: &[Library]) -> Result<Exit, Failure> {
         baseline.hold(&mut report, false);
     }
 
-    let mut trials: Vec<Trial> = report.tests.iter().map(|test| trial(&report, test)).collect();
+    let matrix = Matrix::of(&report);
+    let mut trials: Vec<Trial> =
+        matrix.cells().map(|(column, test)| trial(&matrix, column, test)).collect();
     for (library, reason) in absent.into_iter().filter(|_| filters.is_empty()) {
         trials.push(Trial::ignorable_test(format!("{library}::{STARTUP}"), move || {
             Ok(Completion::ignored_with(plain(&reason)))
@@ -94,14 +96,7 @@ pub(crate) fn main(libraries: &[Library]) -> Result<Exit, Failure> {
     if arguments.list {
         console::eprint(&terminal::errors(&report))?;
     } else if !report.tests.is_empty() || !report.errors.is_empty() || report.fails() {
-        args.publish(
-            &report,
-            if args.outputs.uses_stdout() {
-                terminal::findings(&report)
-            } else {
-                terminal::warnings(&report)
-            },
-        )?;
+        args.publish(&report, String::new())?;
     }
     Ok(run::exit(&report))
 }
@@ -117,6 +112,11 @@ fn narrow(setup: &mut Setup<'_>, libtest: Libtest) {
     setup.selection.refine(&libtest);
     setup.recorded.filters.extend(libtest.skip.iter().map(|skipped| format!("--skip {skipped}")));
     setup.recorded.filters.extend(libtest.filters.iter().cloned());
+    // Cargo names a test's executable after its target, with a hash.
+    let executable = std::env::current_exe().unwrap_or_default();
+    let name = executable.file_stem().unwrap_or_default().to_string_lossy();
+    setup.recorded.test_target =
+        Some(name.rsplit_once('-').map_or(&*name, |(target, _)| target).into());
     setup.recorded.libtest = Some(libtest);
 }
 
@@ -130,11 +130,11 @@ fn show(arguments: &Arguments, trials: Vec<Trial>) {
     let _ = libtest_mimic::run(arguments, trials);
 }
 
-fn trial(report: &Report, test: &Test) -> Trial {
+fn trial(matrix: &Matrix<'_>, column: &Column, test: &Test) -> Trial {
     let result = match test.verdict {
         Verdict::Pass => Ok(Completion::Completed),
         Verdict::Fail | Verdict::UnexpectedPass => {
-            Err(inert(&terminal::explanation(report, test, false)).into())
+            Err(inert(&terminal::explanation(matrix, column, test)).into())
         }
         Verdict::KnownFailure => {
             let entry = test.findings.iter().find_map(|finding| finding.exemption.as_ref());

@@ -8,7 +8,7 @@ use crate::error::Failure;
 use crate::exit::Exit;
 use crate::model::{Libtest, Test};
 use crate::plan::Depth;
-use crate::report::terminal;
+use crate::report::{Matrix, terminal};
 use crate::run::{self, Setup};
 use libtest_mimic::{Arguments, Trial};
 
@@ -58,7 +58,7 @@ pub(super) fn main(
         report.errors.retain(|_| name == SELECTION);
     }
     console::print(
-        &(terminal::findings(&report)
+        &(terminal::causes(&Matrix::of(&report), false)
             + &terminal::summary(&report, None)
             + &terminal::errors(&report)),
     )?;

@@ -95,6 +95,12 @@ pub(crate) struct Selection {
     /// In a run under `cargo test` or nextest, what their command line selected.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub libtest: Option<Libtest>,
+    /// In such a run, the name of the test target.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test_target: Option<String>,
+    /// The flags that were given and bear on how a test runs, such as `timeout`, each with its values.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub options: BTreeMap<String, Vec<String>>,
 }
 
 /// The selectors of libtest. A test must pass these and the run's own.

@@ -15,7 +15,7 @@ pub(crate) const VERDICTS: [Verdict; 6] = [
 ];
 
 /// How many tests have each verdict.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Tally {
     verdicts: [usize; VERDICTS.len()],
     /// Those that do not fail, and have a warning that is not listed.
@@ -25,13 +25,14 @@ pub(crate) struct Tally {
 impl Tally {
     pub fn of<'a>(tests: impl IntoIterator<Item = &'a Test>) -> Self {
         let mut tally = Self::default();
-        tests.into_iter().for_each(|test| tally.add(test));
+        tests.into_iter().for_each(|test| tally.add(test, 1));
         tally
     }
 
-    pub fn add(&mut self, test: &Test) {
-        self.verdicts[test.verdict as usize] += 1;
-        self.warned += usize::from(warns(test));
+    /// Counts `test` as often as `times`.
+    pub fn add(&mut self, test: &Test, times: usize) {
+        self.verdicts[test.verdict as usize] += times;
+        self.warned += times * usize::from(warns(test));
     }
 
     pub fn get(&self, verdict: Verdict) -> usize {
@@ -125,8 +126,7 @@ pub(crate) fn details(test: &Test) -> Vec<String> {
     let mut lines = Vec::new();
     for found in &test.findings {
         lines.push(finding(found));
-        lines.push(format!("  call: {}", found.call));
-        lines.extend(found.detail.iter().chain(&found.clause).map(|line| format!("  {line}")));
+        lines.extend(super::finding::lines(test, found).iter().map(|line| format!("  {line}")));
         lines.extend(found.exemption.iter().map(|entry| format!("  known: {}", citation(entry))));
     }
     lines.extend(test.stale.iter().map(gone));
@@ -135,7 +135,7 @@ pub(crate) fn details(test: &Test) -> Vec<String> {
     lines
 }
 
-fn gone(entry: &Citation) -> String {
+pub(crate) fn gone(entry: &Citation) -> String {
     format!("the failure is gone that is listed at {}", citation(entry))
 }
 

@@ -1,15 +1,17 @@
 //! Annotations and a job summary for GitHub Actions.
 
-use super::Matrix;
+use super::causes::{self, Case};
 use super::describe::{self, Tally, VERDICTS};
+use super::{Matrix, finding, rerun};
 use crate::model::Verdict;
-use crate::text::{clipped, inert, printable};
+use crate::text::{clipped, inert, printable, some_of};
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 /// GitHub shows no more error annotations than this from one step.
 const MOST_ANNOTATIONS: usize = 10;
+const MOST_LINES: usize = 12;
 /// In each table, which keeps the summary under GitHub's limit of 1 MiB.
 const MOST_ROWS: usize = 100;
 
@@ -54,21 +56,30 @@ pub(super) fn annotate(matrix: &Matrix, out: &mut dyn Write) -> io::Result<()> {
     let troubles = describe::troubles(&matrix.report);
     let mut annotations: Vec<_> =
         troubles.iter().map(|&trouble| ("title=ur-conform".to_owned(), data(trouble))).collect();
-    for column in &matrix.columns {
-        for test in matrix.tests(column).filter(|test| test.verdict.fails()) {
-            let mut properties = format!("title={}", property(&column.test_id(test)));
-            if let Some(entry) = test.stale.first().filter(|entry| entry.file != "builtin") {
-                properties += &format!(",file={},line={}", property(&entry.file), entry.line);
-            }
-            // The log shows the message alone, so it names the test too.
-            let mut lines = vec![data(&column.test_id(test)), data(&describe::cause(test))];
-            lines.extend(matrix.device(column).map(|device| data(&describe::device(device))));
-            annotations.push((properties, lines.join("%0A")));
+    for cause in causes::failing(matrix) {
+        let Case { column, test, finding } = cause.first();
+        // The log shows the message alone, so it names the tests too.
+        let reach = cause.reach(matrix);
+        let lines = [reach.clone(), cause.title()].into_iter().chain(finding::lines(test, finding));
+        let lines = lines.take(MOST_LINES).map(|line| clipped(&line));
+        let lines = lines.chain([format!("rerun: {}", rerun::command(matrix, column, test))]);
+        annotations.push((
+            format!("title={}", property(&reach)),
+            Vec::from_iter(lines.map(|line| data(&line))).join("%0A"),
+        ));
+    }
+    for (entry, tests) in causes::stale(matrix) {
+        let reach = causes::reach(matrix, &tests);
+        let mut properties = format!("title={}", property(&reach));
+        if entry.file != "builtin" {
+            properties += &format!(",file={},line={}", property(&entry.file), entry.line);
         }
+        annotations
+            .push((properties, format!("{}%0A{}", data(&reach), data(&describe::gone(entry)))));
     }
     if annotations.len() > MOST_ANNOTATIONS {
         let more = annotations.drain(MOST_ANNOTATIONS - 1..).count();
-        let message = format!("and {more} more failures; see the job summary");
+        let message = format!("and {more} more causes; see the job summary");
         annotations.push(("title=ur-conform".to_owned(), message));
     }
     annotations
@@ -90,6 +101,16 @@ pub(super) fn summary(matrix: &Matrix) -> String {
     let mut page = format!("## ur-conform {outcome} on {}\n\n", markdown(&matrix.report.host));
     page.extend(describe::left_out(&matrix.report).map(|line| markdown(&line) + "\n\n"));
     page += &table(&["Error"], troubles.iter().map(|&trouble| vec![trouble.to_owned()]));
+
+    let failing = causes::failing(matrix);
+    let failing = failing
+        .iter()
+        .map(|cause| vec![cause.title(), cause.reach(matrix), some_of(&cause.names(), 3)]);
+    let stale = causes::stale(matrix);
+    let stale = stale.iter().map(|(entry, tests)| {
+        vec![describe::gone(entry), causes::reach(matrix, tests), tests[0].1.name().into()]
+    });
+    page += &table(&["Cause", "Where", "Tests"], failing.chain(stale));
 
     let devices = matrix.columns.iter().filter_map(|column| {
         let mut row = vec![column.id.clone(), describe::device(matrix.device(column)?)];
@@ -113,14 +134,19 @@ pub(super) fn summary(matrix: &Matrix) -> String {
     });
     page += &table(&["Stands out", "On", "In"], outliers);
 
-    let tests = |wanted: fn(Verdict) -> bool| {
-        matrix.columns.iter().flat_map(move |column| {
-            let tests = matrix.tests(column).filter(move |test| wanted(test.verdict));
-            tests.map(|test| vec![column.test_id(test), describe::cause(test)])
-        })
-    };
-    page += &table(&["Failed", "Why"], tests(Verdict::fails));
-    let known = table(&["Test", "Listed at"], tests(|verdict| verdict == Verdict::KnownFailure));
+    let known = matrix.cells().filter(|(_, test)| test.verdict == Verdict::KnownFailure);
+    let known = table(
+        &["Test", "Listed at"],
+        known.map(|(column, test)| vec![column.test_id(test), describe::cause(test)]),
+    );
+    let warnings = causes::warnings(matrix);
+    let warnings = table(
+        &["Cause", "Where"],
+        warnings.iter().map(|cause| vec![cause.title(), cause.reach(matrix)]),
+    );
+    if !warnings.is_empty() {
+        page += &format!("<details><summary>Warnings</summary>\n\n{warnings}</details>\n\n");
+    }
     if !known.is_empty() {
         page += &format!("<details><summary>Known failures</summary>\n\n{known}</details>\n\n");
     }

@@ -1,6 +1,7 @@
 //! The JSON report as a file.
 
-use super::Matrix;
+use super::causes::{self, Case};
+use super::{Matrix, rerun};
 use crate::model::Test;
 use crate::text::printable;
 use serde::Serialize;
@@ -18,11 +19,34 @@ pub(super) struct Hosted<'a> {
     hosts: &'a [String],
 }
 
+/// Failing findings that are most likely one fault.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(super) struct Cause<'a> {
+    /// The check that they broke.
+    check: &'a str,
+    /// Their `got`.
+    got: &'a str,
+    /// The cause, for people.
+    title: String,
+    /// The ids of their tests.
+    tests: Vec<String>,
+    /// A shell command that runs the first of them again.
+    rerun: String,
+}
+
 /// Writes one run, or several as one, with a device or a test a line, for `grep` and `diff`.
 /// The tests are made as they are written: those of a fleet may not fit in memory.
 pub(crate) fn write(matrix: &Matrix, out: &mut impl Write) -> io::Result<()> {
     let head = serde_json::to_string_pretty(&matrix.report)?;
     out.write_all(escaped(head.strip_suffix("\n}").unwrap_or(&head)).as_bytes())?;
+    let failing = causes::failing(matrix);
+    let failing = failing.iter().map(|cause| {
+        let Case { column, test, finding } = cause.first();
+        let (check, rerun) = (finding.check.name(), rerun::command(matrix, column, test));
+        Cause { check, got: &finding.got, title: cause.title(), tests: cause.ids(), rerun }
+    });
+    list("causes", failing, out)?;
     list("devices", &matrix.report.devices, out)?;
     let tests = matrix.columns.iter().flat_map(|column| {
         matrix.tests(column).map(|test| {

@@ -1,8 +1,8 @@
 //! JUnit XML, in the elements that Jenkins, GitLab and GitHub's actions have in common.
 
-use super::Matrix;
 use super::describe::{self, Tally};
 use super::matrix::Column;
+use super::{Matrix, rerun};
 use crate::model::{Test, Verdict};
 use crate::text::printable;
 use std::fmt;
@@ -11,7 +11,7 @@ use std::io::{self, Write};
 /// Writes a suite for each device or library, and one for what went wrong with the run itself.
 pub(super) fn write(matrix: &Matrix, out: &mut dyn Write) -> io::Result<()> {
     let troubles = describe::troubles(&matrix.report);
-    let all = Tally::of(matrix.all_tests());
+    let all = Tally::of(matrix.cells().map(|(_, test)| test));
     let (errors, failures) = (troubles.len(), all.failing());
     let tests = all.total() + errors;
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
@@ -91,7 +91,9 @@ fn case(matrix: &Matrix, column: &Column, test: &Test, out: &mut dyn Write) -> i
 
     let device =
         matrix.device(column).map(|device| format!("device: {}", describe::device(device)));
-    let lines = describe::details(test).into_iter().chain(device);
+    let rerun =
+        test.verdict.fails().then(|| format!("rerun: {}", rerun::command(matrix, column, test)));
+    let lines = describe::details(test).into_iter().chain(device).chain(rerun);
     let body = lines.map(|line| Xml(&line).to_string()).collect::<Vec<_>>().join("\n");
     let (verdict, cause) = (describe::verdict(test.verdict), describe::cause(test));
     let message = if cause == verdict { cause } else { format!("{verdict}: {cause}") };

@@ -49,8 +49,14 @@ impl<'a> Matrix<'a> {
         column.cells.iter().map(|&cell| &self.report.tests[cell as usize])
     }
 
-    pub fn all_tests(&self) -> impl Iterator<Item = &Test> {
-        self.columns.iter().flat_map(|column| self.tests(column))
+    /// Every test, with its column.
+    pub fn cells(&self) -> impl Iterator<Item = (&Column, &Test)> {
+        self.columns.iter().flat_map(|column| self.tests(column).map(move |test| (column, test)))
+    }
+
+    /// How many devices, or starts of a library, `column` stands for.
+    pub fn weight(&self, column: &Column) -> usize {
+        self.device(column).map_or(column.hosts.len(), |device| device.members.len()).max(1)
     }
 
     pub fn device(&self, column: &Column) -> Option<&Device> {

@@ -1,18 +1,22 @@
 //! The forms in which a run is shown and stored.
 
 pub(crate) mod c;
+pub(crate) mod causes;
 pub(crate) mod describe;
 pub(crate) mod github;
 pub(crate) mod json;
 pub(crate) mod provenance;
 pub(crate) mod terminal;
 
+mod comparable;
 mod destination;
+mod finding;
 mod html;
 mod junit;
 mod matrix;
 mod outputs;
 mod read;
+mod rerun;
 
 #[cfg(test)]
 pub(crate) mod tests;

@@ -5,6 +5,7 @@ mod support;
 mod architecture;
 mod baseline;
 mod blocking;
+mod causes;
 mod checks;
 mod claims;
 mod computing;

@@ -1,30 +1,38 @@
-// Uses the page as a reader would, and then replaces it with what was seen.
+// What the tests of the page use it with, as a reader would. Their steps follow, and what those
+// `say` then replaces the page.
 const seen = [];
+const say = (label, value) => seen.push(`${label}: ${value}`);
 const find = (selector) => document.querySelector(selector);
-const visible = () =>
-  [...document.querySelectorAll("#matrix th[scope=row]")]
-    .filter((heading) => heading.checkVisibility())
-    .map((heading) => heading.textContent);
+const isVisible = (element) => element.checkVisibility({ visibilityProperty: true });
+const visible = (selector) => [...document.querySelectorAll(selector)].filter(isVisible);
+const texts = (selector) => visible(selector).map((part) => part.textContent.trim());
+const names = () => texts("#matrix th[scope=row]");
+const columns = () => texts("#matrix thead code");
+const panel = () => find("#detail").innerText.replace(/\s+/g, " ");
+const chosen = () => find("#detail h2")?.textContent ?? "nothing";
 const press = (key) =>
   document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
-const type = (text) => {
-  document.activeElement.value = text;
-  document.activeElement.dispatchEvent(new Event("input", { bubbles: true }));
+const fill = (field, value) => {
+  field.value = value;
+  field.dispatchEvent(new Event("input", { bubbles: true }));
 };
-
-press("/");
-type("ur-device-info-global_mem_cacheline");
-seen.push(`by name: ${visible()[0]}`);
-type("onerror identity");
-seen.push(`by value: ${visible()}`);
-type("no such thing");
-seen.push(`nothing: ${visible().length}, ${find("#nothing").checkVisibility()}`);
-type("");
-find("input[value=fail]").click();
-seen.push(`failing: ${visible()}`);
-find("#filters").requestSubmit();
-seen.push(`first cell: ${find("#detail .outcome").textContent}`);
-press("ArrowRight");
-seen.push(`next cell: ${find("#detail section").innerText.replace(/\s+/g, " ")}`);
-seen.push(`images: ${document.images.length}`);
-document.body.textContent = seen.join("\n");
+const type = (text) => fill(find("#search"), text);
+const tick = (value) => find(`input[value=${value}]`).click();
+// Whether the chosen cell can be seen: in the window, and not under a heading.
+const inView = () => {
+  const cell = find("[aria-selected]");
+  const { x, y, width, height } = cell.getBoundingClientRect();
+  return cell.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+};
+const after = (act) =>
+  new Promise((done) => {
+    addEventListener("hashchange", () => setTimeout(done), { once: true });
+    act();
+  });
+const use = (steps) =>
+  addEventListener("pageshow", () =>
+    setTimeout(async () => {
+      await steps().catch((error) => say("error", error));
+      document.body.textContent = seen.join("\n");
+    }),
+  );

@@ -187,3 +187,18 @@ fn under_nextest_a_dead_filter_is_a_test() {
     test(&suite, &["--exact", "selection"]).exits(3).says("ATOMIC64");
     test(&suite, &["--exact", "ur_native_cpu::0::identity"]).exits(0);
 }
+
+#[test]
+fn the_rerun_hint_is_a_cargo_test_line() {
+    let suite = Suite::faulty("ATOMIC_64 set=4")
+        .env("UR_CONFORM_TIMEOUT", "7")
+        .env("UR_CONFORM_STRICT", "yes");
+    let run = test(&suite, &["::atomic::"]);
+    run.exits(1)
+        .says(" UR_CONFORM_BACKEND=ur_native_cpu UR_CONFORM_STRICT=1 UR_CONFORM_TIMEOUT=7 ");
+    assert!(
+        !run.says(" cargo test --test conformance -- ::ATOMIC_64\n")
+            .stdout
+            .contains("ur-conform --")
+    );
+}

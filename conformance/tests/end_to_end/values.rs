@@ -95,7 +95,7 @@ fn a_disagreement_shows_both_values_and_their_sources() {
 fn a_disagreement_between_two_apis_can_be_rerun_and_its_exemption_suits_a_narrower_run() {
     let (suite, query) = (Suite::real(&[]), "GLOBAL_MEM_CACHE_SIZE");
     let both = ["--backend", "level-zero", "--backend", "opencl", "--strict", query];
-    suite.run(&both).exits(1).says(&format!("rerun:  ur-conform {}", both.join(" ")));
+    suite.run(&both).exits(1).says(&format!(" ur-conform {} ::{query}", both[..5].join(" ")));
 
     let layered = ["--backend", "ur", "--strict", &format!("{LEVEL_ZERO}::memory::{query}")];
     suite.run(&layered).exits(1);

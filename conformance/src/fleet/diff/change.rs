@@ -20,7 +20,12 @@ pub(super) enum ChangeKind {
 pub(super) type Change = (ChangeKind, String);
 
 /// How `new` differs from `old`. Exemptions make no difference: this is about the driver.
-pub(super) fn between(before: Side<'_>, after: Side<'_>) -> Vec<Change> {
+/// The findings that are new go to `broken`.
+pub(super) fn between<'a>(
+    before: Side<'_>,
+    after: Side<'a>,
+    broken: &mut Vec<&'a Finding>,
+) -> Vec<Change> {
     let (old, new) = (before.test, after.test);
     let live = old.is_live() || new.is_live();
     let same = |a: &Finding, b: &Finding| {
@@ -51,6 +56,7 @@ pub(super) fn between(before: Side<'_>, after: Side<'_>) -> Vec<Change> {
         if comes_and_goes(new, found) {
             changes.push((ChangeKind::Changed, text + " (it comes and goes)"));
         } else {
+            broken.push(found);
             changes.push((ChangeKind::Broke, text));
         }
     }
@@ -92,9 +98,10 @@ pub(super) fn between(before: Side<'_>, after: Side<'_>) -> Vec<Change> {
 }
 
 /// A test that only the new run has breaks nothing, unless it fails that run.
-pub(super) fn appeared(new: &Test) -> Option<Change> {
-    (new.verdict == Verdict::Fail)
-        .then(|| (ChangeKind::Broke, describe::cause(new) + " (a new test)"))
+pub(super) fn appeared<'a>(new: &'a Test, broken: &mut Vec<&'a Finding>) -> Option<Change> {
+    let failing = |found: &&Finding| new.verdict == Verdict::Fail && found.exemption.is_none();
+    broken.extend(new.findings.iter().filter(failing));
+    (new.verdict == Verdict::Fail).then(|| (ChangeKind::Broke, describe::cause(new) + " (a new test)"))
 }
 
 /// Whether another run of the same driver may lack `found`.

@@ -6,8 +6,9 @@ mod pairing;
 
 use crate::model::{Device, Report, Test, Verdict};
 use crate::plan::selection::Selection;
-use crate::report::{Column, Matrix, describe};
-use crate::text::{counted, printable};
+use crate::report::causes::{self, Case};
+use crate::report::{Column, Matrix, describe, terminal};
+use crate::text::{counted, printable, some_of};
 use crate::vocabulary::{INCIDENTAL, key};
 use change::ChangeKind;
 use std::collections::HashMap;
@@ -17,6 +18,8 @@ use ur_conform_expectations::Check;
 /// The differences between an old run and a new one.
 #[derive(Debug, Default)]
 pub(crate) struct Diff {
+    /// The causes of the new findings, a line each.
+    causes: String,
     /// The devices that were paired.
     devices: Vec<String>,
     /// Each with the id of its test or device.
@@ -47,6 +50,9 @@ struct Terms {
 
 /// Where a check may rightly have left some tests, it is lost once it has left all, and this many.
 const WHOLESALE: usize = 10;
+
+/// More changes than this that read the same are shown in one line.
+const MOST_ALIKE: usize = 12;
 
 const SECTIONS: [(ChangeKind, &str); 5] = [
     (ChangeKind::Broke, "Broke"),
@@ -85,7 +91,7 @@ impl Diff {
             listed,
         };
 
-        let mut diff = Self::default();
+        let (mut diff, mut broken) = (Self::default(), Vec::new());
         let mut left: Vec<Option<&Column>> = before.columns.iter().map(Some).collect();
         for column in &after.columns {
             let partner = match column.device {
@@ -97,8 +103,9 @@ impl Diff {
                 diff.introduce(device, partner.and_then(|partner| before.device(partner)));
             }
             let earlier = partner.map(|partner| sides(&before, partner)).unwrap_or_default();
-            diff.compare(column, &earlier, &sides(&after, column), &terms);
+            broken.extend(diff.compare(column, &earlier, &sides(&after, column), &terms));
         }
+        diff.causes = terminal::headings(&after, &causes::group(broken));
         for column in left.into_iter().flatten() {
             let Some(device) = before.device(column) else { continue };
             let selects = |test: &Test| {
@@ -154,17 +161,25 @@ impl Diff {
         self.devices.push(line);
     }
 
-    /// Compares the tests of one device or library, which is `column` in the new run.
-    fn compare(&mut self, column: &Column, old: &[Side<'_>], new: &[Side<'_>], terms: &Terms) {
+    /// Compares the tests of one device or library, which is `column` in the new run, and gives
+    /// the findings that are new.
+    fn compare<'a>(
+        &mut self,
+        column: &'a Column,
+        old: &[Side<'_>],
+        new: &[Side<'a>],
+        terms: &Terms,
+    ) -> Vec<Case<'a>> {
         let mut left: HashMap<_, _> =
             old.iter().map(|&side| (key(side.test.name()), side)).collect();
-        let mut unchecked = Vec::new();
+        let (mut unchecked, mut cases) = (Vec::new(), Vec::new());
         for &side in new {
+            let mut broken = Vec::new();
             let changes = match left.remove(&key(side.test.name())) {
                 Some(_) if terms.listed => continue,
                 Some(earlier) => {
                     self.compared += 1;
-                    let mut changes = change::between(earlier, side);
+                    let mut changes = change::between(earlier, side, &mut broken);
                     if !terms.same_suite && loss::may_be_ours(earlier.test) {
                         let lost = changes.iter_mut().filter(|(kind, _)| *kind == ChangeKind::Lost);
                         lost.for_each(|(kind, _)| *kind = ChangeKind::Changed);
@@ -177,11 +192,16 @@ impl Diff {
                     changes
                 }
                 None => {
-                    let broke = change::appeared(side.test);
+                    let broke = change::appeared(side.test, &mut broken);
                     self.uncompared += usize::from(broke.is_none());
                     broke.into_iter().collect()
                 }
             };
+            cases.extend(broken.into_iter().map(|finding| Case {
+                column,
+                test: side.test,
+                finding,
+            }));
             self.changes
                 .extend(changes.into_iter().map(|(kind, text)| (kind, side.test.id.clone(), text)));
         }
@@ -206,6 +226,7 @@ impl Diff {
                 self.uncompared += 1;
             }
         }
+        cases
     }
 
     /// `tests` are those of `column` in the new run, each with the checks that no longer ran.
@@ -269,6 +290,9 @@ fn is_due(
 
 impl fmt::Display for Diff {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if !self.causes.is_empty() {
+            writeln!(out, "{}", self.causes)?;
+        }
         self.devices.iter().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
         let mut totals = Vec::new();
         for (section, title) in SECTIONS {
@@ -278,8 +302,18 @@ impl fmt::Display for Diff {
                 writeln!(out, "\n{title}:")?;
                 totals.push(format!("{} {}", changes.len(), title.to_lowercase()));
             }
+            let mut alike = HashMap::<&str, Vec<&str>>::new();
+            changes.iter().for_each(|(_, id, text)| alike.entry(text).or_default().push(id));
             for (_, id, text) in changes {
-                writeln!(out, "  {}  {}", printable(id), printable(text))?;
+                match &alike[text.as_str()] {
+                    ids if ids.len() <= MOST_ALIKE => {
+                        writeln!(out, "  {}  {}", printable(id), printable(text))?
+                    }
+                    ids if ids[0] == id => {
+                        writeln!(out, "  {}  {}", printable(&some_of(ids, 2)), printable(text))?
+                    }
+                    _ => {}
+                }
             }
         }
         let none = if self.compared == 0 { "Nothing was compared" } else { "No differences" };

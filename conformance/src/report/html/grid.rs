@@ -1,14 +1,18 @@
 //! The matrix of tests against devices.
 
-use super::cell;
+use super::cell::{self, Facts};
+use crate::model::Test;
 use crate::report::Matrix;
+use crate::report::causes::Cause;
 use crate::report::describe::Tally;
 use crate::report::matrix::Column;
+use crate::report::rerun;
 use crate::text::{printable, some_of};
-use crate::vocabulary::key;
+use crate::vocabulary::{INCIDENTAL, key};
 use maud::{Markup, html};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use ur_conform_expectations::family;
+use ur_conform_adapters::BACKENDS;
+use ur_conform_expectations::{family, rules};
 
 /// More than anyone scrolls through, and few enough for a browser to lay out.
 const MOST_COLUMNS: usize = 100;
@@ -19,6 +23,8 @@ pub(super) struct Grid<'a> {
     left_out: usize,
     /// By [`rank`].
     families: BTreeMap<(usize, &'a str), Vec<Row<'a>>>,
+    /// The numbers of each test's causes, by its id.
+    causes: HashMap<String, Vec<String>>,
 }
 
 struct Row<'a> {
@@ -33,7 +39,7 @@ pub(super) fn rank(name: &str) -> (usize, &str) {
 }
 
 impl<'a> Grid<'a> {
-    pub fn of(matrix: &'a Matrix) -> Self {
+    pub fn of(matrix: &'a Matrix, causes: &[Cause<'_>]) -> Self {
         let mut columns = Vec::new();
         for (position, column) in matrix.columns.iter().enumerate() {
             let device = matrix.device(column);
@@ -65,7 +71,14 @@ impl<'a> Grid<'a> {
                 rows[down].cells[across] = Some(cell);
             }
         }
-        Self { matrix, columns, left_out, families }
+        let mut numbers = HashMap::<_, Vec<_>>::new();
+        for (number, cause) in (1..).zip(causes) {
+            cause
+                .ids()
+                .into_iter()
+                .for_each(|id| numbers.entry(id).or_default().push(format!("{number}")));
+        }
+        Self { matrix, columns, left_out, families, causes: numbers }
     }
 
     pub fn table(&self) -> Markup {
@@ -73,6 +86,11 @@ impl<'a> Grid<'a> {
             self.matrix.device(column).iter().flat_map(|d| &d.differs).map(|n| key(n)).collect()
         };
         let differs: Vec<_> = self.columns.iter().map(differs).collect();
+        let experiments = BACKENDS.iter().flat_map(|backend| (backend.experiments)());
+        let statements: HashMap<&str, &str> = (rules::all()
+            .map(|rule| (rule.name, rule.statement)))
+        .chain(experiments.map(|experiment| (experiment.name, experiment.statement)))
+        .collect();
         html! {
             div.sheet {
                 @if self.left_out > 0 {
@@ -89,9 +107,9 @@ impl<'a> Grid<'a> {
                     @for ((_, family), rows) in &self.families {
                         tbody data-family=(printable(family)) {
                             tr.family { th scope="rowgroup" colspan=(self.columns.len() + 1) {
-                                span { (printable(family)) }
+                                span { (printable(family)) (failures(self.failing(rows))) }
                             } }
-                            @for row in rows { (self.row(row, &differs)) "\n" }
+                            @for row in rows { (self.row(row, &differs, statements.get(row.name).copied())) "\n" }
                         }
                     }
                 }
@@ -113,21 +131,41 @@ impl<'a> Grid<'a> {
         }
     }
 
+    fn test(&self, cell: u32) -> &Test {
+        &self.matrix.report.tests[cell as usize]
+    }
+
+    /// How many tests of `rows` fail, on all the devices that the columns stand for.
+    fn failing(&self, rows: &[Row]) -> usize {
+        let cells = rows.iter().flat_map(|row| row.cells.iter().zip(&self.columns));
+        let failing =
+            cells.filter(|(cell, _)| cell.is_some_and(|cell| self.test(cell).verdict.fails()));
+        failing.map(|(_, column)| self.matrix.weight(column)).sum()
+    }
+
     fn heading(&self, column: &Column) -> Markup {
         let device = self.matrix.device(column);
         let name = device.map_or("the library", |d| d.name.as_deref().unwrap_or("unnamed device"));
         let hosts = self.matrix.hosts(column);
         let members = device.map_or(0, |device| device.members.len());
         html! {
-            th scope="col" title=(printable(name)) {
+            th scope="col" title=(printable(name)) data-id=(printable(&column.id))
+                data-library[device.is_none()] data-rerun=(rerun::start(self.matrix, column)) {
                 code { (printable(&column.id)) }
-                small { (printable(name)) }
+                small.about { (printable(name)) }
+                @if let Some(device) = device {
+                    small.about {
+                        "UR " (printable(&device.spec))
+                        @if let Some(version) = &device.driver_version { ", driver " (printable(version)) }
+                    }
+                }
                 @if !hosts.is_empty() {
-                    small {
+                    small.about {
                         @if members > 1 { (members) " × " }
                         "on " (printable(&some_of(&hosts, 1)))
                     }
                 }
+                (failures(Tally::of(self.matrix.tests(column)).failing()))
                 @if device.is_some_and(|device| !device.differs.is_empty()) {
                     small.differs { span.mark aria-hidden="true" { "≠" } "stands out" }
                 }
@@ -135,20 +173,41 @@ impl<'a> Grid<'a> {
         }
     }
 
-    fn row(&self, row: &Row, differs: &[HashSet<String>]) -> Markup {
-        let name = key(row.name);
+    /// `statement` is what its test checks.
+    fn row(&self, row: &Row, differs: &[HashSet<String>], statement: Option<&str>) -> Markup {
+        let (name, mut results) = (key(row.name), HashMap::new());
+        let mut short = |cell, column: &Column, differs: &HashSet<String>| {
+            let test = self.test(cell);
+            let answer = test.answer.as_ref().filter(|_| !test.varies());
+            let checks = Vec::from_iter(test.findings.iter().map(|found| found.check));
+            let (result, next) =
+                ((test.verdict, checks, answer.map(|a| (&a.hex, &a.handles))), results.len());
+            let special = !test.findings.is_empty() || INCIDENTAL.contains(&test.name());
+            cell::short(
+                test,
+                Facts {
+                    cell,
+                    differs: differs.contains(&name),
+                    result: *results.entry(result).or_insert(next),
+                    causes: special
+                        .then(|| Some(self.causes.get(&column.test_id(test))?.join(" ")))
+                        .flatten(),
+                    name: (test.name() != row.name).then(|| test.name().into()),
+                    rerun: special.then(|| rerun::command(self.matrix, column, test)),
+                },
+            )
+        };
         html! {
-            tr {
+            tr data-about=[statement] {
                 th scope="row" title=(printable(row.name)) { (printable(row.name)) }
-                @for (cell, differs) in row.cells.iter().zip(differs) {
-                    @if let Some(cell) = *cell {
-                        @let test = &self.matrix.report.tests[cell as usize];
-                        (cell::short(test, cell, differs.contains(&name)))
-                    } @else {
-                        td tabindex="-1" {}
-                    }
+                @for ((cell, column), differs) in row.cells.iter().zip(&self.columns).zip(differs) {
+                    @if let Some(cell) = *cell { (short(cell, column, differs)) } @else { td tabindex="-1" {} }
                 }
             }
         }
     }
+}
+
+fn failures(count: usize) -> Markup {
+    html! { @if count > 0 { small.failures.fail { span.mark aria-hidden="true" { "✗" } (count) " failing" } } }
 }

@@ -4,10 +4,39 @@ use super::class;
 use super::grid::rank;
 use crate::model::Report;
 use crate::report::Matrix;
+use crate::report::causes::Cause;
 use crate::report::describe::{self, Tally, VERDICTS};
-use crate::text::{printable, some_of};
+use crate::text::{counted, printable, some_of};
 use maud::{Markup, html};
 use std::collections::HashMap;
+
+/// `causes`, of which the first `failing` fail the run. Each links to its cells.
+pub(super) fn causes(matrix: &Matrix, causes: &[Cause<'_>], failing: usize) -> Markup {
+    html! {
+        @if !causes.is_empty() {
+            details #causes open[failing > 0] {
+                summary {
+                    (counted(failing, "cause")) " of failures"
+                    @if causes.len() > failing { ", " (causes.len() - failing) " of warnings" }
+                }
+                div.scroll tabindex="0" { table { tbody {
+                    @for (number, cause) in (1..).zip(causes) {
+                        @let (class, sign, label) = if number <= failing { ("fail", "✗", "fail") } else { ("warned", "△", "warning") };
+                        tr.(class) data-cause=(number) {
+                            td.number.quiet { (number) }
+                            td {
+                                span.mark role="img" aria-label=(label) { (sign) }
+                                a href={ "#cause=" (number) } { (printable(&cause.title())) }
+                            }
+                            td { (printable(&cause.reach(matrix))) }
+                        }
+                        "\n"
+                    }
+                } } }
+            }
+        }
+    }
+}
 
 pub(super) fn devices(matrix: &Matrix) -> Markup {
     let merged = matrix.report.devices.iter().any(|device| !device.members.is_empty());
@@ -63,8 +92,8 @@ fn machines(hosts: &[&str]) -> Markup {
 
 pub(super) fn families(matrix: &Matrix) -> Markup {
     let mut tallies = HashMap::<&str, Tally>::new();
-    for test in matrix.all_tests() {
-        tallies.entry(&test.family).or_default().add(test);
+    for (column, test) in matrix.cells() {
+        tallies.entry(&test.family).or_default().add(test, matrix.weight(column));
     }
     let mut tallies: Vec<_> = tallies.into_iter().collect();
     tallies.sort_by_key(|&(family, _)| rank(family));
@@ -85,20 +114,23 @@ pub(super) fn families(matrix: &Matrix) -> Markup {
 pub(super) fn run(report: &Report) -> Markup {
     let selection = &report.selection;
     let lists = [
-        ("Backends", &selection.backends[..]),
-        ("Families", &selection.families),
+        ("Families", &selection.families[..]),
         ("Devices", &selection.devices),
         ("Filters", &selection.filters),
         ("Specification", selection.spec.as_slice()),
         ("UR library", selection.ur_library.as_slice()),
         ("Known failures", &selection.known_failures),
+        ("Baseline", selection.baseline.as_slice()),
     ];
+    let merged = report.devices.iter().any(|device| !device.members.is_empty());
     html! {
         details {
             summary { "Selection, libraries and notes" }
             dl.scroll tabindex="0" {
+                dt { "Backends" }
+                dd { @if selection.backends.is_empty() { "all" } (printable(&selection.backends.join(", "))) }
                 @for (name, values) in lists.iter().filter(|(_, values)| !values.is_empty()) {
-                    dt { (name) } dd { (printable(&values.join(", "))) }
+                    dt { (name) } dd { (printable(&values.join(", "))) @if merged { span.quiet { " (in one run or more)" } } }
                 }
                 dt { "Warnings" } dd { @if selection.strict { "fail" } @else { "do not fail" } }
                 @for (label, value) in crate::report::provenance::rows(report) {

@@ -70,16 +70,17 @@ fn generated() -> Value {
     schema["title"] = json!("A report of ur-conform");
     schema["description"] =
         json!("Format 1. Later releases may add fields; none is renamed or removed.");
-    schema["definitions"]["Test"] = {
-        let mut hosted = json!(
-            SchemaSettings::draft07().into_generator().into_root_schema_for::<json::Hosted>()
-        );
-        hosted
-            .as_object_mut()
-            .unwrap()
-            .retain(|key, _| ["type", "description", "properties", "required"].contains(&&**key));
-        hosted
+    let part = |schema: schemars::Schema| {
+        let mut part = json!(schema);
+        let kept = ["type", "description", "properties", "required"];
+        part.as_object_mut().unwrap().retain(|key, _| kept.contains(&&**key));
+        part
     };
+    let generator = || SchemaSettings::draft07().into_generator();
+    schema["definitions"]["Test"] = part(generator().into_root_schema_for::<json::Hosted>());
+    let cause = part(generator().into_root_schema_for::<json::Cause>());
+    schema["properties"]["causes"] =
+        json!({"description": "The worst first.", "type": "array", "items": cause});
     for list in ["devices", "tests"] {
         schema["properties"][list].as_object_mut().unwrap().remove("writeOnly");
     }

@@ -1,0 +1,114 @@
+//! One finding in plain words. They are not yet escaped.
+
+use crate::model::{Finding, Test};
+use crate::text::clipped_to;
+use crate::vocabulary::key;
+use ur_conform_expectations::{Check, Release, Table, Value, rules};
+
+/// Of a value in a title.
+const MOST_CHARACTERS: usize = 100;
+
+/// `short_buffer: INVALID_VALUE instead of INVALID_SIZE`, `domain: expected 0 or 1, got 4`
+pub(crate) fn title(test: &Test, finding: &Finding) -> String {
+    let Finding { check, expected, got, .. } = finding;
+    let is_result = |text: &str| {
+        let word =
+            |word: &str| word.starts_with(char::is_uppercase) && !word.contains(char::is_lowercase);
+        text.split(" or ").all(|part| word(part) && !part.contains(' '))
+    };
+    let [expected, got] =
+        [expected, got].map(|token| clipped_to(&value(test, finding, token), MOST_CHARACTERS));
+    match check {
+        Check::Crash if got.starts_with("SIG") => format!("crash: {got}{}", place(test, finding)),
+        Check::Crash => format!("crash: exit status {got}{}", place(test, finding)),
+        Check::Timeout => {
+            format!("timeout: no return{}", place(test, finding).replacen(" in ", " from ", 1))
+        }
+        _ if is_result(&finding.expected) && is_result(&finding.got) => {
+            format!("{check}: {got} instead of {expected}")
+        }
+        _ => format!("{check}: expected {expected}, got {got}"),
+    }
+}
+
+/// ` in urDeviceGetInfo`, if the function is known.
+fn place(test: &Test, finding: &Finding) -> String {
+    let named = finding.call.split('(').next().filter(|call| call.contains(char::is_uppercase));
+    let getter = || {
+        let table = Table::builtin(Release::LATEST);
+        attempt(test, finding)
+            .and(table.find(&key(test.name())).map(|query| query.getter.function()))
+    };
+    named.or_else(|| getter()).map(|function| format!(" in {function}")).unwrap_or_default()
+}
+
+/// `token`, which is what `finding` expected or got, with the name of its enumerator or flags.
+pub(crate) fn value(test: &Test, finding: &Finding, token: &str) -> String {
+    let named = || {
+        // The `got` of a list or a struct is its numbers alone.
+        if finding.check == Check::Native && token == finding.got && token.contains(',') {
+            return test.answer.as_ref()?.text.clone();
+        }
+        let number: u32 = token.parse().ok()?;
+        let rule = rules::all().find(|rule| rule.name == test.name());
+        let name = rule.map_or_else(|| key(test.name()), |rule| rule.main().into());
+        let table = Table::builtin(Release::LATEST);
+        let ty = &table.find(&name)?.ty;
+        match ty.decode(number.to_ne_bytes().get(..ty.size()?)?)? {
+            Value::Bool(_) if number > 1 => None,
+            value @ Value::Bool(_) => Some(value.to_string()),
+            value @ (Value::Enum { name: Some(_), .. } | Value::Flags { .. }) => {
+                Some(format!("{value} ({number})"))
+            }
+            _ => None,
+        }
+    };
+    // The other checks count bytes, or give a value that has no name.
+    match matches!(finding.check, Check::Rule | Check::Native).then(named).flatten() {
+        Some(named) => named,
+        None if token.is_empty() => "\"\"".into(),
+        None => token.into(),
+    }
+}
+
+/// What was tried, where a query was called: `reading NAME into a buffer that is one byte short`.
+fn attempt(test: &Test, finding: &Finding) -> Option<String> {
+    let query = if test.query.is_some() { test.name() } else { "a query" };
+    let how = match finding.call.as_str() {
+        "size" => return Some(format!("asking for the size of {query}")),
+        "null_handle" => return Some("asking with a null handle".into()),
+        "unknown_query" => return Some("asking for a query that does not exist".into()),
+        "zero_size" => return Some("asking with a buffer and a size of 0".into()),
+        "no_buffer" => return Some("asking with a size and no buffer".into()),
+        "no_output" => return Some("asking with neither a buffer nor a size pointer".into()),
+        "read" if test.query.is_some() => "",
+        "read_larger" => " into a buffer that is larger than the answer",
+        "read_no_size_pointer" => " with no size pointer",
+        "read_larger_no_size_pointer" => " into a larger buffer, with no size pointer",
+        "read_short" => " into a buffer that is one byte short",
+        "read_short_no_size_pointer" => " into a short buffer, with no size pointer",
+        "read_again" => " again, after the other queries",
+        "read_threaded" => " from several threads at once",
+        "read_after_retain" => " after retaining the object",
+        "read_after_release" => " after retaining and releasing the object",
+        _ => return None,
+    };
+    Some(format!("reading {query}{how}"))
+}
+
+/// What was tried and what was seen, if the title leaves anything to say.
+pub(crate) fn story(test: &Test, finding: &Finding) -> Option<String> {
+    let called = finding.call.contains(char::is_uppercase)
+        && !matches!(finding.check, Check::Crash | Check::Timeout);
+    let tried =
+        attempt(test, finding).or_else(|| called.then(|| format!("calling {}", finding.call)));
+    match (tried, &finding.detail) {
+        (Some(tried), Some(detail)) => Some(format!("{tried}: {detail}")),
+        (tried, detail) => tried.or_else(|| detail.clone()),
+    }
+}
+
+/// All that is known of `finding` but its title, a line at a time.
+pub(crate) fn lines(test: &Test, finding: &Finding) -> Vec<String> {
+    story(test, finding).into_iter().chain(finding.clause.clone()).collect()
+}

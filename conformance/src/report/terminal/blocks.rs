@@ -1,0 +1,136 @@
+//! The list of causes, cut to what can be read.
+
+use crate::model::Test;
+use crate::report::causes::{self, Case, Cause};
+use crate::report::{Column, Matrix, finding, rerun};
+use crate::text::{BOLD, RED, YELLOW, clipped_to, counted, printable, some_of};
+use anstyle::Style;
+use ur_conform_expectations::Check;
+
+/// For all the failures. Where they would take more, the least bad ones are cut down first.
+const MOST_LINES: usize = 200;
+const MOST_WARNINGS: usize = 6;
+const MOST_CHARACTERS: usize = 300;
+/// The last lines of a driver's output that are shown with a failure.
+const OUTPUT_LINES: usize = 8;
+
+/// How long a line is kept when room runs out.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Need {
+    Background,
+    Evidence,
+    Heading,
+}
+
+/// The lines of one cause, ready to print.
+type Block = Vec<(Need, String)>;
+
+/// What fails the run, worst first, and then the warnings, counted. With `verbose`, all in full.
+pub(crate) fn causes(matrix: &Matrix<'_>, verbose: bool) -> String {
+    let failing = causes::failing(matrix);
+    let mut blocks =
+        Vec::from_iter(failing.iter().map(|cause| block(matrix, cause, (RED, "FAIL"), verbose)));
+    for (entry, tests) in causes::stale(matrix) {
+        let title = format!("{}:{} lists a failure that is gone", entry.file, entry.line);
+        blocks.push(vec![
+            (
+                Need::Heading,
+                heading((RED, "UNEXPECTED PASS"), &title, &causes::reach(matrix, &tests)),
+            ),
+            (Need::Background, indented(&clipped_to(&entry.reason, MOST_CHARACTERS))),
+            (Need::Evidence, rerun_line(matrix, tests[0].0, tests[0].1)),
+        ]);
+    }
+    let cut = if verbose { 0 } else { shorten(&mut blocks) };
+    let mut text: String = blocks.into_iter().flatten().map(|(_, line)| line).collect();
+    if cut > 0 {
+        text += &format!(
+            "The last {} shown in short; --verbose shows all in full.\n",
+            counted(cut, "cause") + if cut == 1 { " is" } else { " are" }
+        );
+    }
+
+    let warnings = causes::warnings(matrix);
+    let shown = if verbose { warnings.len() } else { MOST_WARNINGS };
+    for cause in warnings.iter().take(shown) {
+        let lines = block(matrix, cause, (YELLOW, "WARN"), verbose).into_iter();
+        text.extend(
+            lines.filter(|(need, _)| verbose || *need == Need::Heading).map(|(_, line)| line),
+        );
+    }
+    if !verbose && !warnings.is_empty() {
+        let count = counted(warnings.iter().map(|cause| cause.cases().len()).sum(), "warning");
+        text += &format!(
+            "{count} from {}; --verbose shows each in full.\n",
+            counted(warnings.len(), "cause")
+        );
+    }
+    if text.is_empty() { text } else { text + "\n" }
+}
+
+/// One line for each of `causes`.
+pub(crate) fn headings(matrix: &Matrix<'_>, causes: &[Cause<'_>]) -> String {
+    let line = |cause: &Cause<'_>| {
+        let label =
+            if cause.first().finding.fails(false) { (RED, "FAIL") } else { (YELLOW, "WARN") };
+        heading(label, &cause.title(), &cause.reach(matrix))
+    };
+    causes.iter().map(line).collect()
+}
+
+/// Drops lines from the last block upwards until all fit, and tells how many blocks lost some.
+fn shorten(blocks: &mut [Block]) -> usize {
+    let (mut lines, mut cut) = (blocks.iter().map(Vec::len).sum::<usize>(), 0);
+    for dropped in [Need::Background, Need::Evidence] {
+        for (count, block) in (1..).zip(blocks.iter_mut().rev()) {
+            if lines <= MOST_LINES {
+                return cut;
+            }
+            lines -= block.extract_if(.., |(need, _)| *need <= dropped).count();
+            cut = cut.max(count);
+        }
+    }
+    cut
+}
+
+fn block(matrix: &Matrix<'_>, cause: &Cause<'_>, label: (Style, &str), verbose: bool) -> Block {
+    let Case { column, test, finding } = cause.first();
+    let mut block = vec![(Need::Heading, heading(label, &cause.title(), &cause.reach(matrix)))];
+    let most = if verbose { usize::MAX } else { MOST_CHARACTERS };
+    let mut add = |need, line: &str| block.push((need, indented(&clipped_to(line, most))));
+    finding::story(test, finding).iter().for_each(|story| add(Need::Evidence, story));
+    // That a call must return goes without saying.
+    let plain = !verbose && matches!(finding.check, Check::Crash | Check::Timeout);
+    finding.clause.iter().filter(|_| !plain).for_each(|clause| add(Need::Background, clause));
+    let output = Vec::from_iter(test.output.iter().flat_map(|output| output.lines()));
+    let skipped = if verbose { 0 } else { output.len().saturating_sub(OUTPUT_LINES) };
+    output[skipped..].iter().for_each(|line| add(Need::Background, &format!("output: {line}")));
+    match &cause.names()[1..] {
+        [] => {}
+        others if verbose || others.len() <= 3 => {
+            add(Need::Background, &format!("also: {}", others.join(", ")))
+        }
+        others => add(Need::Background, &format!("also: {} (--verbose)", some_of(others, 3))),
+    }
+    block.push((Need::Evidence, rerun_line(matrix, column, test)));
+    block
+}
+
+fn heading((style, label): (Style, &str), title: &str, reach: &str) -> String {
+    format!(
+        "{style}{label}{style:#}  {BOLD}{:<56}{BOLD:#}   {}\n",
+        printable(title),
+        printable(reach)
+    )
+}
+
+fn rerun_line(matrix: &Matrix<'_>, column: &Column, test: &Test) -> String {
+    let member = matrix.device(column).and_then(|device| device.members.first());
+    let host = member.map(|member| &member.host).or(column.hosts.first());
+    let place = host.map(|host| format!(" on {host}")).unwrap_or_default();
+    indented(&format!("rerun{place}: {}", rerun::command(matrix, column, test)))
+}
+
+fn indented(line: &str) -> String {
+    format!("  {}\n", printable(line))
+}
