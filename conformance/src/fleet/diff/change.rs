@@ -101,7 +101,8 @@ pub(super) fn between<'a>(
 pub(super) fn appeared<'a>(new: &'a Test, broken: &mut Vec<&'a Finding>) -> Option<Change> {
     let failing = |found: &&Finding| new.verdict == Verdict::Fail && found.exemption.is_none();
     broken.extend(new.findings.iter().filter(failing));
-    (new.verdict == Verdict::Fail).then(|| (ChangeKind::Broke, describe::cause(new) + " (a new test)"))
+    (new.verdict == Verdict::Fail)
+        .then(|| (ChangeKind::Broke, describe::cause(new) + " (a new test)"))
 }
 
 /// Whether another run of the same driver may lack `found`.
