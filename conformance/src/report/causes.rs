@@ -11,6 +11,8 @@ use ur_conform_expectations::{Check, Severity};
 
 /// Every device has these tests, and one library answers them all.
 const LOADER: &str = "loader";
+/// The innermost frames that two crashes of one cause share. Those of `abort` alone are always the same.
+const FRAMES: usize = 10;
 
 /// A finding, and where it was found.
 #[derive(Clone, Copy)]
@@ -79,9 +81,11 @@ fn fails(Case { test, finding, .. }: &Case<'_>, strict: bool) -> bool {
 pub(crate) fn group<'a>(cases: impl IntoIterator<Item = Case<'a>>) -> Vec<Cause<'a>> {
     let (mut causes, mut positions) = (Vec::new(), HashMap::new());
     for case in cases {
-        let Finding { check, severity, got, call, .. } = case.finding;
+        let Finding { check, severity, got, call, backtrace, .. } = case.finding;
         let function = call.split('(').next();
-        let place = (case.test.family == LOADER, function);
+        // A hang is caught at a different instruction each time.
+        let frames = (*check != Check::Timeout).then(|| &backtrace[..backtrace.len().min(FRAMES)]);
+        let place = (case.test.family == LOADER, function, frames);
         let position =
             *positions.entry((check, severity, got, place, subject(&case))).or_insert(causes.len());
         if position == causes.len() {
@@ -116,7 +120,7 @@ fn subject(Case { test, finding, .. }: &Case<'_>) -> String {
 fn harm(finding: &Finding) -> Harm {
     match finding.check {
         Check::Crash | Check::Timeout => Harm::Death,
-        Check::Bounds => Harm::MemoryOverwritten,
+        Check::Bounds | Check::Sanitizer => Harm::MemoryOverwritten,
         Check::Supported | Check::Read | Check::ShortBuffer | Check::Arguments => Harm::Other,
         _ if finding.expected == "SUCCESS" => Harm::Other,
         _ => Harm::WrongResult,

@@ -1,7 +1,7 @@
 //! One finding in plain words. They are not yet escaped.
 
 use crate::model::{Finding, Test};
-use crate::text::clipped_to;
+use crate::text::{clipped_to, counted};
 use crate::vocabulary::key;
 use ur_conform_expectations::{Check, Release, Table, Value, rules};
 
@@ -24,6 +24,7 @@ pub(crate) fn title(test: &Test, finding: &Finding) -> String {
         Check::Timeout => {
             format!("timeout: no return{}", place(test, finding).replacen(" in ", " from ", 1))
         }
+        Check::Sanitizer => format!("sanitizer: {got}{}", place(test, finding)),
         _ if is_result(&finding.expected) && is_result(&finding.got) => {
             format!("{check}: {got} instead of {expected}")
         }
@@ -99,7 +100,7 @@ fn attempt(test: &Test, finding: &Finding) -> Option<String> {
 /// What was tried and what was seen, if the title leaves anything to say.
 pub(crate) fn story(test: &Test, finding: &Finding) -> Option<String> {
     let called = finding.call.contains(char::is_uppercase)
-        && !matches!(finding.check, Check::Crash | Check::Timeout);
+        && !matches!(finding.check, Check::Crash | Check::Timeout | Check::Sanitizer);
     let tried =
         attempt(test, finding).or_else(|| called.then(|| format!("calling {}", finding.call)));
     match (tried, &finding.detail) {
@@ -108,7 +109,25 @@ pub(crate) fn story(test: &Test, finding: &Finding) -> Option<String> {
     }
 }
 
+/// Under `--repeat`, in how many rounds it showed.
+pub(crate) fn frequency(test: &Test, finding: &Finding) -> Option<String> {
+    let (runs, seen) = (test.repeats?.runs, finding.occurrences?);
+    Some(format!("failed in {seen} of {}", counted(runs as usize, "run")))
+}
+
+/// Its stacks, each cut to its `most` innermost frames. A sanitizer's have headings between them.
+pub(crate) fn stacks(finding: &Finding, most: usize) -> Vec<String> {
+    let mut depth = 0;
+    let line = |line: &String| {
+        depth = if line.ends_with(':') { 0 } else { depth + 1 };
+        (depth <= most)
+            .then(|| if depth == 0 { line.clone() } else { format!("  #{} {line}", depth - 1) })
+    };
+    finding.backtrace.iter().filter_map(line).collect()
+}
+
 /// All that is known of `finding` but its title, a line at a time.
 pub(crate) fn lines(test: &Test, finding: &Finding) -> Vec<String> {
-    story(test, finding).into_iter().chain(finding.clause.clone()).collect()
+    let told = [story(test, finding), finding.clause.clone(), frequency(test, finding)];
+    told.into_iter().flatten().chain(stacks(finding, usize::MAX)).collect()
 }

@@ -94,9 +94,15 @@ fn section(test: &Test, found: &Finding) -> Markup {
             }
             @if let Some(story) = finding::story(test, found) { p { (printable(&story)) } }
             @if let Some(clause) = &found.clause { p { (printable(clause)) } }
+            @if let Some(line) = finding::frequency(test, found) { p { (line) } }
+            (listing(&finding::stacks(found, usize::MAX)))
             @if let Some(entry) = &found.exemption { (citation(entry)) }
         }
     }
+}
+
+fn listing(lines: &[String]) -> Markup {
+    html! { @if !lines.is_empty() { pre { @for line in lines { (printable(line)) "\n" } } } }
 }
 
 fn citation(Citation { file, line, reason, ticket, blame, .. }: &Citation) -> Markup {

@@ -2,6 +2,7 @@
 
 use super::cell::{self, Facts};
 use crate::model::Test;
+use crate::probe::DeviceTest;
 use crate::report::Matrix;
 use crate::report::causes::Cause;
 use crate::report::describe::Tally;
@@ -11,7 +12,7 @@ use crate::text::{printable, some_of};
 use crate::vocabulary::{INCIDENTAL, key};
 use maud::{Markup, html};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use ur_conform_adapters::BACKENDS;
+use ur_conform_adapters::driver_tests;
 use ur_conform_expectations::{family, rules};
 
 /// More than anyone scrolls through, and few enough for a browser to lay out.
@@ -86,10 +87,10 @@ impl<'a> Grid<'a> {
             self.matrix.device(column).iter().flat_map(|d| &d.differs).map(|n| key(n)).collect()
         };
         let differs: Vec<_> = self.columns.iter().map(differs).collect();
-        let experiments = BACKENDS.iter().flat_map(|backend| (backend.experiments)());
         let statements: HashMap<&str, &str> = (rules::all()
             .map(|rule| (rule.name, rule.statement)))
-        .chain(experiments.map(|experiment| (experiment.name, experiment.statement)))
+        .chain(DeviceTest::all().map(|test| (test.name, test.statement)))
+        .chain(driver_tests().map(|(_, test)| (test.name, test.contract.statement())))
         .collect();
         html! {
             div.sheet {

@@ -10,6 +10,7 @@ use ur_conform_expectations::Check;
 /// For all the failures. Where they would take more, the least bad ones are cut down first.
 const MOST_LINES: usize = 200;
 const MOST_WARNINGS: usize = 6;
+const MOST_FRAMES: usize = 10;
 const MOST_CHARACTERS: usize = 300;
 /// The last lines of a driver's output that are shown with a failure.
 const OUTPUT_LINES: usize = 8;
@@ -102,6 +103,9 @@ fn block(matrix: &Matrix<'_>, cause: &Cause<'_>, label: (Style, &str), verbose: 
     // That a call must return goes without saying.
     let plain = !verbose && matches!(finding.check, Check::Crash | Check::Timeout);
     finding.clause.iter().filter(|_| !plain).for_each(|clause| add(Need::Background, clause));
+    finding::frequency(test, finding).iter().for_each(|line| add(Need::Evidence, line));
+    let frames = if verbose { usize::MAX } else { MOST_FRAMES };
+    finding::stacks(finding, frames).iter().for_each(|line| add(Need::Evidence, line));
     let output = Vec::from_iter(test.output.iter().flat_map(|output| output.lines()));
     let skipped = if verbose { 0 } else { output.len().saturating_sub(OUTPUT_LINES) };
     output[skipped..].iter().for_each(|line| add(Need::Background, &format!("output: {line}")));

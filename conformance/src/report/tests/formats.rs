@@ -21,7 +21,10 @@ fn json_loses_nothing_and_has_a_test_a_line() {
         serde_json::from_slice(&std::fs::read(fixture("full.json")).unwrap()).unwrap();
     // The tests of a whole library are written after those of its devices.
     saved["tests"].as_array_mut().unwrap().rotate_left(1);
-    assert_eq!(serde_json::from_str::<serde_json::Value>(&text).unwrap(), saved);
+    let mut written: serde_json::Value = serde_json::from_str(&text).unwrap();
+    let causes = written.as_object_mut().unwrap().remove("causes").unwrap();
+    assert_eq!(causes[0]["tests"], serde_json::json!(["ur::shutdown"]));
+    assert_eq!(written, saved);
     assert_eq!(text.lines().filter(|line| line.contains("\"verdict\"")).count(), 6);
 }
 
@@ -39,10 +42,10 @@ fn github() {
 
 #[test]
 fn github_is_given_no_more_than_it_shows() {
-    let report = run((0..500).map(|n| query("cpu::0", &format!("Q{n}"), "size=8")));
+    let report = run((0..500).map(|n| query("cpu::0", &format!("Q{n}"), &format!("size={n}"))));
     let annotations = written(&report, github::annotate);
     assert_eq!(annotations.lines().count(), 10);
-    assert!(annotations.ends_with("and 491 more failures; see the job summary\n"));
+    assert!(annotations.ends_with("and 491 more causes; see the job summary\n"));
     assert!(github::summary(&Matrix::of(&report)).contains("And 400 more."));
 }
 

@@ -1,5 +1,6 @@
 //! Reports to test with, and the tests that need a whole one.
 
+mod causes;
 mod formats;
 pub(crate) mod schema;
 
