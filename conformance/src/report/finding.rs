@@ -97,16 +97,17 @@ fn attempt(test: &Test, finding: &Finding) -> Option<String> {
     Some(format!("reading {query}{how}"))
 }
 
-/// What was tried and what was seen, if the title leaves anything to say.
-pub(crate) fn story(test: &Test, finding: &Finding) -> Option<String> {
+/// What was tried and what was seen, if the title leaves anything to say, a line at a time.
+pub(crate) fn story(test: &Test, finding: &Finding) -> Vec<String> {
     let called = finding.call.contains(char::is_uppercase)
         && !matches!(finding.check, Check::Crash | Check::Timeout | Check::Sanitizer);
     let tried =
         attempt(test, finding).or_else(|| called.then(|| format!("calling {}", finding.call)));
-    match (tried, &finding.detail) {
+    let story = match (tried, &finding.detail) {
         (Some(tried), Some(detail)) => Some(format!("{tried}: {detail}")),
         (tried, detail) => tried.or_else(|| detail.clone()),
-    }
+    };
+    story.iter().flat_map(|story| story.lines()).map(Into::into).collect()
 }
 
 /// Under `--repeat`, in how many rounds it showed.
@@ -128,6 +129,7 @@ pub(crate) fn stacks(finding: &Finding, most: usize) -> Vec<String> {
 
 /// All that is known of `finding` but its title, a line at a time.
 pub(crate) fn lines(test: &Test, finding: &Finding) -> Vec<String> {
-    let told = [story(test, finding), finding.clause.clone(), frequency(test, finding)];
-    told.into_iter().flatten().chain(stacks(finding, usize::MAX)).collect()
+    let told = [finding.clause.clone(), frequency(test, finding)];
+    [story(test, finding), told.into_iter().flatten().collect(), stacks(finding, usize::MAX)]
+        .concat()
 }

@@ -92,7 +92,7 @@ fn section(test: &Test, found: &Finding) -> Markup {
                 dt { "Expected" } dd { (printable(&finding::value(test, found, &found.expected))) }
                 dt { "Got" } dd { (printable(&clipped_to(&finding::value(test, found, &found.got), 1000))) }
             }
-            @if let Some(story) = finding::story(test, found) { p { (printable(&story)) } }
+            @for story in finding::story(test, found) { p { (printable(&story)) } }
             @if let Some(clause) = &found.clause { p { (printable(clause)) } }
             @if let Some(line) = finding::frequency(test, found) { p { (line) } }
             (listing(&finding::stacks(found, usize::MAX)))
@@ -105,7 +105,7 @@ fn listing(lines: &[String]) -> Markup {
     html! { @if !lines.is_empty() { pre { @for line in lines { (printable(line)) "\n" } } } }
 }
 
-fn citation(Citation { file, line, reason, ticket, blame, .. }: &Citation) -> Markup {
+fn citation(Citation { file, line, reason, ticket, .. }: &Citation) -> Markup {
     let is_address = |text: &str| {
         ["https://", "http://"].iter().any(|scheme| text.starts_with(scheme))
             && !text.contains(|c: char| !c.is_ascii_graphic())
@@ -115,7 +115,6 @@ fn citation(Citation { file, line, reason, ticket, blame, .. }: &Citation) -> Ma
             p { @for line in reason.lines() { (printable(line)) " " } }
             p.quiet {
                 "Listed at " code { (printable(file)) ":" (line) }
-                @if let Some(blame) = blame { br; "Blame: " (printable(blame)) }
                 @if let Some(ticket) = ticket {
                     br;
                     @if is_address(ticket) { a href=(ticket) rel="noreferrer" { (ticket) } }

@@ -99,7 +99,9 @@ fn block(matrix: &Matrix<'_>, cause: &Cause<'_>, label: (Style, &str), verbose: 
     let mut block = vec![(Need::Heading, heading(label, &cause.title(), &cause.reach(matrix)))];
     let most = if verbose { usize::MAX } else { MOST_CHARACTERS };
     let mut add = |need, line: &str| block.push((need, indented(&clipped_to(line, most))));
-    finding::story(test, finding).iter().for_each(|story| add(Need::Evidence, story));
+    for (at, line) in finding::story(test, finding).iter().enumerate() {
+        add(if at == 0 { Need::Evidence } else { Need::Background }, line);
+    }
     // That a call must return goes without saying.
     let plain = !verbose && matches!(finding.check, Check::Crash | Check::Timeout);
     finding.clause.iter().filter(|_| !plain).for_each(|clause| add(Need::Background, clause));
