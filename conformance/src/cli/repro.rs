@@ -7,7 +7,7 @@ use crate::exit::Exit;
 use crate::model::{Finding, Libtest, Record, Test};
 use crate::plan::Depth;
 use crate::report::c::{self, Reproducer};
-use crate::report::terminal;
+use crate::report::{rerun, terminal};
 use crate::run::{self, Run, Setup};
 use crate::text::printable;
 use crate::worker::Library;
@@ -67,7 +67,7 @@ impl Args {
         match program(run, &setup, test, finding) {
             Ok(program) => console::print(&program).map(|()| Exit::Success).map_err(Into::into),
             Err(why) => {
-                let rerun = terminal::rerun(&run.report, test);
+                let rerun = rerun::in_run(&run.report, test);
                 console::eprint(&format!(
                     "no small program can show the `{}` finding of {}: {}\nrerun: {rerun}\n",
                     finding.check,

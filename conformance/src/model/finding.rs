@@ -54,6 +54,9 @@ pub(crate) struct Citation {
     /// The entry's ticket.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ticket: Option<String>,
+    /// Whose fault the entry says that it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blame: Option<String>,
     /// The entry says that the failure comes and goes.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub flaky: bool,

@@ -125,7 +125,8 @@ pub(crate) fn cause(test: &Test) -> String {
 pub(crate) fn details(test: &Test) -> Vec<String> {
     let mut lines = Vec::new();
     for found in &test.findings {
-        lines.push(finding(found));
+        let warning = if found.fails(false) { "" } else { " (warning)" };
+        lines.push(super::finding::title(test, found) + warning);
         lines.extend(super::finding::lines(test, found).iter().map(|line| format!("  {line}")));
         lines.extend(found.exemption.iter().map(|entry| format!("  known: {}", citation(entry))));
     }

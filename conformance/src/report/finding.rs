@@ -34,7 +34,9 @@ pub(crate) fn title(test: &Test, finding: &Finding) -> String {
 
 /// ` in urDeviceGetInfo`, if the function is known.
 fn place(test: &Test, finding: &Finding) -> String {
-    let named = finding.call.split('(').next().filter(|call| call.contains(char::is_uppercase));
+    let calls = [Some(&finding.call), finding.calls.last()].into_iter().flatten();
+    let mut functions = calls.filter_map(|call| call.split('(').next());
+    let named = functions.find(|name| name.contains(char::is_uppercase) && !name.contains(' '));
     let getter = || {
         let table = Table::builtin(Release::LATEST);
         attempt(test, finding)
@@ -99,7 +101,8 @@ fn attempt(test: &Test, finding: &Finding) -> Option<String> {
 
 /// What was tried and what was seen, if the title leaves anything to say, a line at a time.
 pub(crate) fn story(test: &Test, finding: &Finding) -> Vec<String> {
-    let called = finding.call.contains(char::is_uppercase)
+    let called = finding.calls.is_empty()
+        && finding.call.contains(char::is_uppercase)
         && !matches!(finding.check, Check::Crash | Check::Timeout | Check::Sanitizer);
     let tried =
         attempt(test, finding).or_else(|| called.then(|| format!("calling {}", finding.call)));
@@ -130,6 +133,11 @@ pub(crate) fn stacks(finding: &Finding, most: usize) -> Vec<String> {
 /// All that is known of `finding` but its title, a line at a time.
 pub(crate) fn lines(test: &Test, finding: &Finding) -> Vec<String> {
     let told = [finding.clause.clone(), frequency(test, finding)];
-    [story(test, finding), told.into_iter().flatten().collect(), stacks(finding, usize::MAX)]
-        .concat()
+    [
+        finding.calls.clone(),
+        story(test, finding),
+        told.into_iter().flatten().collect(),
+        stacks(finding, usize::MAX),
+    ]
+    .concat()
 }

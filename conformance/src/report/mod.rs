@@ -6,6 +6,7 @@ pub(crate) mod describe;
 pub(crate) mod github;
 pub(crate) mod json;
 pub(crate) mod provenance;
+pub(crate) mod rerun;
 pub(crate) mod terminal;
 
 mod comparable;
@@ -16,7 +17,6 @@ mod junit;
 mod matrix;
 mod outputs;
 mod read;
-mod rerun;
 
 #[cfg(test)]
 pub(crate) mod tests;

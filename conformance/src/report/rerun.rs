@@ -1,7 +1,7 @@
 //! The command that runs one test again, as the run had it.
 
 use super::matrix::{Column, Matrix};
-use crate::model::Test;
+use crate::model::{Report, Test};
 use crate::text::shell_word;
 use crate::vocabulary::{DEFAULT_FILE, INCIDENTAL};
 use ur_conform_expectations::Check;
@@ -28,6 +28,13 @@ pub(crate) fn command(matrix: &Matrix<'_>, column: &Column, test: &Test) -> Stri
     flags.retain(|(_, values)| !values.is_empty());
     let filters = filters.iter().map(|filter| format!(" {}", shell_word(filter)));
     spell(matrix, column, flags) + &filters.collect::<String>()
+}
+
+/// The same for a test of a single run.
+pub(crate) fn in_run(report: &Report, test: &Test) -> String {
+    let matrix = Matrix::of(report);
+    let found = matrix.cells().find(|(_, other)| other.id == test.id);
+    found.map(|(column, test)| command(&matrix, column, test)).unwrap_or_default()
 }
 
 /// The same for any ordinary test of `column`, up to its filter.

@@ -41,7 +41,8 @@ fn every_report_leads_with_the_causes_worst_first() {
         assert!(outcome.stdout.lines().count() < 80, "{outcome}");
     }
     run.says("INVALID_VALUE instead of INVALID_SIZE").says("queries on 2 devices of ur_native_cpu");
-    run.says("into a buffer that is one byte short");
+    run.says("into a buffer that is one byte short")
+        .says(") returned UR_RESULT_ERROR_INVALID_VALUE");
     assert_eq!(run.stdout.matches("\n::error ").count(), order.len());
     for file in ["summary.md", "page.html"].map(|name| suite.read(name)) {
         let places = order.map(|check| file.find(&format!("{check}: ")).unwrap());

@@ -165,6 +165,7 @@ fn a_cell_has_all_that_it_takes_to_act() {
     for part in [
         "known: ur_native_cpu::0::atomic::ATOMIC_64",
         "Blame: adapter",
+        "urDeviceGetInfo(",
         "--timeout 7",
         " ::ATOMIC_64\n",
         &format!("rule: {} | ", rule.unwrap().statement),

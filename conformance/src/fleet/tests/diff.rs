@@ -49,7 +49,7 @@ fn every_kind_of_change() {
         query("cpu::0", "NAME", ""),
     ]);
     new.devices[0].driver_version = Some("1.4".into());
-    insta::assert_snapshot!(Diff::between(&old, &new));
+    insta::assert_snapshot!(anstream::adapter::strip_str(&Diff::between(&old, &new).to_string()));
 }
 
 #[rstest]

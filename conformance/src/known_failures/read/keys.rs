@@ -90,7 +90,7 @@ pub(super) fn entry(
     };
     let got = fields.read("got", Field::text)?.map(|got| token(&got));
     let skip = fields.read("skip", Field::boolean)?.unwrap_or_default();
-    fields.read("blame", |field| field.one_of(BLAMES))?;
+    let blame = fields.read("blame", |field| field.one_of(BLAMES))?;
 
     let query = required("query")?;
     let names = query.items()?;
@@ -133,6 +133,7 @@ pub(super) fn entry(
             line: lines.number(start + header.start),
             reason: required("reason")?.text()?.replace("\r\n", "\n"),
             ticket: fields.read("ticket", Field::text)?.filter(|t| !t.is_empty()).map(Into::into),
+            blame: blame.map(Into::into),
         },
         span: moved(header.start..end),
         slips: fields.0.iter().filter_map(slip).map(|fault| fault.moved(start)).collect(),

@@ -95,6 +95,7 @@ fn section(test: &Test, found: &Finding) -> Markup {
             @for story in finding::story(test, found) { p { (printable(&story)) } }
             @if let Some(clause) = &found.clause { p { (printable(clause)) } }
             @if let Some(line) = finding::frequency(test, found) { p { (line) } }
+            (listing(&found.calls))
             (listing(&finding::stacks(found, usize::MAX)))
             @if let Some(entry) = &found.exemption { (citation(entry)) }
         }
@@ -105,7 +106,7 @@ fn listing(lines: &[String]) -> Markup {
     html! { @if !lines.is_empty() { pre { @for line in lines { (printable(line)) "\n" } } } }
 }
 
-fn citation(Citation { file, line, reason, ticket, .. }: &Citation) -> Markup {
+fn citation(Citation { file, line, reason, ticket, blame, .. }: &Citation) -> Markup {
     let is_address = |text: &str| {
         ["https://", "http://"].iter().any(|scheme| text.starts_with(scheme))
             && !text.contains(|c: char| !c.is_ascii_graphic())
@@ -115,6 +116,7 @@ fn citation(Citation { file, line, reason, ticket, .. }: &Citation) -> Markup {
             p { @for line in reason.lines() { (printable(line)) " " } }
             p.quiet {
                 "Listed at " code { (printable(file)) ":" (line) }
+                @if let Some(blame) = blame { br; "Blame: " (printable(blame)) }
                 @if let Some(ticket) = ticket {
                     br;
                     @if is_address(ticket) { a href=(ticket) rel="noreferrer" { (ticket) } }

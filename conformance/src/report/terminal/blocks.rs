@@ -99,8 +99,13 @@ fn block(matrix: &Matrix<'_>, cause: &Cause<'_>, label: (Style, &str), verbose: 
     let mut block = vec![(Need::Heading, heading(label, &cause.title(), &cause.reach(matrix)))];
     let most = if verbose { usize::MAX } else { MOST_CHARACTERS };
     let mut add = |need, line: &str| block.push((need, indented(&clipped_to(line, most))));
+    let earlier = if verbose { 0 } else { finding.calls.len().saturating_sub(1) };
+    finding.calls[earlier..].iter().for_each(|call| add(Need::Evidence, call));
+    // A query's call says what was tried, but not what a value was compared with.
+    let telling =
+        finding.calls.is_empty() || test.query.is_none() || finding.check == Check::Native;
     for (at, line) in finding::story(test, finding).iter().enumerate() {
-        add(if at == 0 { Need::Evidence } else { Need::Background }, line);
+        add(if at == 0 && telling { Need::Evidence } else { Need::Background }, line);
     }
     // That a call must return goes without saying.
     let plain = !verbose && matches!(finding.check, Check::Crash | Check::Timeout);

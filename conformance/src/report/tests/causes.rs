@@ -44,7 +44,7 @@ fn crashes_are_told_apart_by_their_stacks() {
 }
 
 #[rstest]
-#[case("TYPE", "native=3", "got CPU (3)")]
+#[case("TYPE", "native=3", "got GPU (3)")]
 #[case("AVAILABLE", "rule=0", "got false")]
 #[case("TYPE", "size=3", "got 3")]
 #[case("NAME", &format!("rule={}", "9".repeat(5000)), "999…")]

@@ -58,7 +58,7 @@ fn only_a_web_address_becomes_a_link(#[case] ticket: &str, #[case] linked: bool)
     report.tests[1].findings[0].exemption.as_mut().unwrap().ticket = Some(ticket.into());
     let page = written(&report, html::write);
     assert!(page.contains(&ticket.replace('"', "&quot;")));
-    assert_eq!(page.contains("<a href"), linked);
+    assert_eq!(page.contains("rel=\"noreferrer\""), linked);
 }
 
 #[test]
