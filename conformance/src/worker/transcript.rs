@@ -17,7 +17,10 @@ impl Transcript {
     pub fn note(&mut self, request: &Request, record: &mut Record) {
         match request {
             Request::Start(_) => *self = Self { start: record.steps.clone(), ..Self::default() },
-            Request::Shutdown => record.setup = self.start.iter().chain(self.partitions.values().flatten()).cloned().collect(),
+            Request::Shutdown => {
+                record.setup =
+                    self.start.iter().chain(self.partitions.values().flatten()).cloned().collect()
+            }
             Request::Perform(index, task) => {
                 let partition = self.partitions.get(&index.root).filter(|_| index.sub.is_some());
                 let fixtures = self.fixtures.entry(*index).or_default();

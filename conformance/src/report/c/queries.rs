@@ -54,7 +54,10 @@ impl Writer<'_> {
         let is_result = finding.got == seen.result.to_string()
             && finding.check != Check::Size
             && seen.result.name().is_some();
-        match (finding.check, ResultCode::named(expected).filter(|code| code.name() == Some(expected))) {
+        match (
+            finding.check,
+            ResultCode::named(expected).filter(|code| code.name() == Some(expected)),
+        ) {
             (Check::Read, _) if is_result => self.expect(
                 "result == asked",
                 "the result that asking for the size gave",

@@ -99,8 +99,17 @@ fn block(matrix: &Matrix<'_>, cause: &Cause<'_>, label: (Style, &str), verbose: 
     let mut block = vec![(Need::Heading, heading(label, &cause.title(), &cause.reach(matrix)))];
     let most = if verbose { usize::MAX } else { MOST_CHARACTERS };
     let mut add = |need, line: &str| block.push((need, indented(&clipped_to(line, most))));
-    let earlier = if verbose { 0 } else { finding.calls.len().saturating_sub(1) };
-    finding.calls[earlier..].iter().for_each(|call| add(Need::Evidence, call));
+    // The last call is the offending one, but the first that a rule reads is the one that it is about.
+    let main = if finding.check == Check::Rule && test.query.is_none() {
+        finding.calls.first()
+    } else {
+        finding.calls.last()
+    };
+    if verbose {
+        finding.calls.iter().for_each(|call| add(Need::Evidence, call));
+    } else if let Some(call) = main {
+        add(Need::Evidence, &with_result(call));
+    }
     // A query's call says what was tried, but not what a value was compared with.
     let telling =
         finding.calls.is_empty() || test.query.is_none() || finding.check == Check::Native;
@@ -125,6 +134,12 @@ fn block(matrix: &Matrix<'_>, cause: &Cause<'_>, label: (Style, &str), verbose: 
     }
     block.push((Need::Evidence, rerun_line(matrix, column, test)));
     block
+}
+
+/// `call` with its arguments cut, so that its result stays on the line.
+fn with_result(call: &str) -> String {
+    let (start, result) = call.split_at(call.rfind(") ").unwrap_or(call.len()));
+    clipped_to(start, MOST_CHARACTERS * 2 / 3) + result
 }
 
 fn heading((style, label): (Style, &str), title: &str, reach: &str) -> String {
