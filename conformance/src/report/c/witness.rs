@@ -43,8 +43,9 @@ impl<'a> Witness<'a> {
             call.call.name() == finding.call && fatal == call.seen.is_none() && is_its_getter
         };
         let queries: Vec<QueryCall<'_>> = suspects().flat_map(calls).collect();
-        let is_rule =
-            queries.iter().any(|call| call.step != queries[0].step) && finding.check == Check::Rule;
+        let is_rule = queries.iter().any(|call| {
+            (call.step.number, call.step.target) != (queries[0].step.number, queries[0].step.target)
+        }) && finding.check == Check::Rule;
         if !is_rule && queries.iter().any(is_it) {
             return queries.into_iter().find(is_it).map(Self::Query);
         }
@@ -70,8 +71,9 @@ fn culprit(finding: &Finding, steps: &[Step], fatal: bool) -> Option<usize> {
             _ => false,
         });
     }
-    let code = ResultCode::named(&finding.got).filter(|code| *code != ResultCode::SUCCESS);
-    let failed = steps.iter().rposition(|step| matches!(step, Step::Return(name, result, _) if *name == finding.call && Some(*result) == code));
+    let is_got =
+        |result: &ResultCode| *result != ResultCode::SUCCESS && result.to_string() == finding.got;
+    let failed = steps.iter().rposition(|step| matches!(step, Step::Return(name, result, _) if *name == finding.call && is_got(result)));
     let unmet = |step: &Step| matches!(step, Step::Expect(_, false));
     let returned = |step: &Step| matches!(step, Step::Return(name, ..) if *name == finding.call);
     match failed {
