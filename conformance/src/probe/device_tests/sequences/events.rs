@@ -5,9 +5,7 @@ use crate::model::{Basis, NEVER_CALLED, STILL_INCOMPLETE};
 use crate::probe::device_tests::Stop;
 use std::time::Duration;
 use ur_conform_adapters::log::{self, Argument, Expectation, Step};
-use ur_conform_adapters::ur::Fault;
 use ur_conform_adapters::{Handle, call};
-use ur_conform_expectations::ResultCode;
 use ur_conform_expectations::commands::Mode;
 use ur_conform_expectations::constants::*;
 
@@ -72,7 +70,7 @@ impl Run<'_> {
     /// Asks for the status of `event` until it is complete.
     pub(super) fn poll(&self, event: Handle) -> Result<(), Stop> {
         log::record(|| Step::Unreproducible("the host asks for a status until it changes".into()));
-        let is_complete = || Ok(self.info(event, STATUS, 4)? == u64::from(EVENT_STATUS_COMPLETE));
+        let is_complete = || Ok(self.info(event, STATUS)? == u64::from(EVENT_STATUS_COMPLETE));
         if eventually(is_complete)? {
             return Ok(());
         }
@@ -110,7 +108,7 @@ impl Run<'_> {
         ty: &str,
         expected: u32,
     ) -> Result<(), Stop> {
-        let (expected, got) = (u64::from(expected), self.info(event, query, 4)?);
+        let (expected, got) = (u64::from(expected), self.info(event, query)?);
         if self.trial.expect_output("urEventGetInfo", got, expected..=expected).is_err() {
             let name = |value| self.constant(ty, value).unwrap_or_else(|| value.to_string());
             let stop = Stop::mismatch("urEventGetInfo", name(expected), name(got));
@@ -120,17 +118,8 @@ impl Run<'_> {
     }
 
     fn check_times(&mut self, event: Handle) -> Result<(), Stop> {
-        let time = |query| match self.info(event, query, 8) {
-            Err(Fault::Returned(_, ResultCode::UNSUPPORTED_ENUMERATION)) => Ok(None),
-            time => time.map(Some),
-        };
-        let (Some(start), Some(end)) =
-            (time("PROFILING_INFO_COMMAND_START")?, time("PROFILING_INFO_COMMAND_END")?)
-        else {
-            return Err(Stop::unsupported(
-                "the device does not tell when a command starts and ends",
-            ));
-        };
+        let start = self.info(event, "PROFILING_INFO_COMMAND_START")?;
+        let end = self.info(event, "PROFILING_INFO_COMMAND_END")?;
         let earlier = std::mem::replace(&mut self.last_end, end);
         let (token, tried) = if end < start {
             ("ENDS_BEFORE_START", format!("the command starts at {start} ns, and ends at {end}"))
@@ -153,17 +142,10 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// The answer of `size` bytes that `event` gives to `query`.
-    fn info(&self, event: Handle, query: &str, size: usize) -> Result<u64, Fault> {
-        let query = self.trial.session.table.find(query).expect("every release has the query");
-        let mut call = call!(urEventGetInfo {
-            hEvent: event,
-            propName: query.number,
-            propSize: size,
-            pPropValue: Argument::Output(size, 0xff)
-        });
-        call.function = query.getter.function().into();
-        Ok(self.call(call)?.number(0))
+    /// What `event` answers to `query`. A malformed answer is left to the query's own test.
+    fn info(&self, event: Handle, query: &str) -> Result<u64, Stop> {
+        let answer = self.trial.session.number(event, query)?;
+        answer.ok_or_else(|| Stop::unsupported(format!("an event does not answer {query}")))
     }
 
     /// Requires one call of each callback, now that every command is complete.
