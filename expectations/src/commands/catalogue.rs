@@ -144,6 +144,7 @@ impl List {
         self.memory("sub_buffer", Focus::SubBuffer, ON_BUFFERS, 8);
         self.memory("host_pointer_buffer", Focus::HostPointer, ON_BUFFERS, 8);
         self.memory("host_allocated_buffer", Focus::HostAllocated, ON_BUFFERS, 8);
+        self.memory("host_allocated_copy", Focus::HostAllocatedCopy, &[], 0);
         for (name, kind) in
             [("host_usm", Usm::Host), ("shared_usm", Usm::Shared), ("device_usm", Usm::Device)]
         {

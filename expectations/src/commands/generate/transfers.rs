@@ -24,6 +24,8 @@ pub(in crate::commands) enum Focus {
     SubBuffer,
     HostPointer,
     HostAllocated,
+    /// The same, made as a copy of the host's memory.
+    HostAllocatedCopy,
     Usm(Usm),
     /// Images of so many dimensions.
     Image(usize),
@@ -180,7 +182,10 @@ fn buffer(draw: &mut Draw, focus: Focus) -> Storage {
         }
         Focus::SubBuffer => Storage::SubBuffer(draw.pick(&[0, 512, 4096, 12288])),
         Focus::HostPointer => Storage::HostPointer(draw.pick(&[0, 0, 128, 3968])),
-        Focus::HostAllocated => Storage::Buffer(flags | MEM_FLAG_ALLOC_HOST_POINTER),
+        Focus::HostAllocated => Storage::Buffer(access | MEM_FLAG_ALLOC_HOST_POINTER),
+        Focus::HostAllocatedCopy => {
+            Storage::Buffer(access | MEM_FLAG_ALLOC_HOST_POINTER | MEM_FLAG_ALLOC_COPY_HOST_POINTER)
+        }
         _ => Storage::Buffer(flags),
     }
 }

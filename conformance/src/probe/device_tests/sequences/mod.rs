@@ -132,6 +132,12 @@ impl<'a> Run<'a> {
     /// A queue with `flags`, which the device need have only if it lists them.
     fn queue(&self, flags: u32) -> Result<Handle, Stop> {
         use ResultCode as R;
+        let mut each =
+            (0..u32::BITS).map(|bit| u64::from(flags & 1 << bit)).filter(|flag| *flag != 0);
+        if let Some(flag) = each.find(|flag| self.constant("ur_queue_flags_t", *flag).is_none()) {
+            let release = self.trial.session.table.release;
+            return Err(Stop::unsupported(format!("{release} has no queue flag {flag:#x}")));
+        }
         match self.trial.queue(self.context, flags) {
             Err(Fault::Returned(
                 _,
