@@ -20,6 +20,7 @@ const OUTPUT_LINES: usize = 8;
 enum Need {
     Background,
     Evidence,
+    Rerun,
     Heading,
 }
 
@@ -39,7 +40,7 @@ pub(crate) fn causes(matrix: &Matrix<'_>, verbose: bool) -> String {
                 heading((RED, "UNEXPECTED PASS"), &title, &causes::reach(matrix, &tests)),
             ),
             (Need::Background, indented(&clipped_to(&entry.reason, MOST_CHARACTERS))),
-            (Need::Evidence, rerun_line(matrix, tests[0].0, tests[0].1)),
+            (Need::Rerun, rerun_line(matrix, tests[0].0, tests[0].1)),
         ]);
     }
     let cut = if verbose { 0 } else { shorten(&mut blocks) };
@@ -82,7 +83,7 @@ pub(crate) fn headings(matrix: &Matrix<'_>, causes: &[Cause<'_>]) -> String {
 /// Drops lines from the last block upwards until all fit, and tells how many blocks lost some.
 fn shorten(blocks: &mut [Block]) -> usize {
     let (mut lines, mut cut) = (blocks.iter().map(Vec::len).sum::<usize>(), 0);
-    for dropped in [Need::Background, Need::Evidence] {
+    for dropped in [Need::Background, Need::Evidence, Need::Rerun] {
         for (count, block) in (1..).zip(blocks.iter_mut().rev()) {
             if lines <= MOST_LINES {
                 return cut;
@@ -132,7 +133,7 @@ fn block(matrix: &Matrix<'_>, cause: &Cause<'_>, label: (Style, &str), verbose: 
         }
         others => add(Need::Background, &format!("also: {} (--verbose)", some_of(others, 3))),
     }
-    block.push((Need::Evidence, rerun_line(matrix, column, test)));
+    block.push((Need::Rerun, rerun_line(matrix, column, test)));
     block
 }
 

@@ -13,7 +13,8 @@ fn the_least_bad_causes_are_cut_to_fit(#[values(10, 80, 150)] count: usize) {
         [false, true].map(|verbose| terminal::causes(&Matrix::of(&report), verbose));
     assert!(short.lines().count() <= 202 && short.lines().next().unwrap().contains("crash"));
     assert_eq!(short.matches("FAIL").count(), count + 1);
-    assert!(short.contains("::WORST\n  reading WORST\n  rerun: "), "{short}");
+    assert_eq!(short.contains("::WORST\n  reading WORST\n"), count < 100, "{short}");
+    assert_eq!(short.matches("rerun: ").count(), (count + 1).min(200 - (count + 1)));
     assert_eq!(short == full, count == 10);
     assert_eq!(full.matches("also: ").count(), count);
 }
