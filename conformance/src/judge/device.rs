@@ -164,7 +164,11 @@ fn judge_test(
         return Judgement::blocked("only listed");
     }
     if let Some(record) = skipped.as_ref().or(record) {
-        return task::task(record, &test.name);
+        let mut judgement = task::task(record, &test.name);
+        if let TestKind::DeviceTest(_) = test.kind {
+            super::undocumented::warn(&mut judgement, &record.steps, &plan.table);
+        }
+        return judgement;
     }
     let operand = |&Need { query, of_parent }: &Need| {
         let (_, reading) = if of_parent { parent? } else { own }.get(&query)?;

@@ -12,12 +12,14 @@ mod protocol;
 mod query;
 mod rule;
 mod task;
+mod undocumented;
 
 pub(crate) use blockers::PARTITIONING;
 pub(crate) use device::{DeviceResult, DeviceRun, TestResult, devices};
 pub(crate) use native::second_opinions;
 pub(crate) use query::Reading;
 pub(crate) use task::{restart, task};
+pub(crate) use undocumented::undocumented;
 
 use crate::model::{
     Answer, Call, Death, Ending, Finding, Record, Reply, SanitizerReport, Test, Verdict,

@@ -121,7 +121,9 @@ fn file(device: &mut DeviceRun<'_>, task: &Task, mut record: Record, plan: &Plan
         leave_to_control(test, &mut record, device);
     }
     // Only a finding shows its calls, and a run makes very many.
-    if matches!(record.reply(), Some(Reply::Tested(outcome)) if !outcome.finds_fault()) {
+    if matches!(record.reply(), Some(Reply::Tested(outcome)) if !outcome.finds_fault())
+        && judge::undocumented(&record.steps, &plan.table).next().is_none()
+    {
         record.steps = Vec::new();
     }
     let (family, name) = plan.test_of(task);
