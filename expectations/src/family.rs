@@ -12,6 +12,8 @@ pub const LIMITS: &str = "limits";
 pub const TRANSFERS: &str = "transfers";
 /// Tests that commands keep their order, and that events describe them.
 pub const ORDERING: &str = "ordering";
+/// Tests of how long objects live, and of what their state allows.
+pub const LIFETIME: &str = "lifetime";
 
 /// The families that `--family device` stands for.
 pub const DEVICE: &[&str] = &[
@@ -90,7 +92,7 @@ pub fn all() -> impl Iterator<Item = &'static str> {
         .copied()
         .chain([DRIVER])
         .chain(objects)
-        .chain([CLAIMS, LIMITS, TRANSFERS, ORDERING])
+        .chain([CLAIMS, LIMITS, TRANSFERS, ORDERING, LIFETIME])
 }
 
 /// The words that put a device query into a family. The first row with a word of its name wins.

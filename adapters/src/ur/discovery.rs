@@ -62,6 +62,21 @@ pub(super) fn roots(
     Ok(roots)
 }
 
+impl Session {
+    /// The root devices of `adapter`, as a second user of UR in this process would find them. That
+    /// user takes references of its own, and gives them back.
+    pub fn list_again(&self, adapter: Handle) -> Result<Vec<Listed>, Fault> {
+        let adapters = adapters(self)?;
+        let own = Vec::from_iter(adapters.iter().copied().filter(|each| *each == adapter));
+        let roots = roots(self, &own, &mut Vec::new());
+        for adapter in adapters {
+            // SAFETY: the reference is new, and the session's own keeps the adapter alive.
+            unsafe { self.library.call(&Call::on("urAdapterRelease", adapter)) }?;
+        }
+        Ok(roots?.into_iter().map(|root| root.listed).collect())
+    }
+}
+
 /// Splits `device` in the `way` that `value` gives the size or domain of. Each sub-device is the
 /// caller's to release.
 pub(super) fn split(

@@ -8,6 +8,7 @@ mod fixtures;
 mod getters;
 mod ledger;
 mod loading;
+mod opencl_objects;
 mod recognise;
 mod runtime;
 mod scope;
@@ -20,6 +21,7 @@ pub use discovery::{Root, has_one_domain};
 pub use fixtures::{Fixtures, QueryTarget, objects};
 pub use ledger::Held;
 pub use loading::shared_loader;
+pub use opencl_objects::{OpenClKind, OpenClObject};
 pub use scope::{Arg, ObjectScope, Range, Usm, image_desc};
 pub use session::Session;
 

@@ -22,6 +22,7 @@ mod info;
 mod interruption;
 mod level_zero;
 mod library;
+mod lifetime;
 mod limits;
 mod loading;
 mod native;

@@ -46,6 +46,8 @@ impl Range {
 pub enum Arg {
     /// A number or struct, by its bytes.
     Value(Vec<u8>),
+    /// The same, where its bytes are so many of the host's memory.
+    ValueAt(Handle, usize),
     /// USM, or the host's own memory.
     Pointer(Handle),
     /// A buffer that the kernel may read and write.
@@ -84,6 +86,7 @@ impl Arg {
             Self::Value(ref bytes) => {
                 (EXP_KERNEL_ARG_TYPE_VALUE, bytes.len(), record! { value: &bytes[..] })
             }
+            Self::ValueAt(value, size) => (EXP_KERNEL_ARG_TYPE_VALUE, size, record! { value }),
             Self::Pointer(pointer) => (EXP_KERNEL_ARG_TYPE_POINTER, word, record! { pointer }),
             Self::Buffer(buffer) => memory(buffer, MEM_FLAG_READ_WRITE),
             Self::Image(image, flags) => memory(image, flags),
@@ -104,6 +107,9 @@ impl Arg {
         match *self {
             Self::Value(ref bytes) => {
                 call!(urKernelSetArgValue { argSize: bytes.len(), pArgValue: &bytes[..] })
+            }
+            Self::ValueAt(value, size) => {
+                call!(urKernelSetArgValue { argSize: size, pArgValue: value })
             }
             Self::Pointer(pointer) => call!(urKernelSetArgPointer { pArgValue: pointer }),
             Self::Buffer(buffer) => memory(buffer, MEM_FLAG_READ_WRITE),

@@ -10,35 +10,36 @@ use ur_conform_expectations::constants::PROGRAM_METADATA_TYPE_BYTE_ARRAY;
 impl ObjectScope<'_> {
     /// A program of `code` that is not built yet.
     pub fn program(&self, context: Handle, code: &Code) -> Result<Handle, Fault> {
-        let call = match code.format() {
-            Format::Il => {
-                call!(urProgramCreateWithIL { pIL: code.bytes(), length: code.bytes().len() })
-            }
-            Format::Binary | Format::HostFunctions => {
-                self.binary_call(code.bytes()).with("pProperties", metadata(code))
-            }
-        };
+        let call =
+            self.program_call(context, code.format(), code.bytes().into(), code.bytes().len());
         if code.format() == Format::HostFunctions {
             log::record(|| Step::Unreproducible("its kernels are functions of the suite".into()));
         }
-        self.create(call.with("hContext", context).with("phProgram", OUT), "urProgramRelease")
+        let properties = (code.format() != Format::Il).then(|| metadata(code));
+        self.create(call.with("pProperties", properties), "urProgramRelease")
     }
 
-    /// The call that makes a program of `binary` for the device, less the context and the output.
-    pub fn binary_call(&self, binary: &[u8]) -> Call {
-        match self.session.library.has_parameter("urProgramCreateWithBinary", "hDevice") {
-            true => call!(urProgramCreateWithBinary {
-                hDevice: self.device,
-                size: binary.len(),
-                pBinary: binary
-            }),
-            false => call!(urProgramCreateWithBinary {
+    /// The call that makes a program for the device of the `size` bytes at `code`.
+    pub fn program_call(
+        &self,
+        context: Handle,
+        format: Format,
+        code: Argument,
+        size: usize,
+    ) -> Call {
+        let call = match format {
+            Format::Il => call!(urProgramCreateWithIL { pIL: code, length: size }),
+            _ if self.session.library.has_parameter("urProgramCreateWithBinary", "hDevice") => {
+                call!(urProgramCreateWithBinary { hDevice: self.device, size, pBinary: code })
+            }
+            _ => call!(urProgramCreateWithBinary {
                 numDevices: 1,
                 phDevices: [self.device],
-                pLengths: [binary.len()],
-                ppBinaries: [binary]
+                pLengths: [size],
+                ppBinaries: [code]
             }),
-        }
+        };
+        call.with("hContext", context).with("phProgram", OUT)
     }
 
     /// Builds `program`.
@@ -60,18 +61,24 @@ impl ObjectScope<'_> {
     }
 }
 
-/// Tells an adapter which work-group a kernel of a binary requires, in the way that SYCL does.
+/// Tells an adapter what a binary has no place for, in the way that SYCL does: the work-group that
+/// a kernel requires, and the symbol of a variable.
 fn metadata(code: &Code) -> Argument {
-    let entry = |(kernel, sides): (&str, [u32; 3])| {
-        let bits = 8 * size_of_val(&sides) as u64;
-        let data = [&bits.to_ne_bytes(), sides.map(u32::to_ne_bytes).as_flattened()].concat();
+    let entry = |name: &str, bytes: &[u8]| {
+        let data = [&(8 * bytes.len() as u64).to_ne_bytes(), bytes].concat();
         record! {
-            pName: format!("{kernel}@reqd_work_group_size").as_str(),
+            pName: name,
             r#type: PROGRAM_METADATA_TYPE_BYTE_ARRAY,
             size: data.len(),
             value: record! { pData: &data[..] }
         }
     };
-    let entries = Vec::from_iter(Shaped::requirements(code).map(entry));
+    let required = |(kernel, sides): (&str, [u32; 3])| {
+        entry(&format!("{kernel}@reqd_work_group_size"), sides.map(u32::to_ne_bytes).as_flattened())
+    };
+    let mut entries = Vec::from_iter(Shaped::requirements(code).map(required));
+    if code.kernels().is_none_or(|kernels| kernels.contains(&"increment_counters")) {
+        entries.push(entry("counters@global_id_mapping", b"counters"));
+    }
     (!entries.is_empty()).then(|| record! { count: entries.len(), pMetadatas: entries }).into()
 }

@@ -6,7 +6,7 @@
 use super::Session;
 use crate::log::{Argument, Call};
 use crate::ur::api::Fault;
-use crate::{CallError, Missing, Target};
+use crate::{CallError, Handle, Missing, Target};
 use ur_conform_expectations::{Kind, Query, ResultCode, Value};
 
 /// The longest answer that the suite reads for its own use.
@@ -91,6 +91,16 @@ impl Session {
     /// An answer that is one integer, boolean, enum or flag set.
     pub fn number(&self, target: impl Into<Target>, name: &str) -> Result<Option<u64>, Missing> {
         Ok(self.numbers(target, name)?.first().copied())
+    }
+
+    /// An answer that is an array of handles.
+    pub fn handles(&self, target: impl Into<Target>, name: &str) -> Result<Vec<Handle>, Missing> {
+        let Some(Value::List(items)) = self.answer(target, name)? else { return Ok(Vec::new()) };
+        let handle = |item| match item {
+            Value::Pointer(address) => Some(Handle(address as usize)),
+            _ => None,
+        };
+        Ok(items.into_iter().filter_map(handle).collect())
     }
 
     /// An answer that is text.

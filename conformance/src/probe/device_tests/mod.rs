@@ -5,6 +5,7 @@
 
 mod claims;
 mod kernels;
+mod lifetime;
 mod limits;
 mod sequences;
 mod trial;
@@ -77,6 +78,7 @@ impl DeviceTest {
             .copied()
             .flatten()
             .chain(&*sequences::TESTS)
+            .chain(lifetime::TESTS.iter().copied().flatten())
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {

@@ -14,6 +14,7 @@ use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
+use ur_conform_adapters::log::Step;
 
 static OUTBOX: Mutex<Option<Outbox>> = Mutex::new(None);
 /// Set in a copy of the worker that the driver forked.
@@ -151,7 +152,13 @@ impl Outbox {
 
 /// Posts `message` to the harness.
 pub(in crate::worker) fn send(message: &Message) {
-    with_outbox(|outbox| outbox.post(message));
+    with_outbox(|outbox| {
+        // A test of many rounds pauses between them, and is no hang however slow the driver is.
+        if matches!(message, Message::Step(Step::Pause(_))) {
+            outbox.mailbox.beat();
+        }
+        outbox.post(message)
+    });
 }
 
 fn with_outbox(act: impl FnOnce(&mut Outbox) -> io::Result<()>) {

@@ -65,6 +65,14 @@ impl Driver {
     }
 
     pub fn call(&self, function: &str, words: &Words) -> ResultCode {
+        let result = self.perform(function, words);
+        if result == ResultCode::SUCCESS && journal::is_kept() {
+            journal::note(format!("done {function}"));
+        }
+        result
+    }
+
+    fn perform(&self, function: &str, words: &Words) -> ResultCode {
         tamper::catch_up(&self.beneath);
         let getter = Getter::ALL.iter().find(|getter| getter.function() == function);
         if let Some((getter, arity)) = getter.zip(arity(&self.table, function)) {
