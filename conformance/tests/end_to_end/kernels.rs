@@ -1,0 +1,78 @@
+//! The control test for kernels, launching in each release, and a vendor's own build.
+
+use crate::support::{Suite, repository};
+use rstest::rstest;
+use std::process::Command;
+
+const POCL: [&str; 3] = ["--pocl", "--gpu", "none"];
+const CONTROL: &str = "kernel_result_comes_back";
+const ROOT: &str = "ur_opencl::0";
+
+/// These pass a buffer, a value, local memory, an image and a sampler.
+#[rstest]
+#[ignore = "needs PoCL 7.1: run under scripts/with-drivers"]
+fn arguments_arrive_in_each_release(
+    #[values("2025.0", "2025.1", "2025.2", "2025.3", "2026.0", "2026.1", "2026.2")] release: &str,
+) {
+    let tests =
+        ["global_offsets_move_the_ids", "local_arguments_do_not_overlap", "most_samplers_work"];
+    let suite = Suite::real(&[&POCL[..], &["--ur", release]].concat());
+    let run = suite
+        .run(&[&["--backend", "ur_opencl", "--known-failures", "builtin"], &tests[..]].concat());
+    for name in tests {
+        assert_eq!(run.exits(0).test_on(ROOT, name).verdict(), "pass", "{run}");
+    }
+}
+
+#[test]
+#[ignore = "needs PoCL 7.1: run under scripts/with-drivers"]
+fn where_no_result_comes_back_that_is_one_finding_and_a_refusal_is_still_seen() {
+    let faults = "urEnqueueKernelLaunchWithArgsExp skip; urMemImageCreate if=pImageDesc.depth>1024 code=OUT_OF_RESOURCES";
+    let tests = ["::0::limits::all_local_memory_works", "::0::limits::longest_3d_images_work"];
+    let run = Suite::wrapping(faults)
+        .drivers(&POCL)
+        .run(&[&["--known-failures", "builtin"], &tests[..]].concat());
+    assert_eq!(run.exits(1).test_on(ROOT, CONTROL).found(), ["claim NOTHING_WRITTEN"]);
+    assert_eq!(run.test_on(ROOT, "all_local_memory_works").verdict(), "blocked");
+    assert_eq!(run.test_on(ROOT, "longest_3d_images_work").found(), ["claim OUT_OF_RESOURCES"]);
+}
+
+#[test]
+#[ignore = "needs PoCL 7.1: run under scripts/with-drivers"]
+fn a_launch_that_always_fails_blocks_the_rest() {
+    let suite = Suite::wrapping("urEnqueueKernelLaunchWithArgsExp code=UNKNOWN").drivers(&POCL);
+    let run = suite.run(&["--known-failures", "builtin", "::0::limits::all_local_memory_works"]);
+    assert_eq!(run.exits(1).with_verdict("fail"), [CONTROL]);
+}
+
+#[test]
+#[ignore = "needs PoCL 7.1, clang-15 and llvm-spirv-15: see .ci/run"]
+fn a_vendors_build_serves_a_device_that_takes_no_shipped_format() {
+    let suite = Suite::wrapping("IL_VERSION text=").drivers(&POCL);
+    let tests =
+        ["::0::limits::largest_arguments_arrive", "::0::limits::too_large_arguments_are_refused"];
+    let flags = [&["--known-failures", "builtin"], &tests[..]].concat();
+    assert_eq!(suite.run(&flags).test("largest_arguments_arrive").verdict(), "unsupported");
+
+    // As docs/kernels.md has it.
+    let script = "clang-15 -cl-std=CL2.0 -target spir64 -O0 -c -emit-llvm -Xclang -no-opaque-pointers \
+                  -Xclang -cl-ext=-cl_khr_fp16 \"$0\" -o kernels.bc && llvm-spirv-15 kernels.bc -o kernels.spv";
+    let source = repository().join("adapters/kernels/all.cl");
+    let built =
+        Command::new("sh").args(["-c", script]).arg(source).current_dir(suite.path("")).status();
+    assert!(built.unwrap().success());
+    let run = suite.env("UR_CONFORM_KERNELS", "kernels.spv").run(&flags);
+    assert_eq!(run.exits(0).test("largest_arguments_arrive").verdict(), "pass");
+    let lacking = &run.test("too_large_arguments_are_refused")["reason"];
+    assert_eq!(lacking, "the file of --kernels has no argument_bytes_2048");
+}
+
+#[rstest]
+fn a_file_of_kernels_that_cannot_be_used_is_exit_2(#[values("absent", "empty", ".")] name: &str) {
+    let suite = Suite::faulty("");
+    suite
+        .write("empty", "")
+        .run(&["--kernels", name])
+        .exits(2)
+        .says(&format!("--kernels {name}: "));
+}
