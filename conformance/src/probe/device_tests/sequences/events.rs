@@ -5,12 +5,13 @@ use crate::model::{Basis, NEVER_CALLED, STILL_INCOMPLETE};
 use crate::probe::device_tests::Stop;
 use std::time::Duration;
 use ur_conform_adapters::log::{self, Argument, Expectation, Step};
-use ur_conform_adapters::{Handle, call};
+use ur_conform_adapters::{Handle, Missing, call};
 use ur_conform_expectations::commands::Mode;
 use ur_conform_expectations::constants::*;
 
 /// How long the host goes on asking for something that is due at once.
 const PATIENCE: Duration = Duration::from_secs(1);
+const UNDEFINED: &str = "UNDEFINED_VALUE";
 const STATUS: &str = "EVENT_INFO_COMMAND_EXECUTION_STATUS";
 
 /// Asks `is_so` after ever longer pauses, until it holds or the patience is spent.
@@ -108,9 +109,16 @@ impl Run<'_> {
         ty: &str,
         expected: u32,
     ) -> Result<(), Stop> {
-        let (expected, got) = (u64::from(expected), self.info(event, query)?);
+        let got = match self.info(event, query) {
+            // The query's own test sees only the event of a write, so this fault is the command's.
+            Err(Stop::Missing(Missing::Blocked { error, .. }, _)) if error.got == UNDEFINED => {
+                u64::MAX
+            }
+            got => got?,
+        };
+        let expected = u64::from(expected);
         if self.trial.expect_output("urEventGetInfo", got, expected..=expected).is_err() {
-            let name = |value| self.constant(ty, value).unwrap_or_else(|| value.to_string());
+            let name = |value| self.constant(ty, value).unwrap_or_else(|| UNDEFINED.into());
             let stop = Stop::mismatch("urEventGetInfo", name(expected), name(got));
             self.trial.note(stop.trying(format!("{query}, after urEventWait")));
         }
