@@ -9,6 +9,7 @@ mod causes;
 mod checks;
 mod claims;
 mod computing;
+mod commands;
 mod containment;
 mod cpu;
 mod cuda;
