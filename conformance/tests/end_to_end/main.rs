@@ -11,6 +11,7 @@ mod claims;
 mod computing;
 mod commands;
 mod containment;
+mod coverage;
 mod cpu;
 mod cuda;
 mod debugging;
