@@ -1,6 +1,6 @@
 //! The list of backends, and how one is loaded.
 
-use crate::shim::{Dialect, ShimDevice};
+use crate::shim::{QueryNumbers, ShimDevice};
 use crate::{Adapter, CallError, DriverTest, Handle, cpu, cuda, level_zero, opencl, ur};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -77,14 +77,14 @@ pub enum LoadError {
 pub unsafe fn adopt(
     api: Api,
     device: Handle,
-    dialect: &Dialect,
+    numbers: &QueryNumbers,
 ) -> Result<Box<dyn ShimDevice>, LoadError> {
     // SAFETY: the caller's promise is the one that each of these asks for.
     unsafe {
         match api {
-            Api::LevelZero => level_zero::adopt(device, dialect),
-            Api::OpenCl => opencl::adopt(device, dialect),
-            Api::Cuda => cuda::adopt(device, dialect),
+            Api::LevelZero => level_zero::adopt(device, numbers),
+            Api::OpenCl => opencl::adopt(device, numbers),
+            Api::Cuda => cuda::adopt(device, numbers),
             Api::Host => Ok(cpu::host()),
         }
     }

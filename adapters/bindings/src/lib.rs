@@ -63,8 +63,9 @@ macro_rules! functions {
             /// closed, since drivers leave threads and exit handlers behind.
             pub fn load() -> Result<Self, $crate::Error> {
                 const MISSING: fn() -> Option<$status> = || $missing;
+                let file = $file;
                 // SAFETY: running a driver's initialisers is what the user asked for.
-                let library = std::mem::ManuallyDrop::new(unsafe { $crate::Library::new($file) }?);
+                let library = std::mem::ManuallyDrop::new(unsafe { $crate::Library::new(file) }?);
                 Ok(Self {$($name: {
                     static REAL: std::sync::OnceLock<unsafe extern "C" fn($($ty),*) -> $status> =
                         std::sync::OnceLock::new();

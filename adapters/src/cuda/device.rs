@@ -8,7 +8,7 @@ use crate::shim::bindings::read_text;
 use std::sync::OnceLock;
 use ur_conform_expectations::{Release, ResultCode};
 
-pub(super) struct Device {
+pub(super) struct CudaDevice {
     api: Cuda,
     pub id: DeviceId,
     pub release: Release,
@@ -16,7 +16,7 @@ pub(super) struct Device {
     monitor: OnceLock<Option<Monitor>>,
 }
 
-impl Device {
+impl CudaDevice {
     pub(super) fn new(api: Cuda, id: DeviceId, release: Release) -> Self {
         Self { api, id, release, memo: Memo::default(), monitor: OnceLock::new() }
     }

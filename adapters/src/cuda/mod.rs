@@ -9,9 +9,9 @@ mod sys;
 #[cfg(test)]
 mod tests;
 
-use crate::shim::{self, Dialect, Platform, Reply, ShimDevice};
+use crate::shim::{self, Platform, QueryNumbers, Reply, ShimDevice};
 use crate::{Backend, CallError, Handle, LoadError};
-use device::Device;
+use device::CudaDevice;
 use sys::*;
 use ur_conform_expectations::native::Api;
 
@@ -25,7 +25,7 @@ pub(crate) const BACKEND: Backend = Backend {
     driver_tests: &[],
 };
 
-fn open(dialect: &Dialect) -> Result<Vec<Platform>, LoadError> {
+fn open(numbers: &QueryNumbers) -> Result<Vec<Platform>, LoadError> {
     let api = Cuda::load()?;
     // SAFETY: the flags must be 0.
     match unsafe { (api.cuInit)(0) } {
@@ -51,7 +51,7 @@ fn open(dialect: &Dialect) -> Result<Vec<Platform>, LoadError> {
         // SAFETY: the pointer is to a local.
         let status = unsafe { (api.cuDeviceGet)(&mut id, ordinal) };
         status.ok().map_err(|status| CallError::new("cuDeviceGet", status))?;
-        devices.push(Box::new(Device::new(api, id, dialect.release)));
+        devices.push(Box::new(CudaDevice::new(api, id, numbers.release)));
     }
     Ok(vec![devices])
 }
@@ -60,14 +60,14 @@ fn open(dialect: &Dialect) -> Result<Vec<Platform>, LoadError> {
 /// has called `cuInit`.
 pub(crate) unsafe fn adopt(
     device: Handle,
-    dialect: &Dialect,
+    numbers: &QueryNumbers,
 ) -> Result<Box<dyn ShimDevice>, LoadError> {
     let id = i32::try_from(device.0)
         .map_err(|_| CallError::new("urDeviceGetNativeHandle", "a handle that is no CUdevice"))?;
-    Ok(Box::new(Device::new(Cuda::load()?, DeviceId(id), dialect.release)))
+    Ok(Box::new(CudaDevice::new(Cuda::load()?, DeviceId(id), numbers.release)))
 }
 
-impl ShimDevice for Device {
+impl ShimDevice for CudaDevice {
     fn answer(&self, query: &str) -> Reply {
         self.memo.reply(query, || answers::answer(self, query))
     }

@@ -11,7 +11,7 @@ use ur_conform_expectations::ResultCode;
 type Handle = Live<ze_device_handle_t>;
 type Pitch = ze_pitched_alloc_2dimage_linear_pitch_exp_info_t;
 
-pub struct Device {
+pub struct ZeDevice {
     pub driver: Driver,
     /// The device that the driver listed: this one, or the one that it is a tile of.
     pub root: Handle,
@@ -23,7 +23,7 @@ pub struct Device {
 /// Declares a reader for each row. One with `if` is an extension's, and may give nothing.
 macro_rules! readers {
     ($($name:ident: $ty:ty = $how:ident($call:ident) $(if $extension:ident)?;)*) => {
-        impl Device {
+        impl ZeDevice {
             $(readers!(@one $name $ty, $how $call $($extension)?);)*
         }
     };
@@ -67,7 +67,7 @@ readers! {
     cache_lines: Vec<(ze_device_cache_properties_t, ze_device_cache_line_size_ext_t)> = list_extended(zeDeviceGetCacheProperties) if CACHE_LINE_SIZE;
 }
 
-impl Device {
+impl ZeDevice {
     pub fn new(driver: Driver, root: Handle, handle: Handle) -> Self {
         Self { driver, root, handle, memo: Memo::default(), sysman: OnceLock::new() }
     }

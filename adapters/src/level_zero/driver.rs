@@ -2,7 +2,7 @@
 
 use super::live::{LONGEST, Live};
 use super::sysman::Start;
-use crate::shim::Dialect;
+use crate::shim::QueryNumbers;
 use level_zero_sys::*;
 use std::ptr::null_mut;
 use ur_conform_bindings::{Event, announce};
@@ -47,7 +47,7 @@ pub struct Driver {
     pub api: &'static Api,
     pub handle: Live<ze_driver_handle_t>,
     pub sysman: Start,
-    pub dialect: Dialect,
+    pub numbers: QueryNumbers,
 }
 
 impl Driver {

@@ -12,9 +12,9 @@ mod sysman;
 #[cfg(test)]
 mod tests;
 
-use crate::shim::{self, Dialect, Platform, Reply, ShimDevice};
+use crate::shim::{self, Platform, QueryNumbers, Reply, ShimDevice};
 use crate::{Backend, CallError, DriverTest, Handle, LoadError, Missing, NativeGetter};
-use device::Device;
+use device::ZeDevice;
 use driver::Driver;
 use level_zero_sys::{Api, ze_device_handle_t, ze_driver_handle_t, ze_result_t};
 use live::Live;
@@ -25,7 +25,7 @@ use ur_conform_expectations::native;
 pub(crate) const BACKEND: Backend = Backend {
     name: "level_zero",
     parts: &[],
-    load: |options| shim::load(&BACKEND, options, |dialect| open(loader()?, Start::own(), dialect)),
+    load: |options| shim::load(&BACKEND, options, |numbers| open(loader()?, Start::own(), numbers)),
     driver_tests: contract::TESTS,
 };
 
@@ -36,7 +36,11 @@ fn loader() -> Result<&'static Api, LoadError> {
 
 /// Starts the drivers and lists their devices. No property is read yet, so that a fault in one
 /// call costs only the queries that rest on it.
-fn open(api: &'static Api, sysman: Start, dialect: &Dialect) -> Result<Vec<Platform>, LoadError> {
+fn open(
+    api: &'static Api,
+    sysman: Start,
+    numbers: &QueryNumbers,
+) -> Result<Vec<Platform>, LoadError> {
     // SAFETY: 0 asks for every kind of driver.
     match unsafe { (api.zeInit)(0) } {
         ze_result_t::SUCCESS => {}
@@ -46,8 +50,9 @@ fn open(api: &'static Api, sysman: Start, dialect: &Dialect) -> Result<Vec<Platf
         code => return Err(CallError::new("zeInit", code).into()),
     }
     let platform = |handle| {
-        let driver = Driver { api, handle, sysman, dialect: dialect.clone() };
-        let root = |root| Box::new(Device::new(driver.clone(), root, root)) as Box<dyn ShimDevice>;
+        let driver = Driver { api, handle, sysman, numbers: numbers.clone() };
+        let root =
+            |root| Box::new(ZeDevice::new(driver.clone(), root, root)) as Box<dyn ShimDevice>;
         Ok(roots(api, handle)?.into_iter().map(root).collect())
     };
     drivers(api)?.into_iter().map(platform).collect()
@@ -56,11 +61,11 @@ fn open(api: &'static Api, sysman: Start, dialect: &Dialect) -> Result<Vec<Platf
 /// See [`crate::adopt`].
 pub(crate) unsafe fn adopt(
     device: Handle,
-    dialect: &Dialect,
+    numbers: &QueryNumbers,
 ) -> Result<Box<dyn ShimDevice>, LoadError> {
     // SAFETY: the caller promises a live device.
     let device = unsafe { Live::new(ze_device_handle_t(device.0)) };
-    Ok(Box::new(locate(loader()?, device, Start::adopted(), dialect)?))
+    Ok(Box::new(locate(loader()?, device, Start::adopted(), numbers)?))
 }
 
 /// Finds the driver and the root of a device that another library opened. It starts nothing,
@@ -69,10 +74,10 @@ fn locate(
     api: &'static Api,
     device: Live<ze_device_handle_t>,
     sysman: Start,
-    dialect: &Dialect,
-) -> Result<Device, LoadError> {
+    numbers: &QueryNumbers,
+) -> Result<ZeDevice, LoadError> {
     let found = |handle, root| {
-        Device::new(Driver { api, handle, sysman, dialect: dialect.clone() }, root, device)
+        ZeDevice::new(Driver { api, handle, sysman, numbers: numbers.clone() }, root, device)
     };
     let drivers = drivers(api)?;
     for &driver in &drivers {
@@ -102,7 +107,7 @@ fn roots(
     driver.children(api.zeDeviceGet).map_err(|code| CallError::new("zeDeviceGet", code))
 }
 
-impl ShimDevice for Device {
+impl ShimDevice for ZeDevice {
     fn answer(&self, query: &str) -> Reply {
         self.memo.reply(query, || answers::answer(self, query))
     }

@@ -1,7 +1,7 @@
 //! The `driver` family: `clGetDeviceInfo`, for every parameter that the device's version and
 //! extensions oblige it to answer.
 
-use super::device::{Device, MAX_SIZE, Origin};
+use super::device::{ClDevice, MAX_SIZE, Origin};
 use super::params::*;
 use super::sys::*;
 use crate::{CallError, DriverTest, Missing, NativeGetter};
@@ -42,7 +42,7 @@ fn names(params: &[Param]) -> Vec<&'static str> {
 
 /// The getter of one part of `test`, or none if the device need not answer it.
 pub(super) fn getter(
-    device: &Device,
+    device: &ClDevice,
     test: &DriverTest,
     part: usize,
 ) -> Result<Option<NativeGetter>, Missing> {
@@ -109,13 +109,13 @@ pub(super) fn getter(
 }
 
 /// The platform or the parent that the device came from.
-fn origin(device: &Device, param: Param) -> Result<MemberKind, Missing> {
+fn origin(device: &ClDevice, param: Param) -> Result<MemberKind, Missing> {
     let handle = match (device.origin, param == CL_DEVICE_PLATFORM) {
         (Origin::Listed(platform), true) => platform.0,
         (Origin::Listed(_), false) => 0,
         (Origin::Split(parent), false) => parent.0,
         (Origin::Split(parent), true) => {
-            let parent = Device::new(device.api, parent, Origin::Adopted, device.release);
+            let parent = ClDevice::new(device.api, parent, Origin::Adopted, device.release);
             parent
                 .size(param)
                 .map_err(|code| Missing::Failed(CallError::new(param.source, code)))?

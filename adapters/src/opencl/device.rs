@@ -29,7 +29,7 @@ pub(super) enum Origin {
     Adopted,
 }
 
-pub(super) struct Device {
+pub(super) struct ClDevice {
     pub api: OpenCl,
     pub id: DeviceId,
     pub origin: Origin,
@@ -39,7 +39,7 @@ pub(super) struct Device {
     extensions: OnceLock<Result<String, ResultCode>>,
 }
 
-impl Device {
+impl ClDevice {
     pub(super) fn new(api: OpenCl, id: DeviceId, origin: Origin, release: Release) -> Self {
         Self { api, id, origin, release, version: OnceLock::new(), extensions: OnceLock::new() }
     }
@@ -140,7 +140,7 @@ impl Device {
     }
 }
 
-impl Drop for Device {
+impl Drop for ClDevice {
     fn drop(&mut self) {
         if let Origin::Split(_) = self.origin {
             // SAFETY: this is the one reference that `clCreateSubDevices` gave.

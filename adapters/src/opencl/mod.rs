@@ -12,20 +12,20 @@ mod sys;
 #[cfg(test)]
 mod tests;
 
-use crate::shim::{self, Dialect, Platform, Reply, ShimDevice};
+use crate::shim::{self, Platform, QueryNumbers, Reply, ShimDevice};
 use crate::{Backend, CallError, DriverTest, Handle, LoadError, Missing, NativeGetter};
-use device::{Device, Origin, list};
+use device::{ClDevice, Origin, list};
 use sys::*;
 use ur_conform_expectations::native::Api;
 
 pub(crate) const BACKEND: Backend = Backend {
     name: "opencl",
     parts: &[],
-    load: |options| shim::load(&BACKEND, options, |dialect| open(OpenCl::load()?, dialect)),
+    load: |options| shim::load(&BACKEND, options, |numbers| open(OpenCl::load()?, numbers)),
     driver_tests: contract::TESTS,
 };
 
-fn open(api: OpenCl, dialect: &Dialect) -> Result<Vec<Platform>, LoadError> {
+fn open(api: OpenCl, numbers: &QueryNumbers) -> Result<Vec<Platform>, LoadError> {
     // SAFETY: `list` lends room for `count` handles.
     let platforms =
         list("clGetPlatformIDs", CL_PLATFORM_NOT_FOUND_KHR, |count, ids, total| unsafe {
@@ -51,7 +51,7 @@ fn open(api: OpenCl, dialect: &Dialect) -> Result<Vec<Platform>, LoadError> {
         custom.retain(|id| !ids.contains(id));
         ids.append(&mut custom);
         let device = |id| -> Box<dyn ShimDevice> {
-            Box::new(Device::new(api, id, Origin::Listed(platform), dialect.release))
+            Box::new(ClDevice::new(api, id, Origin::Listed(platform), numbers.release))
         };
         found.push(ids.into_iter().map(device).collect::<Platform>());
     }
@@ -66,12 +66,17 @@ fn open(api: OpenCl, dialect: &Dialect) -> Result<Vec<Platform>, LoadError> {
 /// never asks for.
 pub(crate) unsafe fn adopt(
     device: Handle,
-    dialect: &Dialect,
+    numbers: &QueryNumbers,
 ) -> Result<Box<dyn ShimDevice>, LoadError> {
-    Ok(Box::new(Device::new(OpenCl::load()?, DeviceId(device.0), Origin::Adopted, dialect.release)))
+    Ok(Box::new(ClDevice::new(
+        OpenCl::load()?,
+        DeviceId(device.0),
+        Origin::Adopted,
+        numbers.release,
+    )))
 }
 
-impl ShimDevice for Device {
+impl ShimDevice for ClDevice {
     fn answer(&self, query: &str) -> Reply {
         answers::answer(self, query)
     }

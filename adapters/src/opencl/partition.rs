@@ -1,6 +1,6 @@
 //! Splits a device into a few sub-devices.
 
-use super::device::{Device, Origin, list};
+use super::device::{ClDevice, Origin, list};
 use super::params::*;
 use super::sys::*;
 use crate::CallError;
@@ -10,7 +10,7 @@ use std::ptr::null_mut;
 const MAX_TILES: u32 = 8;
 
 /// The device's tiles, else two equal halves, else nothing.
-pub(super) fn split(device: &Device, compute_units: u32) -> Result<Vec<Device>, CallError> {
+pub(super) fn split(device: &ClDevice, compute_units: u32) -> Result<Vec<ClDevice>, CallError> {
     let (ways, domains, most) = (
         CL_DEVICE_PARTITION_PROPERTIES,
         CL_DEVICE_PARTITION_AFFINITY_DOMAIN,
@@ -48,7 +48,7 @@ pub(super) fn split(device: &Device, compute_units: u32) -> Result<Vec<Device>, 
 }
 
 /// How many sub-devices `properties` would give.
-fn count(device: &Device, properties: &[usize]) -> Result<u32, CallError> {
+fn count(device: &ClDevice, properties: &[usize]) -> Result<u32, CallError> {
     let mut count = 0;
     // SAFETY: the device is live, the properties end in 0, and no handle is asked for.
     let status = unsafe {
@@ -62,11 +62,11 @@ fn count(device: &Device, properties: &[usize]) -> Result<u32, CallError> {
     }
 }
 
-fn create(device: &Device, properties: &[usize]) -> Result<Vec<Device>, CallError> {
+fn create(device: &ClDevice, properties: &[usize]) -> Result<Vec<ClDevice>, CallError> {
     // SAFETY: the device is live, the properties end in 0, and `list` lends room for `count`.
     let ids = list("clCreateSubDevices", CL_DEVICE_PARTITION_FAILED, |count, ids, total| unsafe {
         (device.api.clCreateSubDevices)(device.id, properties.as_ptr(), count, ids, total)
     })?;
-    let part = |id| Device::new(device.api, id, Origin::Split(device.id), device.release);
+    let part = |id| ClDevice::new(device.api, id, Origin::Split(device.id), device.release);
     Ok(ids.into_iter().map(part).collect())
 }

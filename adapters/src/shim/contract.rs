@@ -1,6 +1,6 @@
 //! UR's C contract, around the devices of any shim.
 
-use super::{Dialect, Platform, Reply, ShimDevice, fixed};
+use super::{Platform, QueryNumbers, Reply, ShimDevice, fixed};
 use crate::{
     Adapter, Backend, CallError, DriverTest, Handle, Listed, LoadError, Loaded, Missing,
     NativeGetter, Options, Target,
@@ -25,7 +25,7 @@ struct Node {
 
 struct Shim {
     backend: &'static Backend,
-    dialect: Dialect,
+    numbers: QueryNumbers,
     nodes: RwLock<Vec<Node>>,
 }
 
@@ -33,12 +33,12 @@ struct Shim {
 pub fn load(
     backend: &'static Backend,
     options: &Options,
-    open: impl FnOnce(&Dialect) -> Result<Vec<Platform>, LoadError>,
+    open: impl FnOnce(&QueryNumbers) -> Result<Vec<Platform>, LoadError>,
 ) -> Result<Loaded, LoadError> {
     let table = options.table.clone().unwrap_or_else(|| Table::builtin(Release::LATEST));
-    let dialect = Dialect::of(&table);
+    let numbers = QueryNumbers::of(&table);
     let mut nodes = Vec::new();
-    for devices in open(&dialect)? {
+    for devices in open(&numbers)? {
         let platform = Handle(PLATFORM + nodes.len());
         let node = |device: Box<dyn ShimDevice>| Node {
             device: device.into(),
@@ -47,7 +47,7 @@ pub fn load(
         };
         nodes.extend(devices.into_iter().map(node));
     }
-    let adapter = Box::new(Shim { backend, dialect, nodes: RwLock::new(nodes) });
+    let adapter = Box::new(Shim { backend, numbers, nodes: RwLock::new(nodes) });
     Ok(Loaded { adapter, table, notes: Vec::new() })
 }
 
@@ -99,7 +99,7 @@ impl Adapter for Shim {
         if value.is_null() && (size != 0 || size_ret.is_null()) {
             return ResultCode::INVALID_NULL_POINTER;
         }
-        let Some(query) = self.dialect.name(getter, query) else {
+        let Some(query) = self.numbers.name(getter, query) else {
             return ResultCode::INVALID_ENUMERATION;
         };
         if size == 0 && !value.is_null() {

@@ -4,18 +4,18 @@
 mod answer;
 pub(crate) mod bindings;
 mod contract;
-mod dialect;
 mod lacking;
 mod memo;
+mod query_numbers;
 #[cfg(test)]
 pub(crate) mod tests;
 pub mod ur_values;
 
 pub use answer::{Answer, Encode, Reply, Signed, UNSUPPORTED, derived, fixed, said};
 pub use contract::load;
-pub use dialect::Dialect;
 pub(crate) use lacking::lacking;
 pub(crate) use memo::{LIVE, Memo};
+pub use query_numbers::QueryNumbers;
 
 use crate::{CallError, DriverTest, Missing, NativeGetter};
 

@@ -142,8 +142,8 @@ impl Adapter for Runtime {
         let held = (devices.map(|device| ("urDeviceRelease", device)))
             .chain(self.adapters.drain(..).map(|adapter| ("urAdapterRelease", adapter)));
         let session = &mut self.session;
-        // SAFETY: this runtime holds one reference to each, and nothing made from them is left.
         let release = |(function, handle)| {
+            // SAFETY: this runtime holds one reference to each, and nothing made from them is left.
             unsafe { session.library.call(&Call::on(function, handle)) }.map(drop)
         };
         let mut failures = session.failed(held.map(release));

@@ -3,7 +3,7 @@
 use super::query::Evidence;
 use super::rule::Operand;
 use super::{Judgement, Reading, blockers, task};
-use crate::model::{Device, DeviceIndex, Ending, Opinion, Record, Reply, Test};
+use crate::model::{Device, DeviceIndex, Ending, NativeAnswers, Record, Reply, Test};
 use crate::plan::{Depth, Need, Plan, Planned, Selected, TestKind};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -35,9 +35,9 @@ pub(crate) struct DeviceResult {
     pub index: DeviceIndex,
     pub table: Arc<Table>,
     pub selected: bool,
-    /// Whether its answers came through UR, and not through the shim that gave `opinion`.
+    /// Whether its answers came through UR, and not through the shim that gave `native_answers`.
     pub layered: bool,
-    pub opinion: Option<Opinion>,
+    pub native_answers: Option<NativeAnswers>,
     /// The queries that crashed or hung, and are neither selected nor in the way of a test.
     pub unselected_deaths: Vec<String>,
     pub tests: Vec<TestResult>,
@@ -136,18 +136,27 @@ pub(crate) fn devices(
                 unselected_deaths.push(query.label().to_owned());
             }
         }
-        let mut opinion = None;
+        let mut native_answers = None;
         let is_selected =
             |name: &String| run.tests.iter().any(|selected| selected.test.name == *name);
         for (name, (family, record)) in run.tasks.iter().filter(|(name, _)| !is_selected(name)) {
             tests.push(result(task::task(record, name), family, name, None, true));
-            if let Ending::Replied(Reply::Opinion(given)) = &record.ending {
-                opinion = Some(given.clone());
+            if let Ending::Replied(Reply::NativeAnswers(given)) = &record.ending {
+                native_answers = Some(given.clone());
             }
         }
         let (device, index, selected) = (run.device.clone(), run.index, run.selected);
         let table = table.clone();
-        DeviceResult { device, index, table, selected, layered, opinion, unselected_deaths, tests }
+        DeviceResult {
+            device,
+            index,
+            table,
+            selected,
+            layered,
+            native_answers,
+            unselected_deaths,
+            tests,
+        }
     };
     runs.iter().enumerate().map(judge_device).collect()
 }

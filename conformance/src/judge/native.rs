@@ -3,7 +3,7 @@
 
 use super::DeviceResult;
 use super::Reading;
-use crate::model::Opinion;
+use crate::model::NativeAnswers;
 use ur_conform_adapters::shim::{Answer, Reply};
 use ur_conform_expectations::native::{self, Agreement, Api, NativeAnswer, Origin};
 use ur_conform_expectations::{Check, Query, Severity, Value, Violation};
@@ -36,10 +36,10 @@ pub(crate) fn second_opinions(devices: &mut [DeviceResult]) {
 }
 
 /// The warning for a device that lost all its comparisons, through no fault of the driver's.
-pub(super) fn unavailable(opinion: &Opinion) -> Option<Violation> {
-    let expected = format!("{} to compare the answers with", opinion.api.name());
+pub(super) fn unavailable(native_answers: &NativeAnswers) -> Option<Violation> {
+    let expected = format!("{} to compare the answers with", native_answers.api.name());
     let violation = Violation::error(Check::Native, "read", expected, "unavailable");
-    Some(violation.at(Severity::Warning).because(opinion.obstacle.as_ref()?))
+    Some(violation.at(Severity::Warning).because(native_answers.obstacle.as_ref()?))
 }
 
 /// The first disagreement with `value`, or nothing if there was nothing to compare it with.
@@ -49,7 +49,7 @@ fn compare(
     query: &Query,
     value: &Value,
 ) -> Option<Option<Violation>> {
-    let (api, own) = (device.opinion.as_ref()?.api, answer(device, &query.name));
+    let (api, own) = (device.native_answers.as_ref()?.api, answer(device, &query.name));
     // A shim is no second opinion on itself, and a constant of its own is not worth comparing.
     let (origin, beneath) = match device.layered {
         true => (Origin::Ur(api), own.as_ref()),
@@ -73,7 +73,7 @@ fn compare(
 }
 
 fn reply<'a>(device: &'a DeviceResult, name: &str) -> Option<&'a Reply> {
-    device.opinion.as_ref()?.replies.get(&device.table.position(name)?)
+    device.native_answers.as_ref()?.replies.get(&device.table.position(name)?)
 }
 
 /// What the API beneath `device` said to the query `name`.
@@ -83,7 +83,7 @@ fn answer<'a>(device: &'a DeviceResult, name: &str) -> Option<NativeAnswer<'a>> 
     let alternatives =
         alternatives.iter().filter_map(|(bytes, source)| Some((ty.decode(bytes)?, &**source)));
     Some(NativeAnswer {
-        api: device.opinion.as_ref()?.api,
+        api: device.native_answers.as_ref()?.api,
         value: ty.decode(bytes)?,
         source: source.as_deref()?,
         derived: *derived,
@@ -106,7 +106,7 @@ impl Identity {
         let said = |name| answer(device, name).map(|answer| answer.value);
         let blank = |uuid: &Value| matches!(uuid, Value::List(bytes) if bytes.iter().all(|byte| byte.number() == Some(0)));
         Some(Self {
-            api: device.opinion.as_ref()?.api,
+            api: device.native_answers.as_ref()?.api,
             sub_device: device.index.sub,
             vendor: said("VENDOR_ID")?,
             uuid: said("UUID").filter(|uuid| !blank(uuid)),

@@ -40,9 +40,9 @@ fn ending(record: &Record, what: &str) -> Judgement {
             let test = DeviceTest::named(what).expect("only a device test has an outcome");
             super::device_test::outcome(&mut judgement, test, outcome);
         }
-        Some(Reply::Opinion(opinion)) => {
+        Some(Reply::NativeAnswers(native_answers)) => {
             judgement.check(Check::Supported, None);
-            judgement.check(Check::Native, super::native::unavailable(opinion));
+            judgement.check(Check::Native, super::native::unavailable(native_answers));
         }
         _ => judgement.check(Check::Supported, None),
     }

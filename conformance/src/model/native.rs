@@ -7,7 +7,7 @@ use ur_conform_expectations::native::Api;
 
 /// What a native API says of one device.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Opinion {
+pub(crate) struct NativeAnswers {
     pub api: Api,
     /// What the shim had from the driver, or how asking failed, by position in the table.
     pub replies: BTreeMap<usize, Reply>,

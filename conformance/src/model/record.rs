@@ -1,6 +1,6 @@
 //! What happened during one task. What that means is for the judge.
 
-use super::{Call, Observation, Opinion, Outcome};
+use super::{Call, NativeAnswers, Observation, Outcome};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use std::time::Duration;
@@ -80,7 +80,7 @@ pub(crate) enum Reply {
     Missing(Missing),
     /// What a thread saw, by position in the table, where one thread alone saw something else.
     Differences(Vec<(usize, Observation)>),
-    Opinion(Opinion),
+    NativeAnswers(NativeAnswers),
     /// What each native getter that was called was to write.
     Outputs(Vec<Output>),
     /// The objects or the driver were released, and these calls failed.

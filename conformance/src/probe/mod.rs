@@ -5,7 +5,7 @@ mod caller;
 mod device_tests;
 mod driver;
 mod log;
-mod opinion;
+mod native;
 mod prober;
 mod threads;
 

@@ -2,13 +2,13 @@
 
 use super::caller::QueryCaller;
 use super::device_tests::run_sequence;
-use super::{CallLog, DeviceTest, opinion, threads};
+use super::{CallLog, DeviceTest, native, threads};
 use crate::model::{Ask, Call, DeviceIndex, Reply, Task};
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use ur_conform_adapters::guard::Guarded;
-use ur_conform_adapters::shim::Dialect;
+use ur_conform_adapters::shim::QueryNumbers;
 use ur_conform_adapters::ur::{Fixtures, QueryTarget};
 use ur_conform_adapters::{Adapter, Handle, Listed, Loaded, Missing, driver_tests};
 use ur_conform_expectations::objects::{Expected, expected};
@@ -22,7 +22,7 @@ pub(crate) struct Prober<'a> {
     table: &'a Table,
     log: &'a dyn CallLog,
     objects: Objects<'a>,
-    dialect: OnceCell<Dialect>,
+    numbers: OnceCell<QueryNumbers>,
     buffer: Guarded,
 }
 
@@ -35,9 +35,9 @@ struct Objects<'a> {
 
 impl<'a> Prober<'a> {
     pub fn new(loaded: &'a Loaded, roots: Vec<Listed>, log: &'a dyn CallLog) -> Self {
-        let (subs, fixtures, dialect, buffer) = Default::default();
+        let (subs, fixtures, numbers, buffer) = Default::default();
         let objects = Objects { adapter: &*loaded.adapter, roots, subs, fixtures };
-        Self { table: &loaded.table, log, objects, dialect, buffer }
+        Self { table: &loaded.table, log, objects, numbers, buffer }
     }
 
     pub fn perform(&mut self, index: DeviceIndex, task: Task) -> Result<Reply, Missing> {
@@ -54,9 +54,9 @@ impl<'a> Prober<'a> {
             Task::Misuse(ask, call) => self.ask(index, ask, call)?,
             Task::Threads(asks) => self.race(index, &asks),
             Task::QueryNative(queries) => {
-                let dialect = self.dialect.get_or_init(|| Dialect::of(self.table));
-                Reply::Opinion(opinion::consult(
-                    adapter, device, self.table, dialect, &queries, self.log,
+                let numbers = self.numbers.get_or_init(|| QueryNumbers::of(self.table));
+                Reply::NativeAnswers(native::query_native(
+                    adapter, device, self.table, numbers, &queries, self.log,
                 )?)
             }
             Task::Driver(name, part) => {

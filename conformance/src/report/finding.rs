@@ -42,7 +42,7 @@ fn place(test: &Test, finding: &Finding) -> String {
         attempt(test, finding)
             .and(table.find(&key(test.name())).map(|query| query.getter.function()))
     };
-    named.or_else(|| getter()).map(|function| format!(" in {function}")).unwrap_or_default()
+    named.or_else(getter).map(|function| format!(" in {function}")).unwrap_or_default()
 }
 
 /// `token`, which is what `finding` expected or got, with the name of its enumerator or flags.

@@ -3,7 +3,7 @@
 use crate::support::{Outcome, Suite};
 use rstest::rstest;
 use std::os::unix::fs::symlink;
-use ur_conform_adapters::shim::Dialect;
+use ur_conform_adapters::shim::QueryNumbers;
 use ur_conform_adapters::{Handle, adopt};
 use ur_conform_expectations::native::Api;
 use ur_conform_expectations::{Release, ResultCode, Table};
@@ -138,10 +138,10 @@ fn device_zero_is_adopted_without_starting_the_driver() {
         suite.finish(again.spawn().unwrap()).exits(0).says("1 passed");
         return;
     }
-    let dialect = Dialect::of(&Table::builtin(Release::LATEST));
+    let numbers = QueryNumbers::of(&Table::builtin(Release::LATEST));
     // SAFETY: the stand-in takes any number for a device.
     let units =
-        |id| unsafe { adopt(Api::Cuda, Handle(id), &dialect) }.unwrap().answer("MAX_COMPUTE_UNITS");
+        |id| unsafe { adopt(Api::Cuda, Handle(id), &numbers) }.unwrap().answer("MAX_COMPUTE_UNITS");
     assert_eq!(units(0).unwrap().bytes, 132_u32.to_ne_bytes());
     assert_eq!(units(1), Err(ResultCode::INVALID_DEVICE));
 }

@@ -98,10 +98,13 @@ fn urs_own_way_to_say_that_there_is_no_such_thing_passes(#[case] faults: &str) {
 }
 
 #[rstest]
-#[case("IL_VERSION code=UNKNOWN", "create_program")]
+#[case("PLATFORM_INFO_BACKEND set=2; IL_VERSION code=UNKNOWN", "create_program")]
 #[case("IMAGE_SUPPORT code=UNSUPPORTED_ENUMERATION", "create_sampler")]
-#[case("IL_VERSION no-nul", "create_program")]
-#[case("IL_VERSION text=SPIR-V_1.2; COMPILER_AVAILABLE set=2", "create_program")]
+#[case("PLATFORM_INFO_BACKEND set=2; IL_VERSION no-nul", "create_program")]
+#[case(
+    "PLATFORM_INFO_BACKEND set=2; IL_VERSION text=SPIR-V_1.2; COMPILER_AVAILABLE set=2",
+    "create_program"
+)]
 #[case("USM_DEVICE_SUPPORT size=8", "create_usm_alloc")]
 #[case("USM_POOL_SUPPORT code=INVALID_VALUE", "create_usm_pool")]
 #[case("IMAGE_SUPPORT partial=0", "create_sampler")]

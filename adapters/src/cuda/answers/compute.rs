@@ -2,7 +2,7 @@
 
 use super::CAPABILITY;
 use crate::cuda::attributes::*;
-use crate::cuda::device::Device;
+use crate::cuda::device::CudaDevice;
 use crate::shim::bindings::flags;
 use crate::shim::ur_values::{exec, fp, launch, queue};
 use crate::shim::{Reply, derived, fixed, said};
@@ -13,7 +13,7 @@ const HALF: u32 = fp::ROUND_TO_NEAREST | fp::INF_NAN | fp::DENORM | fp::FMA;
 const IEEE: u32 = HALF | fp::ROUND_TO_ZERO | fp::ROUND_TO_INF;
 const GRID: &str = "cuDeviceGetAttribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, _Y, _Z)";
 
-pub(super) fn answer(device: &Device, query: &str) -> Reply {
+pub(super) fn answer(device: &CudaDevice, query: &str) -> Reply {
     let sizes = |[x, y, z]: [Attribute; 3]| -> Result<[usize; 3], ResultCode> {
         Ok([device.size(x)?, device.size(y)?, device.size(z)?])
     };

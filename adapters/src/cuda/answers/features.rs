@@ -1,11 +1,11 @@
 //! The remaining features: those that CUDA has an attribute or a call for, and those that it lacks.
 
 use crate::cuda::attributes::*;
-use crate::cuda::device::Device;
+use crate::cuda::device::CudaDevice;
 use crate::shim::ur_values::command_buffer_update as update;
 use crate::shim::{Reply, fixed, lacking};
 
-pub(super) fn answer(device: &Device, query: &str) -> Reply {
+pub(super) fn answer(device: &CudaDevice, query: &str) -> Reply {
     match query {
         "IPC_MEMORY_SUPPORT_EXP" | "USM_P2P_SUPPORT_EXP" => device.implied_by(UNIFIED_ADDRESSING),
         "IPC_EVENT_SUPPORT_EXP" if device.cuda_version()? >= (12, 0) => {

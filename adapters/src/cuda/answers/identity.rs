@@ -1,7 +1,7 @@
 //! What the platform and the device are, and the state of the board.
 
 use crate::cuda::attributes::*;
-use crate::cuda::device::Device;
+use crate::cuda::device::CudaDevice;
 use crate::cuda::sys::CU_COMPUTEMODE_PROHIBITED;
 use crate::shim::ur_values::{backend, device_type};
 use crate::shim::{Reply, Signed, derived, fixed, said};
@@ -11,7 +11,7 @@ const VENDOR: &str = "NVIDIA Corporation";
 const VENDOR_ID: u32 = 0x10de;
 const LIMITS: &str = "nvmlDeviceGetPowerManagementLimitConstraints";
 
-pub(in crate::cuda) fn answer(device: &Device, query: &str) -> Reply {
+pub(in crate::cuda) fn answer(device: &CudaDevice, query: &str) -> Reply {
     match query {
         "PLATFORM_INFO_NAME" => fixed("NVIDIA CUDA"),
         "PLATFORM_INFO_VENDOR_NAME" | "VENDOR" => fixed(VENDOR),

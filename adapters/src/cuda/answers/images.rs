@@ -1,10 +1,10 @@
 //! Images, which are CUDA's textures and surfaces. Its texture objects are bindless images.
 
 use crate::cuda::attributes::*;
-use crate::cuda::device::Device;
+use crate::cuda::device::CudaDevice;
 use crate::shim::{Reply, derived, fixed};
 
-pub(super) fn answer(device: &Device, query: &str) -> Reply {
+pub(super) fn answer(device: &CudaDevice, query: &str) -> Reply {
     // An image may be sampled as a texture and written as a surface, so the lower limit holds.
     let lower = |texture: Attribute, surface: Attribute| {
         device.as_size(if device.get(texture)? <= device.get(surface)? { texture } else { surface })

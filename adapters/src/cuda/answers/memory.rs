@@ -2,7 +2,7 @@
 
 use super::CAPABILITY;
 use crate::cuda::attributes::*;
-use crate::cuda::device::Device;
+use crate::cuda::device::CudaDevice;
 use crate::shim::bindings::flags;
 use crate::shim::ur_values::{cache_type, local_mem_type, order, scope, usm};
 use crate::shim::{Reply, UNSUPPORTED, derived, fixed, said};
@@ -13,7 +13,7 @@ const ON_DEVICE: u32 = scope::WORK_ITEM | scope::SUB_GROUP | scope::WORK_GROUP |
 const ALONE: u32 = usm::ACCESS | usm::ATOMIC_ACCESS;
 const CONCURRENT: u32 = usm::CONCURRENT_ACCESS | usm::ATOMIC_CONCURRENT_ACCESS;
 
-pub(super) fn answer(device: &Device, query: &str) -> Reply {
+pub(super) fn answer(device: &CudaDevice, query: &str) -> Reply {
     // Atomics that are coherent with other processors came with Pascal.
     let system_atomics = || device.capability().map(|capability| capability >= (6, 0));
     match query {
@@ -101,14 +101,14 @@ pub(super) fn answer(device: &Device, query: &str) -> Reply {
 
 /// Access to the host's memory. The device's atomics there are atomic for the host too only if
 /// the link between them carries atomics, which PCIe does not.
-fn host_memory(device: &Device, reachable: Attribute, source: &'static str) -> Reply {
+fn host_memory(device: &CudaDevice, reachable: Attribute, source: &'static str) -> Reply {
     let reachable = device.has(UNIFIED_ADDRESSING)? && device.has(reachable)?;
     let coherent = reachable && device.has(HOST_NATIVE_ATOMIC_SUPPORTED)?;
     derived(flags([(reachable, ALONE | usm::CONCURRENT_ACCESS), (coherent, CONCURRENT)]), source)
 }
 
 /// The peak: the bus's width, twice in each cycle.
-fn bandwidth(device: &Device) -> Reply {
+fn bandwidth(device: &CudaDevice) -> Reply {
     const SOURCE: &str =
         "cuDeviceGetAttribute(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, _GLOBAL_MEMORY_BUS_WIDTH)";
     let hertz = u64::from(device.get(MEMORY_CLOCK_RATE)?) * 1000;

@@ -8,7 +8,7 @@ mod images;
 mod memory;
 
 use super::attributes::{Attribute, COMPUTE_CAPABILITY_MAJOR};
-use super::device::Device;
+use super::device::CudaDevice;
 use crate::shim::{Reply, derived, said};
 
 pub(super) use identity::answer;
@@ -17,7 +17,7 @@ pub(super) use identity::answer;
 const CAPABILITY: &str = COMPUTE_CAPABILITY_MAJOR.source;
 
 /// An attribute as each of UR's types.
-impl Device {
+impl CudaDevice {
     fn as_bool(&self, attribute: Attribute) -> Reply {
         said(self.has(attribute)?, attribute.source)
     }

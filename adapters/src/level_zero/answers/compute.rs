@@ -1,6 +1,6 @@
 //! How the device runs kernels: its topology, work-groups, arithmetic and queues.
 
-use super::{Device, ELSEWHERE, EXTENSIONS, flags, identity::INTEL, said_if};
+use super::{ELSEWHERE, EXTENSIONS, ZeDevice, flags, identity::INTEL, said_if};
 use crate::shim::ur_values::{exec, fp, launch, order, queue, scope};
 use crate::shim::{Reply, UNSUPPORTED, derived, fixed, said};
 use level_zero_sys::{
@@ -16,7 +16,7 @@ const WIDTHS: &str = "zeDeviceGetVectorWidthPropertiesExt";
 /// The width of a type that is there, where the driver tells none.
 pub const SCALAR: u32 = 1;
 
-pub fn answer(device: &Device, query: &str) -> Reply {
+pub fn answer(device: &ZeDevice, query: &str) -> Reply {
     let (properties, compute, module) =
         (|| device.properties(), || device.compute(), || device.module());
     let subslices = || properties().map(|it| it.numSlices.saturating_mul(it.numSubslicesPerSlice));
@@ -196,7 +196,7 @@ fn fp_config(theirs: Fp) -> u32 {
     flags(theirs.0, &pairs)
 }
 
-fn vector_width(device: &Device, query: &str) -> Reply {
+fn vector_width(device: &ZeDevice, query: &str) -> Reply {
     let Some((which, element)) = query.split_once("_VECTOR_WIDTH_") else { return ELSEWHERE };
     let both: fn(&Widths) -> [u32; 2] = match element {
         "CHAR" => |it| [it.preferred_vector_width_char, it.native_vector_width_char],

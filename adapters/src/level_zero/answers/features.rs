@@ -1,6 +1,6 @@
 //! The features that an adapter could build on this driver.
 
-use super::{Device, ELSEWHERE, EXTENSIONS, flags};
+use super::{ELSEWHERE, EXTENSIONS, ZeDevice, flags};
 use crate::shim::ur_values::{block_array, command_buffer_update as update};
 use crate::shim::{Reply, derived, fixed, said};
 use level_zero_sys::{
@@ -11,7 +11,7 @@ use ur_conform_expectations::ResultCode;
 
 const MUTABLE: &str = "ze_mutable_command_list_exp_properties_t.mutableCommandFlags";
 
-pub fn answer(device: &Device, query: &str) -> Reply {
+pub fn answer(device: &ZeDevice, query: &str) -> Reply {
     let driver = &device.driver;
     // Intel's driver had these under other names first, and an adapter may use those.
     let listed = |extension| derived(driver.has(extension)?, EXTENSIONS);
@@ -72,7 +72,7 @@ pub fn answer(device: &Device, query: &str) -> Reply {
     }
 }
 
-fn updates(device: &Device) -> Result<u32, ResultCode> {
+fn updates(device: &ZeDevice) -> Result<u32, ResultCode> {
     let pairs = [
         (Mutable::KERNEL_ARGUMENTS.0, update::KERNEL_ARGUMENTS),
         (Mutable::GROUP_SIZE.0, update::LOCAL_WORK_SIZE),

@@ -1,6 +1,6 @@
 //! What the device and its platform are, and how the device divides.
 
-use super::{Device, ELSEWHERE, EXTENSIONS, said_if};
+use super::{ELSEWHERE, EXTENSIONS, ZeDevice, said_if};
 use crate::shim::ur_values::{affinity, backend, device_type, partition};
 use crate::shim::{Reply, UNSUPPORTED, derived, fixed, said};
 use level_zero_sys::{ze_device_property_flags_t as Is, ze_device_type_t, ze_result_t};
@@ -9,7 +9,7 @@ use ur_conform_expectations::ResultCode;
 pub const INTEL: u32 = 0x8086;
 const NO_HANDLES: [usize; 0] = [];
 
-pub fn answer(device: &Device, query: &str) -> Reply {
+pub fn answer(device: &ZeDevice, query: &str) -> Reply {
     let driver = &device.driver;
     let tiles = || Ok::<_, ResultCode>(device.tiles()?.len() as u32);
     let is_tile = device.handle != device.root;
@@ -91,7 +91,7 @@ fn kind(theirs: ze_device_type_t) -> u32 {
     }
 }
 
-fn driver_version(device: &Device) -> Reply {
+fn driver_version(device: &ZeDevice) -> Reply {
     if let Some(text) = device.driver.version_text()? {
         return said(text, "zeIntelGetDriverVersionString");
     }
@@ -108,7 +108,7 @@ fn driver_version(device: &Device) -> Reply {
     said(text, "zeDriverGetProperties.driverVersion")
 }
 
-fn pci_address(device: &Device) -> Reply {
+fn pci_address(device: &ZeDevice) -> Reply {
     let text =
         |domain, bus, slot, function| format!("{domain:04x}:{bus:02x}:{slot:02x}.{function:x}");
     match device.pci()?.map(|pci| pci.address) {

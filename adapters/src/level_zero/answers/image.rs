@@ -1,11 +1,11 @@
 //! Images, bound and bindless.
 
-use super::{Device, ELSEWHERE, EXTENSIONS, said_if};
+use super::{ELSEWHERE, EXTENSIONS, ZeDevice, said_if};
 use crate::shim::{Reply, derived, fixed, said};
 use level_zero_sys::extension;
 use ur_conform_expectations::ResultCode;
 
-pub fn answer(device: &Device, query: &str) -> Reply {
+pub fn answer(device: &ZeDevice, query: &str) -> Reply {
     let image = || device.image();
     let any = || image().map(|it| it.maxImageDims1D | it.maxImageDims2D | it.maxImageDims3D != 0);
     let bindless = || Ok::<_, ResultCode>(any()? && device.driver.has(extension::BINDLESS_IMAGE)?);

@@ -1,6 +1,6 @@
 //! The device's memory, caches and USM.
 
-use super::{Device, ELSEWHERE, flags, said_if};
+use super::{ELSEWHERE, ZeDevice, flags, said_if};
 use crate::shim::ur_values::{cache_type, local_mem_type, usm};
 use crate::shim::{Reply, derived, fixed, said};
 use level_zero_sys::{
@@ -14,7 +14,7 @@ const PHYSICAL: &str = "ze_device_memory_ext_properties_t.physicalSize";
 const LINE: &str = "ze_device_cache_line_size_ext_t.cacheLineSize";
 const BANDWIDTH: &str = "ze_device_memory_ext_properties_t.readBandwidth, writeBandwidth";
 
-pub fn answer(device: &Device, query: &str) -> Reply {
+pub fn answer(device: &ZeDevice, query: &str) -> Reply {
     let memories = || device.memories().map(Vec::into_iter);
     let total =
         || Ok::<_, ResultCode>(memories()?.map(|it| it.totalSize).fold(0, u64::saturating_add));
@@ -59,7 +59,7 @@ pub fn answer(device: &Device, query: &str) -> Reply {
             memories()?.map(|it| it.maxBusWidth).max(),
             "zeDeviceGetMemoryProperties.maxBusWidth",
         ),
-        "MAX_MEMORY_BANDWIDTH" if device.driver.dialect.release < Release(2025, 2) => {
+        "MAX_MEMORY_BANDWIDTH" if device.driver.numbers.release < Release(2025, 2) => {
             said_if(bandwidth(device)?.and_then(|wide| u32::try_from(wide).ok()), BANDWIDTH)
         }
         "MAX_MEMORY_BANDWIDTH" => said_if(bandwidth(device)?, BANDWIDTH),
@@ -113,7 +113,7 @@ fn capabilities(theirs: Access) -> u32 {
 }
 
 /// The line of each cache that tells it, from the smallest cache to the largest.
-fn cache_lines(device: &Device) -> Result<Vec<u32>, ResultCode> {
+fn cache_lines(device: &ZeDevice) -> Result<Vec<u32>, ResultCode> {
     let mut caches: Vec<_> = device.cache_lines()?.into_iter().flatten().collect();
     caches.sort_by_key(|(cache, _)| cache.cacheSize);
     let lines = caches.iter().filter_map(|(_, line)| u32::try_from(line.cacheLineSize).ok());
@@ -121,7 +121,7 @@ fn cache_lines(device: &Device) -> Result<Vec<u32>, ResultCode> {
 }
 
 /// Bytes a second, of the fastest memory in its faster direction.
-fn bandwidth(device: &Device) -> Result<Option<u64>, ResultCode> {
+fn bandwidth(device: &ZeDevice) -> Result<Option<u64>, ResultCode> {
     let each = device.bandwidths()?.into_iter().flatten().filter_map(|(memory, more)| {
         let ticks_a_second = match more.bandwidthUnit {
             Unit::BYTES_PER_NANOSEC => 1_000_000_000,

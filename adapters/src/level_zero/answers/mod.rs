@@ -11,7 +11,7 @@ mod image;
 mod memory;
 mod power;
 
-use super::device::Device;
+use super::device::ZeDevice;
 use crate::shim::{Encode, LIVE, Reply, UNSUPPORTED, fixed, lacking, said};
 use ur_conform_expectations::ResultCode;
 
@@ -23,7 +23,7 @@ const EXTENSIONS: &str = "zeDriverGetExtensionProperties.name";
 
 /// A member that the driver never wrote is not its word. Such a member shows where the answer
 /// depends on what the structures held before the driver was called.
-pub fn answer(device: &Device, query: &str) -> Reply {
+pub fn answer(device: &ZeDevice, query: &str) -> Reply {
     let answer = translate(device, query)?;
     let is_written =
         || translate(&device.filled_with_ones(), query).is_ok_and(|it| it.bytes == answer.bytes);
@@ -33,14 +33,14 @@ pub fn answer(device: &Device, query: &str) -> Reply {
         Ok(answer)
     } else if query.contains("_VECTOR_WIDTH_") {
         fixed(compute::SCALAR)
-    } else if device.driver.dialect.is_optional(query) {
+    } else if device.driver.numbers.is_optional(query) {
         UNSUPPORTED
     } else {
         fixed(answer.bytes)
     }
 }
 
-fn translate(device: &Device, query: &str) -> Reply {
+fn translate(device: &ZeDevice, query: &str) -> Reply {
     let files = [
         identity::answer,
         compute::answer,

@@ -1,11 +1,11 @@
 //! What only Sysman knows. Without it, each of these is unsupported.
 
-use super::{Device, ELSEWHERE, flags, said_if};
+use super::{ELSEWHERE, ZeDevice, flags, said_if};
 use crate::shim::ur_values::throttle;
 use crate::shim::{Reply, Signed};
 use level_zero_sys::zes_freq_throttle_reason_flags_t as Reason;
 
-pub fn answer(device: &Device, query: &str) -> Reply {
+pub fn answer(device: &ZeDevice, query: &str) -> Reply {
     let limit = |which| device.sysman()?.power_limit(which).map(Signed);
     match query {
         "CURRENT_CLOCK_THROTTLE_REASONS" => said_if(

@@ -1,6 +1,6 @@
 //! What a call is made on, and each shape of call in the one form of a [`NativeGetter`].
 
-use crate::level_zero::device::Device;
+use crate::level_zero::device::ZeDevice;
 use crate::level_zero::driver::REFUSALS;
 use crate::level_zero::live::{Get, LONGEST, List, Live, behind, members};
 use crate::{CallError, Missing, NativeGetter};
@@ -21,7 +21,7 @@ const UNKNOWN_STRUCTURE: &[u32] = &[
 
 /// Makes the getters of one call on one device.
 pub struct Getters<'a> {
-    device: &'a Device,
+    device: &'a ZeDevice,
     call: &'static str,
     is_extension: bool,
 }
@@ -34,7 +34,7 @@ fn some<T>(all: impl IntoIterator<Item = T>, otherwise: &str) -> Result<Vec<T>, 
 /// The subjects. A call that lists them and fails has a test of its own.
 impl<'a> Getters<'a> {
     pub fn new(
-        device: &'a Device,
+        device: &'a ZeDevice,
         call: &'static str,
         extension: Option<&str>,
     ) -> Result<Self, Missing> {
@@ -126,8 +126,8 @@ impl Getters<'_> {
         on: DeviceHandle,
         call: List<ze_device_handle_t, T>,
     ) -> NativeGetter {
-        // SAFETY: as in `chained`, and the count is that one `T`.
         self.structure(move |next: *mut E| {
+            // SAFETY: as in `chained`, and the count is that one `T`.
             behind(next, |out| unsafe { call(on.raw(), &mut 1, out) })
         })
     }

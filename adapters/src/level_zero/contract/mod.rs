@@ -3,7 +3,7 @@
 
 mod getters;
 
-use super::device::Device;
+use super::device::ZeDevice;
 use crate::{DriverTest, Missing, NativeGetter};
 use getters::{Getters, behind_unknown};
 use level_zero_sys::*;
@@ -21,7 +21,7 @@ macro_rules! tests {
         }),*];
 
         /// The getter of `test` on each object that it is made on.
-        pub fn getters(device: &Device, test: &DriverTest) -> Result<Vec<NativeGetter>, Missing> {
+        pub fn getters(device: &ZeDevice, test: &DriverTest) -> Result<Vec<NativeGetter>, Missing> {
             match test.name {
                 $(stringify!($name) => {
                     let extension = None$(.or(Some(extension::$extension)))?;

@@ -77,7 +77,7 @@ fn no_unwritten_member_is_the_drivers_word(
     assert!(root().answer(query).unwrap().source.is_some());
     let device = root();
     spoil(structure, Fault::Skips(member));
-    match dialect(Release::LATEST).is_optional(query) {
+    match numbers(Release::LATEST).is_optional(query) {
         true => assert_unsupported(&*device, query),
         false => assert_eq!(device.answer(query).unwrap().source, None),
     }

@@ -5,7 +5,7 @@ mod intel;
 mod sysman;
 
 use super::live::Live;
-use super::stand_in::{ANY, API, Fault, calls, dialect, model, put, root, root_under, spoil};
+use super::stand_in::{ANY, API, Fault, calls, model, numbers, put, root, root_under, spoil};
 use super::sysman::Start;
 use crate::shim::{Encode, ShimDevice};
 use crate::{CallError, Handle, LoadError};
@@ -17,7 +17,7 @@ use ur_conform_expectations::{Release, ResultCode, Table, native};
 fn adopted(handle: usize) -> Result<Box<dyn ShimDevice>, LoadError> {
     // SAFETY: the stand-in never dereferences a handle.
     let handle = unsafe { Live::new(ze_device_handle_t(handle)) };
-    Ok(Box::new(super::locate(&API, handle, Start::Inherit, &dialect(Release::LATEST))?))
+    Ok(Box::new(super::locate(&API, handle, Start::Inherit, &numbers(Release::LATEST))?))
 }
 
 /// Asserts a value that came from the driver.
@@ -43,7 +43,7 @@ fn assert_unsupported(device: &dyn ShimDevice, query: &str) {
 fn no_hardware_is_no_fault() {
     model::install();
     spoil("zeInit", Fault::Fails(ze_result_t::ERROR_UNINITIALIZED));
-    let error = super::open(&API, Start::Call, &dialect(Release::LATEST)).err();
+    let error = super::open(&API, Start::Call, &numbers(Release::LATEST)).err();
     assert!(matches!(error, Some(LoadError::Absent(_))), "{error:?}");
 }
 
@@ -59,7 +59,7 @@ fn a_failed_start_names_its_call(
 ) {
     model::install();
     spoil(spoilt, fault);
-    let error = super::open(&API, Start::Call, &dialect(Release::LATEST)).err();
+    let error = super::open(&API, Start::Call, &numbers(Release::LATEST)).err();
     assert_eq!(error, Some(LoadError::Failed(CallError::new(call, got))));
 }
 

@@ -9,7 +9,7 @@ pub mod model;
 pub use level_zero_sys as sys;
 
 use super::sysman::Start;
-use crate::shim::{Dialect, ShimDevice};
+use crate::shim::{QueryNumbers, ShimDevice};
 use level_zero_sys::*;
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -72,13 +72,13 @@ struct State {
 
 thread_local!(static STATE: RefCell<State> = RefCell::default());
 
-pub fn dialect(release: Release) -> Dialect {
-    Dialect::of(&Table::builtin(release))
+pub fn numbers(release: Release) -> QueryNumbers {
+    QueryNumbers::of(&Table::builtin(release))
 }
 
 /// The first root of whatever the stand-in serves now.
 pub(super) fn root_under(release: Release, sysman: Start) -> Box<dyn ShimDevice> {
-    super::open(&API, sysman, &dialect(release)).unwrap().remove(0).remove(0)
+    super::open(&API, sysman, &numbers(release)).unwrap().remove(0).remove(0)
 }
 
 /// The first root of a fresh model. Nothing is read yet, so a test can still change the model.

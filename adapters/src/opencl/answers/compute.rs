@@ -1,7 +1,7 @@
 //! Work-groups, vectors, floating point, programs and queues.
 
 use super::narrow;
-use crate::opencl::device::Device;
+use crate::opencl::device::ClDevice;
 use crate::opencl::params::*;
 use crate::opencl::sys::*;
 use crate::shim::ur_values::{exec, fp, queue};
@@ -27,7 +27,7 @@ const QUEUE: &[(u64, u32)] = &[
     (CL_QUEUE_ON_DEVICE_DEFAULT, queue::ON_DEVICE_DEFAULT),
 ];
 
-pub(super) fn answer(device: &Device, query: &str) -> Reply {
+pub(super) fn answer(device: &ClDevice, query: &str) -> Reply {
     match query {
         "MAX_COMPUTE_UNITS" => device.relay(CL_DEVICE_MAX_COMPUTE_UNITS),
         "MAX_CLOCK_FREQUENCY" => device.relay(CL_DEVICE_MAX_CLOCK_FREQUENCY),
@@ -99,7 +99,7 @@ pub(super) fn answer(device: &Device, query: &str) -> Reply {
 }
 
 /// OpenCL limits a launch only by the range of the device's `size_t`.
-fn max_work_groups(device: &Device) -> Result<usize, ResultCode> {
+fn max_work_groups(device: &ClDevice) -> Result<usize, ResultCode> {
     match device.uint(CL_DEVICE_ADDRESS_BITS)? {
         32 => Ok(u32::MAX as usize),
         64 => Ok(usize::MAX),
@@ -108,25 +108,25 @@ fn max_work_groups(device: &Device) -> Result<usize, ResultCode> {
 }
 
 /// Whether the driver counts sub-groups. Since 3.0 one that has none may say 0.
-fn counts_sub_groups(device: &Device) -> Result<bool, ResultCode> {
+fn counts_sub_groups(device: &ClDevice) -> Result<bool, ResultCode> {
     Ok(device.offers(CL_DEVICE_MAX_NUM_SUB_GROUPS)?
         && (device.uint(CL_DEVICE_MAX_NUM_SUB_GROUPS)? > 0 || device.has("cl_khr_subgroups")?))
 }
 
-fn has_sub_groups(device: &Device) -> Result<bool, ResultCode> {
+fn has_sub_groups(device: &ClDevice) -> Result<bool, ResultCode> {
     Ok(counts_sub_groups(device)?
         || device.has("cl_khr_subgroups")?
         || device.has("cl_intel_subgroups")?
         || !listed_sizes(device)?.is_empty())
 }
 
-fn listed_sizes(device: &Device) -> Result<Vec<usize>, ResultCode> {
+fn listed_sizes(device: &ClDevice) -> Result<Vec<usize>, ResultCode> {
     let param = CL_DEVICE_SUB_GROUP_SIZES_INTEL;
     if device.offers(param)? { device.sizes(param) } else { Ok(Vec::new()) }
 }
 
 /// UR has no device without sub-groups, so there each work-item is a sub-group of its own.
-fn max_sub_groups(device: &Device) -> Reply {
+fn max_sub_groups(device: &ClDevice) -> Reply {
     if counts_sub_groups(device)? {
         device.relay(CL_DEVICE_MAX_NUM_SUB_GROUPS)
     } else if has_sub_groups(device)? {
@@ -137,7 +137,7 @@ fn max_sub_groups(device: &Device) -> Reply {
 }
 
 /// Without Intel's extension, only a kernel knows the size of its sub-groups.
-fn sub_group_sizes(device: &Device) -> Reply {
+fn sub_group_sizes(device: &ClDevice) -> Reply {
     let sizes = Vec::from_iter(listed_sizes(device)?.into_iter().map(narrow));
     if !sizes.is_empty() {
         said(sizes, CL_DEVICE_SUB_GROUP_SIZES_INTEL.source)

@@ -1,6 +1,6 @@
 //! The features that OpenCL has as extensions, and those that it lacks.
 
-use crate::opencl::device::Device;
+use crate::opencl::device::ClDevice;
 use crate::opencl::params::*;
 use crate::opencl::sys::*;
 use crate::shim::bindings::flags;
@@ -14,7 +14,7 @@ const UPDATES: &[(u64, u32)] = &[
     (CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR, update::GLOBAL_WORK_OFFSET),
 ];
 
-pub(super) fn answer(device: &Device, query: &str) -> Reply {
+pub(super) fn answer(device: &ClDevice, query: &str) -> Reply {
     match query {
         "COMMAND_BUFFER_SUPPORT_EXP" => device.lists("cl_khr_command_buffer"),
         "COMMAND_BUFFER_UPDATE_SUPPORT_EXP" => {
@@ -43,7 +43,7 @@ pub(super) fn answer(device: &Device, query: &str) -> Reply {
     }
 }
 
-fn clock(device: &Device, scope: u64) -> Reply {
+fn clock(device: &ClDevice, scope: u64) -> Reply {
     let param = CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR;
     if device.offers(param)? {
         said(device.ulong(param)? & scope != 0, param.source)

@@ -1,7 +1,7 @@
 //! What the platform and the device are, and how the device is built and split.
 
 use super::{narrow, translated};
-use crate::opencl::device::Device;
+use crate::opencl::device::ClDevice;
 use crate::opencl::params::*;
 use crate::opencl::sys::*;
 use crate::shim::ur_values::{affinity, backend, device_type, partition};
@@ -17,7 +17,7 @@ const DOMAINS: &[(u64, u32)] = &[
     (CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE, affinity::NEXT_PARTITIONABLE),
 ];
 
-pub(in crate::opencl) fn answer(device: &Device, query: &str) -> Reply {
+pub(in crate::opencl) fn answer(device: &ClDevice, query: &str) -> Reply {
     macro_rules! platform {
         ($name:ident) => {
             said(
@@ -84,7 +84,7 @@ pub(in crate::opencl) fn answer(device: &Device, query: &str) -> Reply {
     }
 }
 
-fn kind(device: &Device) -> Reply {
+fn kind(device: &ClDevice) -> Reply {
     let bits = device.ulong(CL_DEVICE_TYPE)?;
     let is = |kind| bits & kind != 0;
     if is(CL_DEVICE_TYPE_GPU) {
@@ -101,17 +101,17 @@ fn kind(device: &Device) -> Reply {
     }
 }
 
-fn is_intel_gpu(device: &Device) -> Result<bool, ResultCode> {
+fn is_intel_gpu(device: &ClDevice) -> Result<bool, ResultCode> {
     Ok(device.offers(CL_DEVICE_ID_INTEL)? && device.is_gpu()?)
 }
 
 /// Intel's CPU driver has these parameters too, and means sockets and cores by them.
-fn of_intel_gpu(device: &Device, param: Param) -> Reply {
+fn of_intel_gpu(device: &ClDevice, param: Param) -> Reply {
     if is_intel_gpu(device)? { device.relay(param) } else { UNSUPPORTED }
 }
 
 /// Intel's own compute unit is the Xe core, which OpenCL calls a sub-slice.
-fn xe_cores(device: &Device) -> Reply {
+fn xe_cores(device: &ClDevice) -> Reply {
     let slices = device.uint(CL_DEVICE_NUM_SLICES_INTEL)?;
     match slices.saturating_mul(device.uint(CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL)?) {
         0 => UNSUPPORTED,
@@ -122,7 +122,7 @@ fn xe_cores(device: &Device) -> Reply {
     }
 }
 
-fn pci_address(device: &Device) -> Reply {
+fn pci_address(device: &ClDevice) -> Reply {
     if !device.offers(CL_DEVICE_PCI_BUS_INFO_KHR)? {
         return UNSUPPORTED;
     }
@@ -135,7 +135,7 @@ fn pci_address(device: &Device) -> Reply {
     )
 }
 
-fn partitions(device: &Device, param: Param, convert: fn(&[usize]) -> Vec<u32>) -> Reply {
+fn partitions(device: &ClDevice, param: Param, convert: fn(&[usize]) -> Vec<u32>) -> Reply {
     if device.offers(param)? {
         said(convert(&device.sizes(param)?), param.source)
     } else {

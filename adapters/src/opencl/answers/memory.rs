@@ -1,7 +1,7 @@
 //! Memory, images, USM and atomics.
 
 use super::translated;
-use crate::opencl::device::Device;
+use crate::opencl::device::ClDevice;
 use crate::opencl::params::*;
 use crate::opencl::sys::*;
 use crate::shim::ur_values::{order, scope, usm};
@@ -27,7 +27,7 @@ const SCOPES: &[(u64, u32)] = &[
     (CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES, scope::SYSTEM),
 ];
 
-pub(super) fn answer(device: &Device, query: &str) -> Reply {
+pub(super) fn answer(device: &ClDevice, query: &str) -> Reply {
     match query {
         "ADDRESS_BITS" => device.relay(CL_DEVICE_ADDRESS_BITS),
         "ENDIAN_LITTLE" => device.relay(CL_DEVICE_ENDIAN_LITTLE),
@@ -97,7 +97,7 @@ pub(super) fn answer(device: &Device, query: &str) -> Reply {
 }
 
 /// Before 3.0 the version says it: 2.x has every order and scope, and 1.x the least that 3.0 allows.
-fn atomics(device: &Device, param: Param, bits: &[(u64, u32)]) -> Reply {
+fn atomics(device: &ClDevice, param: Param, bits: &[(u64, u32)]) -> Reply {
     const LEAST: u64 = CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP;
     match device.version()? {
         // Only some of the scopes have a bit of their own.

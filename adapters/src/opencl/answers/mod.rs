@@ -6,7 +6,7 @@ mod features;
 mod identity;
 mod memory;
 
-use super::device::Device;
+use super::device::ClDevice;
 use super::params::{CL_DEVICE_EXTENSIONS, CL_DEVICE_VERSION, Needs, Param, Shape};
 use crate::shim::bindings::{flags, text};
 use crate::shim::{Encode, Reply, UNSUPPORTED, derived, fixed, said};
@@ -15,7 +15,7 @@ use ur_conform_expectations::ResultCode;
 pub(super) use identity::answer;
 
 /// The ways in which an OpenCL parameter becomes a UR answer.
-impl Device {
+impl ClDevice {
     /// The parameter as it is, or unsupported where the device need not have it. Only a
     /// `cl_bool` changes, to UR's one byte.
     fn relay(&self, param: Param) -> Reply {

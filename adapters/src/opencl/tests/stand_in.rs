@@ -3,7 +3,7 @@
 use crate::LoadError;
 pub use crate::opencl::params::*;
 pub use crate::opencl::sys::*;
-use crate::shim::{Dialect, Encode, Platform, ShimDevice};
+use crate::shim::{Encode, Platform, QueryNumbers, ShimDevice};
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ffi::c_void;
@@ -75,7 +75,7 @@ impl Driver {
             clCreateSubDevices: create_sub_devices,
             clReleaseDevice: release_device,
         };
-        crate::opencl::open(api, &Dialect::of(&Table::builtin(release)))
+        crate::opencl::open(api, &QueryNumbers::of(&Table::builtin(release)))
     }
 
     pub fn device(self) -> Box<dyn ShimDevice> {

@@ -133,7 +133,7 @@ impl<'a> Trial<'a> {
         address: Handle,
         alignment: usize,
     ) -> Result<(), Stop> {
-        let holds = address.0 % alignment == 0;
+        let holds = address.0.is_multiple_of(alignment);
         log::record(|| Step::Expect(Expectation::Aligned(alignment), holds));
         let misaligned =
             || Stop::mismatch(function, format!("a multiple of {alignment}"), "MISALIGNED");

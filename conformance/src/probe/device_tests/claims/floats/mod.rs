@@ -133,8 +133,8 @@ fn rounding_option(trial: &Trial<'_>) -> Result<String, Stop> {
     });
     // SAFETY: the platform is live, and what it gives is a C string that it keeps.
     match unsafe { trial.output(ask) } {
-        // SAFETY: see above.
         Ok(text) => {
+            // SAFETY: see above.
             Ok(unsafe { CStr::from_ptr(with_exposed_provenance(text.0)) }.to_string_lossy().into())
         }
         Err(Fault::Returned(_, ResultCode::INVALID_VALUE)) => {

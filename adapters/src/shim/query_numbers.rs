@@ -6,14 +6,14 @@ use ur_conform_expectations::{Getter, Release, Table};
 
 /// A table with its types and sizes taken out, so that the size check of a shim can fail.
 #[derive(Clone, Debug)]
-pub struct Dialect {
+pub struct QueryNumbers {
     /// The release whose conventions the shim follows, as an adapter built against it would.
     pub release: Release,
     names: Arc<HashMap<(Getter, u32), String>>,
     optional: Arc<HashSet<String>>,
 }
 
-impl Dialect {
+impl QueryNumbers {
     /// The numbering of `table`.
     pub fn of(table: &Table) -> Self {
         let names =
