@@ -7,6 +7,7 @@ mod driver;
 mod log;
 mod native;
 mod prober;
+mod stdout;
 mod threads;
 
 pub(crate) use device_tests::DeviceTest;

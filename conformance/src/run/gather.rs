@@ -58,12 +58,12 @@ impl Runner<'_, '_> {
             let mut families: BTreeSet<&str> =
                 queries.iter().filter_map(|query| table.queries[*query].getter.family()).collect();
             for test in device.runnable() {
-                match test.kind {
-                    TestKind::Creation(object) => families.extend([object.family]),
-                    TestKind::DeviceTest(test) => families.extend(test.needs),
-                    _ => {}
+                if let TestKind::Creation(object) = test.kind {
+                    families.insert(object.family);
                 }
             }
+            let tests = device_tests(device).into_iter().filter_map(DeviceTest::named);
+            families.extend(tests.flat_map(|test| test.needs));
             for object in family::OBJECTS.iter().rev() {
                 if families.contains(object.family) {
                     families.extend(object.needs);

@@ -84,7 +84,14 @@ fn obstacle(device: &DeviceRun<'_>, task: &Task, table: &Table) -> Option<Record
             let input = test.inputs.iter().find(failed).map(|name| unsound(name));
             let controls =
                 || test.controls.iter().filter(|name| !tries_despite(test, name, device));
-            let control = || controls().find_map(|control| behind(control));
+            // A test that only moves data stands alone on a device that runs commands, and whose
+            // control could not be tried for want of a kernel.
+            let stands_alone = test.checks_calls
+                && !test.needs.contains(&"program")
+                && not_made(&"event").is_none()
+                && not_made(&"kernel").is_some();
+            let control =
+                || controls().filter(|_| !stands_alone).find_map(|control| behind(control));
             input.or_else(|| test.needs.iter().find_map(not_made)).or_else(control)
         }
         _ => None,

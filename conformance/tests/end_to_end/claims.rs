@@ -32,14 +32,14 @@ const ROUNDS: &[&[Lie]] = &[
         ("graph_is_made", "GRAPH_RECORD_AND_REPLAY_SUPPORT_EXP set=1", "urGraphCreateExp"),
         ("program_specializes", "PROGRAM_SET_SPECIALIZATION_CONSTANTS set=1", "urProgramSetSpecializationConstants"),
         ("kernel_specializes", "KERNEL_SET_SPECIALIZATION_CONSTANTS set=1", "urKernelSetSpecializationConstants"),
-        ("command_buffer_signals", "COMMAND_BUFFER_EVENT_SUPPORT_EXP set=1", "urCommandBufferAppendKernelLaunchExp"),
+        ("command_buffer_signals", "COMMAND_BUFFER_EVENT_SUPPORT_EXP set=1", "urCommandBufferAppendKernelLaunchWithArgsExp"),
     ],
     &[
         ("host_usm_allocates", "USM_HOST_SUPPORT set=1", "urUSMHostAlloc"),
         ("device_usm_allocates", "USM_DEVICE_SUPPORT set=1", "urUSMDeviceAlloc"),
         ("shared_usm_allocates", "USM_SINGLE_SHARED_SUPPORT set=1", "urUSMSharedAlloc"),
         ("images_are_made", "IMAGE_SUPPORT set=1", "urMemImageCreate"),
-        ("queue_flags_are_accepted", "QUEUE_PROPERTIES set=3; QUEUE_ON_HOST_PROPERTIES set=3", "urQueueCreate"),
+        ("queue_flags_are_accepted", "QUEUE_PROPERTIES set=3; QUEUE_ON_HOST_PROPERTIES set=3", "urQueueCreate if=pProperties.flags==1"),
         ("command_buffer_finalizes", "COMMAND_BUFFER_SUPPORT_EXP set=1", "urCommandBufferCreateExp"),
         ("listed_partitions_split", "SUPPORTED_PARTITIONS set=0x1086", "urDevicePartition"),
     ],
@@ -107,14 +107,6 @@ fn a_false_quantity_fails() {
 
 /// Each is how a correct driver behaves on other hardware.
 #[rstest]
-#[case::no_kernel_is_named_unless_that_is_offered(
-    "COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP set=0xf;
-     urCommandBufferCreateExp made; urCommandBufferAppendKernelLaunchExp made;
-     urCommandBufferFinalizeExp code=SUCCESS; urCommandBufferReleaseExp code=SUCCESS;
-     urCommandBufferUpdateKernelLaunchExp if=pUpdateKernelLaunch.hNewKernel code=UNSUPPORTED_FEATURE;
-     urCommandBufferUpdateKernelLaunchExp code=SUCCESS",
-    "command_buffer_updates", &[]
-)]
 #[case::a_kernel_has_its_own_limit(
     "KERNEL_GROUP_INFO_WORK_GROUP_SIZE set=256;
      urEnqueueKernelLaunchWithArgsExp if=pLocalWorkSize[0]>256 code=INVALID_WORK_GROUP_SIZE",
@@ -152,8 +144,21 @@ fn a_correct_driver_has_no_error(
 fn an_adapter_need_have_no_pool_but_the_native_one() {
     let habit = "urUSMPoolCreateExp if=pPoolDesc.flags&USE_NATIVE_MEMORY_POOL_EXP==0 code=UNSUPPORTED_FEATURE";
     let tests = ["async_usm_allocates", "USM_POOL_INFO_USED_CURRENT_EXP"];
-    let run = Suite::wrapping(habit).run(&[&["--backend", "ur_level_zero"], &tests[..]].concat());
-    assert_eq!(tests.map(|test| run.exits(0).test(test).verdict()), ["pass"; 2]);
+    let run = Suite::wrapping(habit).run(
+        &[&["--backend", "ur_level_zero", "--known-failures", "builtin"], &tests[..]].concat(),
+    );
+    // The simulator takes every call of the claim, and then has no data to give back.
+    assert_eq!(tests.map(|test| run.exits(0).test(test).verdict()), ["blocked", "pass"]);
+}
+
+#[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn an_update_names_no_kernel_unless_that_is_offered() {
+    let habit = "COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP set=0xf
+        urCommandBufferUpdateKernelLaunchExp if=pUpdateKernelLaunch.hNewKernel code=UNSUPPORTED_FEATURE";
+    let suite = Suite::wrapping(habit).drivers(&["--intel-cpu", "--gpu", "none"]);
+    let run = suite.run(&["ur_opencl::0::claims::command_buffer_updates"]);
+    assert_eq!(run.exits(0).test("command_buffer_updates").verdict(), "pass");
 }
 
 #[test]
@@ -170,5 +175,7 @@ fn every_claim_has_its_false_yes_here() {
     let claims = claims.filter(|name| !crate::computing::covers(name));
     let lies = ROUNDS.iter().copied().flatten().map(|lie| lie.0);
     let tested: BTreeSet<&str> = lies.chain(BOASTS.iter().map(|boast| boast.0)).collect();
-    assert_eq!(claims.collect::<BTreeSet<_>>(), tested);
+    let untested =
+        claims.filter(|name| !tested.contains(name) && !crate::claimed_results::covers(name));
+    assert_eq!(Vec::from_iter(untested), [""; 0]);
 }

@@ -7,6 +7,7 @@ mod baseline;
 mod blocking;
 mod causes;
 mod checks;
+mod claimed_results;
 mod claims;
 mod computing;
 mod commands;

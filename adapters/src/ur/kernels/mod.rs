@@ -108,6 +108,11 @@ pub fn is_basic(kernel: &str) -> bool {
     module_of(kernel).is_some_and(|module| matches!(module.name, "basic" | "shaped"))
 }
 
+/// A valid SPIR-V module, whatever a device takes.
+pub fn smallest_spirv() -> &'static [u8] {
+    module_of("specialized").expect("it is generated").spirv[1]
+}
+
 /// The module of the fewest kernels that has `kernel`.
 fn module_of(kernel: &str) -> Option<&'static Module> {
     let having = MODULES.iter().filter(|module| module.kernels.contains(&kernel));

@@ -64,18 +64,6 @@ impl ObjectScope<'_> {
         self.checked(Call::on("urCommandBufferFinalizeExp", buffer)).map(drop)
     }
 
-    /// Appends `kernel`, which has no arguments, and gives the command's event.
-    pub fn append_signalling(
-        &self,
-        buffer: Handle,
-        kernel: Handle,
-        range: Range,
-    ) -> Result<Handle, Fault> {
-        let event = self.append_launch(buffer, kernel, range, "phEvent")?;
-        // SAFETY: the event is new.
-        Ok(unsafe { self.own(event, "urEventRelease") })
-    }
-
     /// Appends `kernel`, which has no arguments, and gives the command, by which it is updated.
     pub fn append_updatable(
         &self,
@@ -83,7 +71,19 @@ impl ObjectScope<'_> {
         kernel: Handle,
         range: Range,
     ) -> Result<Handle, Fault> {
-        let command = self.append_launch(buffer, kernel, range, "phCommand")?;
+        // SAFETY: a kernel with no arguments touches nothing, and UR refuses one that has some.
+        unsafe { self.append_command(buffer, self.append_call(kernel, range, &[])?) }
+    }
+
+    /// The same for any `append`, which lacks only its command buffer and its outputs.
+    ///
+    /// # Safety
+    ///
+    /// Its other arguments are valid.
+    pub unsafe fn append_command(&self, buffer: Handle, append: Call) -> Result<Handle, Fault> {
+        let function = append.function.clone();
+        let append = append.with("hCommandBuffer", buffer).with("pSyncPoint", OUT);
+        let command = self.checked(append.with("phCommand", OUT))?.handle(1, function)?;
         // Since 2025.2 a command belongs to its buffer, and there is no such function.
         let release = "urCommandBufferReleaseCommandExp";
         let undo = self.session.owes(release).then(|| Call::on(release, command));
@@ -93,16 +93,12 @@ impl ObjectScope<'_> {
         })
     }
 
-    fn append_launch(
-        &self,
-        buffer: Handle,
-        kernel: Handle,
-        range: Range,
-        output: &'static str,
-    ) -> Result<Handle, Fault> {
-        let append = self.append_call(kernel, range, &[])?.with("hCommandBuffer", buffer);
-        let function = append.function.clone();
-        self.checked(append.with("pSyncPoint", OUT).with(output, OUT))?.handle(1, function)
+    /// The call that submits a finalized command buffer, less its queue and events.
+    pub fn submit_call(&self, buffer: Handle) -> Call {
+        match self.session.table.function("urEnqueueCommandBufferExp") {
+            Some(_) => call!(urEnqueueCommandBufferExp { hCommandBuffer: buffer }),
+            None => call!(urCommandBufferEnqueueExp { hCommandBuffer: buffer }),
+        }
     }
 
     /// Updates a `command` of `buffer` by the members of `update`, which may name a new kernel.

@@ -1,10 +1,11 @@
 //! Claims about command buffers and graphs.
 
-use super::kernels::empty_kernel;
-use super::{DeviceTest, Stop, Trial, claim};
-use ur_conform_adapters::log::OUT;
-use ur_conform_adapters::ur::Range;
-use ur_conform_adapters::{call, record};
+use super::read_back::{Memory, STEPPED, stepped, stepping};
+use super::{DeviceTest, Stop, Trial, claim, kernel_claim};
+use crate::probe::device_tests::kernels::{KERNEL, KERNELS_RUN};
+use ur_conform_adapters::log::{Call, OUT};
+use ur_conform_adapters::ur::Arg;
+use ur_conform_adapters::{Handle, call};
 use ur_conform_expectations::constants::*;
 
 pub(super) const TESTS: &[DeviceTest] = &[
@@ -15,68 +16,116 @@ pub(super) const TESTS: &[DeviceTest] = &[
         &["context"],
         |trial| Ok(trial.finalize(trial.command_buffer(trial.claimed()?, false)?)?),
     ),
-    claim(
-        "command_buffer_updates",
-        "a launch in a command buffer changes as COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP allow",
-        &["COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP"],
-        &["context", "command_buffer", "program", "kernel"],
-        updates,
-    ),
+    DeviceTest {
+        controls: &[KERNELS_RUN, "command_buffer_finalizes"],
+        ..kernel_claim(
+            "command_buffer_launches",
+            "on a device with COMMAND_BUFFER_SUPPORT_EXP, an appended kernel runs once for each submission",
+            &["COMMAND_BUFFER_SUPPORT_EXP"],
+            |trial| {
+                let (buffer, data, append) = appending(trial)?;
+                // SAFETY: the kernel works on that data alone.
+                unsafe { trial.call(append) }?;
+                trial.finalize(buffer)?;
+                expect_steps(trial, data, 0)?;
+                (1..=2).try_for_each(|steps| submit(trial, buffer).and_then(|()| expect_steps(trial, data, steps)))
+            },
+        )
+    },
     claim(
         "command_buffer_signals",
-        "a device with COMMAND_BUFFER_EVENT_SUPPORT_EXP gives an event for an appended command",
+        "on a device with COMMAND_BUFFER_EVENT_SUPPORT_EXP, an appended kernel runs and signals its event",
         &["COMMAND_BUFFER_EVENT_SUPPORT_EXP"],
         &["context", "command_buffer", "program", "kernel"],
-        |trial| {
-            let (context, kernel) = (trial.claimed()?, empty_kernel(trial)?);
-            let buffer = trial.command_buffer(context, false)?;
-            trial.append_signalling(buffer, kernel, Range::one_group([1; 3]))?;
-            Ok(trial.finalize(buffer)?)
-        },
-    ),
+        signals,
+    )
+    .checking_results(),
     claim(
         "graph_is_made",
         "a device with GRAPH_RECORD_AND_REPLAY_SUPPORT_EXP makes a graph",
         &["GRAPH_RECORD_AND_REPLAY_SUPPORT_EXP"],
         &["context"],
-        |trial| {
-            let create = call!(urGraphCreateExp { hContext: trial.claimed()?, phGraph: OUT });
-            // SAFETY: the context is live.
-            unsafe { trial.make(create, "urGraphDestroyExp") }?;
-            Ok(())
-        },
+        |trial| graph(trial).map(drop),
     ),
+    DeviceTest {
+        controls: &[KERNELS_RUN, "graph_is_made"],
+        ..kernel_claim(
+            "graph_replays",
+            "on a device with GRAPH_RECORD_AND_REPLAY_SUPPORT_EXP, a captured kernel runs once for each replay",
+            &["GRAPH_RECORD_AND_REPLAY_SUPPORT_EXP"],
+            replays,
+        )
+    },
 ];
 
-fn updates(trial: &Trial<'_>) -> Result<(), Stop> {
-    // In 2025.0 one boolean stood for every kind of update.
-    let abilities = match trial.session.knows(trial.inputs[0]) {
-        true => trial.require(trial.inputs[0])? as u32,
-        false => trial.require("COMMAND_BUFFER_UPDATE_SUPPORT_EXP").map(|_| u32::MAX)?,
+/// Runs the commands of `buffer` to their end.
+pub(super) fn submit(trial: &Trial<'_>, buffer: Handle) -> Result<(), Stop> {
+    // SAFETY: whoever appended the commands vouched for them.
+    unsafe { trial.complete(trial.shared_queue()?, trial.submit_call(buffer)) }?;
+    Ok(())
+}
+
+/// A command buffer, a buffer of data, and the call that appends a step on that data.
+fn appending(trial: &Trial<'_>) -> Result<(Handle, Handle, Call), Stop> {
+    let (context, kernel) = (trial.claimed()?, trial.kernel_named("multiply_add")?);
+    let data = trial.buffer_with(&stepped(0))?;
+    let (buffer, (range, args)) =
+        (trial.command_buffer(context, false)?, stepping(Arg::Buffer(data)));
+    let append = trial.append_call(kernel, range, &args)?;
+    Ok((buffer, data, append.with("hCommandBuffer", buffer).with("pSyncPoint", OUT)))
+}
+
+fn expect_steps(trial: &Trial<'_>, data: Handle, steps: u32) -> Result<(), Stop> {
+    (trial.expect_memory(KERNEL, trial.read_back(data, 0, STEPPED)?, &stepped(steps)))
+        .map_err(|stop| stop.trying(format!("after {steps} submissions")))
+}
+
+fn signals(trial: &Trial<'_>) -> Result<(), Stop> {
+    let (buffer, data, append) = appending(trial)?;
+    let function = append.function.clone();
+    // SAFETY: the kernel works on that data alone, and the event is new.
+    let event = unsafe {
+        trial.own(trial.call(append.with("phEvent", OUT))?.handle(1, function)?, "urEventRelease")
     };
-    let [offset, global, local, swaps] = [
-        DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_GLOBAL_WORK_OFFSET,
-        DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_GLOBAL_WORK_SIZE,
-        DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_LOCAL_WORK_SIZE,
-        DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_KERNEL_HANDLE,
-    ]
-    .map(|flag| abilities & flag != 0);
-    let (context, kernel) = (trial.shared_context()?, empty_kernel(trial)?);
-    let buffer = trial.command_buffer(context, true)?;
-    let command = trial.append_updatable(buffer, kernel, Range::one_group([1; 3]))?;
     trial.finalize(buffer)?;
-    // A new global size resets the local one, and a new local size needs a global one.
-    let sizes = global && local;
-    // Naming any kernel, even the same one, is an update that needs its own flag.
-    let swaps = swaps && trial.session.knows(trial.inputs[0]);
-    let update = record! {
-        hNewKernel: swaps.then_some(kernel),
-        newWorkDim: 3,
-        pNewGlobalWorkOffset: offset.then_some([1, 0, 0]),
-        pNewGlobalWorkSize: sizes.then_some([2, 1, 1]),
-        pNewLocalWorkSize: sizes.then_some([1, 1, 1]),
+    submit(trial, buffer)?;
+    // SAFETY: the event is live, and its command was submitted.
+    unsafe { trial.call(call!(urEventWait { numEvents: 1, phEventWaitList: [event] })) }?;
+    expect_steps(trial, data, 1)
+}
+
+fn graph(trial: &Trial<'_>) -> Result<Handle, Stop> {
+    let create = call!(urGraphCreateExp { hContext: trial.claimed()?, phGraph: OUT });
+    // SAFETY: the context is live.
+    Ok(unsafe { trial.make(create, "urGraphDestroyExp") }?)
+}
+
+fn replays(trial: &Trial<'_>) -> Result<(), Stop> {
+    // Level Zero captures only from such a queue.
+    let queue = trial.queue(trial.claimed()?, QUEUE_FLAG_SUBMISSION_IMMEDIATE)?;
+    let kernel = trial.kernel_named("multiply_add")?;
+    let memory = Memory::new(trial, queue, trial.any_usm()?, STEPPED)?.put(&stepped(0))?;
+    let (graph, (range, args)) = (graph(trial)?, stepping(Arg::Pointer(memory.start)));
+    let launch = trial.launch_call(kernel, range, &args)?.with("hQueue", queue);
+    let instantiate = call!(urGraphInstantiateGraphExp { hGraph: graph, phExecGraph: OUT });
+    // SAFETY: the objects are live, the kernel works on that memory alone, and the capture is
+    // ended whatever becomes of the launch.
+    let executable = unsafe {
+        trial.call(call!(urQueueBeginCaptureIntoGraphExp { hQueue: queue, hGraph: graph }))?;
+        let launched = trial.call(launch);
+        launched
+            .and(trial.call(call!(urQueueEndGraphCaptureExp { hQueue: queue, phGraph: OUT })))?;
+        trial.make(instantiate, "urGraphExecutableGraphDestroyExp")?
     };
-    // SAFETY: each array has three sizes.
-    unsafe { trial.update_launch(buffer, command, update) }?;
+    for steps in 0..=2 {
+        if steps > 0 {
+            // SAFETY: as above.
+            unsafe { trial.call(call!(urEnqueueGraphExp { hQueue: queue, hGraph: executable })) }?;
+            trial.finish(queue)?;
+        }
+        memory
+            .expect(KERNEL, &stepped(steps))
+            .map_err(|stop| stop.trying(format!("after {steps} replays")))?;
+    }
     Ok(())
 }

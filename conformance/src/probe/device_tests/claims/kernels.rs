@@ -1,10 +1,16 @@
 //! Claims about programs and kernels.
 
-use super::{DeviceTest, Stop, Trial, claim};
-use ur_conform_adapters::log::{Call, Data};
-use ur_conform_adapters::ur::Range;
+use super::{DeviceTest, Stop, Trial, claim, kernel_claim};
+use crate::probe::device_tests::kernels::KERNEL;
+use crate::probe::stdout;
+use ur_conform_adapters::log::{self, Call, Data, Step};
 use ur_conform_adapters::ur::kernels::SPECIALIZATION_ID;
+use ur_conform_adapters::ur::objects::PROGRAM;
+use ur_conform_adapters::ur::{Arg, Range};
 use ur_conform_adapters::{Handle, Target, call, record};
+
+/// What a constant is set to, and what a kernel prints.
+const NUMBER: u32 = 3_141_592_653;
 
 pub(super) const TESTS: &[DeviceTest] = &[
     claim(
@@ -16,46 +22,106 @@ pub(super) const TESTS: &[DeviceTest] = &[
     ),
     claim(
         "program_specializes",
-        "a device with PROGRAM_SET_SPECIALIZATION_CONSTANTS sets a constant of a program",
+        "on a device with PROGRAM_SET_SPECIALIZATION_CONSTANTS, a kernel sees the constant that was set on its program",
         &["PROGRAM_SET_SPECIALIZATION_CONSTANTS"],
         &["context", "program"],
         |trial| {
             let context = trial.claimed()?;
             let program = trial.program(context, &trial.fixtures.code("specialized")?)?;
-            specialize(trial, call!(urProgramSetSpecializationConstants { hProgram: program }))
+            let set = call!(urProgramSetSpecializationConstants { hProgram: program });
+            // SAFETY: the program is live, and has the constant.
+            unsafe { trial.call(specializing(trial, set)) }?;
+            trial.build(context, program, "")?;
+            expect_specialized(trial, trial.kernel(program, "specialized")?)
         },
-    ),
+    )
+    .checking_results(),
     claim(
         "kernel_specializes",
-        "a device with KERNEL_SET_SPECIALIZATION_CONSTANTS sets a constant of a kernel",
+        "on a device with KERNEL_SET_SPECIALIZATION_CONSTANTS, a kernel sees the constant that was set on it",
         &["KERNEL_SET_SPECIALIZATION_CONSTANTS"],
         &["context", "program", "kernel"],
         |trial| {
             trial.claimed()?;
             let kernel = trial.kernel_named("specialized")?;
-            specialize(trial, call!(urKernelSetSpecializationConstants { hKernel: kernel }))
+            let set = call!(urKernelSetSpecializationConstants { hKernel: kernel });
+            // SAFETY: the kernel is live, and has the constant.
+            unsafe { trial.call(specializing(trial, set)) }?;
+            expect_specialized(trial, kernel)
         },
+    )
+    .checking_results(),
+    kernel_claim(
+        "required_work_group_runs",
+        "a kernel runs with the work-group that its KERNEL_GROUP_INFO_COMPILE_WORK_GROUP_SIZE gives",
+        &[],
+        required_work_group,
+    ),
+    kernel_claim(
+        "kernels_print",
+        "on a device with a PRINTF_BUFFER_SIZE, a kernel that prints runs to its end, and its text comes out",
+        &["PRINTF_BUFFER_SIZE"],
+        prints,
     ),
 ];
 
-fn specialize(trial: &Trial<'_>, call: Call) -> Result<(), Stop> {
+/// `set`, with the one constant that the kernel `specialized` has.
+pub(super) fn specializing(trial: &Trial<'_>, set: Call) -> Call {
     // UR may read a constant's value as late as the build.
-    let value = trial.host_with(&Data::words([42]));
-    let constant = record! { id: SPECIALIZATION_ID, size: 4, pValue: value };
-    // SAFETY: the object is live, and the list is of one constant.
-    unsafe { trial.call(call.with("count", 1).with("pSpecConstants", constant)) }?;
-    Ok(())
+    let value = trial.host_with(&Data::words([NUMBER]));
+    set.with("count", 1)
+        .with("pSpecConstants", record! { id: SPECIALIZATION_ID, size: 4, pValue: value })
 }
 
-/// The kernel that can be launched, from the one program that is built for the device.
-pub(super) fn empty_kernel(trial: &Trial<'_>) -> Result<Handle, Stop> {
-    trial.kernel_named("empty")
+fn expect_specialized(trial: &Trial<'_>, kernel: Handle) -> Result<(), Stop> {
+    // SAFETY: it writes one word.
+    unsafe { trial.expect_kernel(kernel, Range::one_group([1; 3]), &[], &Data::words([NUMBER])) }
+}
+
+fn required_work_group(trial: &Trial<'_>) -> Result<(), Stop> {
+    let kernel = trial.kernel(trial.fixtures.get(&PROGRAM)?, &trial.fixtures.shaped()?.name)?;
+    let query = "KERNEL_GROUP_INFO_COMPILE_WORK_GROUP_SIZE";
+    let sides = trial.session.numbers(Target([kernel.0, trial.device().0, 0]), query)?;
+    let Ok(sides @ [1..=64, 1..=64, 1..=64]) = <[u64; 3]>::try_from(sides) else {
+        return Err(Stop::unsupported(format!(
+            "{query} gives no work-group, which its own test judges"
+        )));
+    };
+    // The last word of local memory is written by the last item of the group that it was built for.
+    let (range, args) =
+        (Range::one_group(sides.map(|side| side as usize)), [255_u32; 2].map(Arg::from));
+    // SAFETY: it writes one word, whatever its group.
+    unsafe { trial.expect_kernel(kernel, range, &args, &Data::words([1])) }
+        .map_err(|stop| stop.trying(format!("{query} is {sides:?}")))
+}
+
+fn prints(trial: &Trial<'_>) -> Result<(), Stop> {
+    let line = format!("ur-conform: a kernel prints {NUMBER}\n");
+    trial.claimed()?;
+    let launch = || {
+        let (kernel, expected) =
+            (trial.kernel_named("print_between_writes")?, Data::words([NUMBER, NUMBER + 1]));
+        // SAFETY: it writes two words.
+        unsafe {
+            trial.expect_kernel(kernel, Range::one_group([1; 3]), &[NUMBER.into()], &expected)
+        }
+    };
+    let unread = |error| Stop::unsupported(format!("the standard output cannot be read: {error}"));
+    let (ran, has_printed) = stdout::prints(&line, launch).map_err(unread)?;
+    ran?;
+    if has_printed {
+        return Ok(());
+    }
+    log::record(|| Step::Unreproducible("it reads what the kernel printed".into()));
+    // OpenCL has the text come out when the queue is finished. UR does not say when, or where.
+    let detail = "the standard output lacked the text when the queue had finished";
+    Err(Stop::mismatch(KERNEL, "its text", "NOT_PRINTED").doubtful().trying(detail.into()))
 }
 
 fn largest_work_group(trial: &Trial<'_>) -> Result<(), Stop> {
     let most = trial.require("MAX_WORK_GROUP_SIZE")?;
     let sides = trial.session.numbers(trial.device(), "MAX_WORK_ITEM_SIZES")?;
-    let (context, kernel) = (trial.shared_context()?, empty_kernel(trial)?);
+    let (context, kernel) = (trial.shared_context()?, trial.kernel_named("empty")?);
     let query = "KERNEL_GROUP_INFO_WORK_GROUP_SIZE";
     let own = trial.session.number(Target([kernel.0, trial.device().0, 0]), query)?.unwrap_or(most);
     let (group, queue) = (fit(most.min(own), &sides), trial.queue(context, 0)?);

@@ -1,10 +1,11 @@
 //! Claims about memory: how much is free, and how it is mapped and shared.
 
+use super::read_back::Memory;
 use super::{DeviceTest, Stop, Trial, claim};
 use ur_conform_adapters::log::{Data, OUT, PAGE};
 use ur_conform_adapters::ur::objects::PEER;
-use ur_conform_adapters::ur::{Fault, Usm};
-use ur_conform_adapters::{Target, call};
+use ur_conform_adapters::ur::{Fault, Held, Usm};
+use ur_conform_adapters::{Handle, Target, call};
 use ur_conform_expectations::ResultCode;
 use ur_conform_expectations::constants::*;
 use ur_conform_expectations::objects::SMALL;
@@ -30,39 +31,20 @@ pub(super) const TESTS: &[DeviceTest] = &[
     ),
     claim(
         "virtual_memory_maps",
-        "a device with VIRTUAL_MEMORY_SUPPORT maps physical memory to a reserved range",
+        "a device with VIRTUAL_MEMORY_SUPPORT maps physical memory to a reserved range, which keeps what is copied to it",
         &["VIRTUAL_MEMORY_SUPPORT"],
         &["context"],
-        |trial| {
-            let context = trial.claimed()?;
-            let size = trial.page(context)?;
-            trial.mapping(context, trial.physical_memory(context, size)?, size)?;
-            Ok(())
-        },
-    ),
+        virtual_memory_maps,
+    )
+    .checking_results(),
     claim(
         "host_memory_registers",
-        "a device with USM_HOST_ALLOC_REGISTER_SUPPORT_EXP registers a page of the host's memory",
+        "a device with USM_HOST_ALLOC_REGISTER_SUPPORT_EXP registers a page of the host's memory, which copies can use",
         &["USM_HOST_ALLOC_REGISTER_SUPPORT_EXP"],
         &["context"],
-        |trial| {
-            let context = trial.claimed()?;
-            let page = trial.host_with(&Data::filled(1, PAGE));
-            // SAFETY: the page lives until it is unregistered.
-            unsafe {
-                trial.call(call!(urUSMHostAllocRegisterExp {
-                    hContext: context,
-                    pHostMem: page,
-                    size: PAGE
-                }))?;
-                trial.call(call!(urUSMHostAllocUnregisterExp {
-                    hContext: context,
-                    pHostMem: page
-                }))?;
-            }
-            Ok(())
-        },
-    ),
+        host_memory_registers,
+    )
+    .checking_results(),
     claim(
         "memory_has_ipc_handle",
         "a device with IPC_MEMORY_SUPPORT_EXP gives a handle by which to share device USM",
@@ -88,7 +70,7 @@ pub(super) const TESTS: &[DeviceTest] = &[
     ),
     claim(
         "exportable_memory_allocates",
-        "a device with MEMORY_EXPORT_EXPORTABLE_DEVICE_MEM_EXP allocates memory for export",
+        "a device with MEMORY_EXPORT_EXPORTABLE_DEVICE_MEM_EXP allocates memory for export, which keeps what is copied to it",
         &["MEMORY_EXPORT_EXPORTABLE_DEVICE_MEM_EXP"],
         &["context"],
         |trial| {
@@ -117,39 +99,108 @@ pub(super) const TESTS: &[DeviceTest] = &[
                 hDevice: device,
                 pMem: memory
             });
-            // SAFETY: the memory is freed once.
-            unsafe { trial.call(free) }?;
-            Ok(())
+            // SAFETY: it is of this size, and is freed once.
+            unsafe {
+                trial.hold(memory, Held::DeviceMemory(PAGE), Some(free));
+                keeps_data(trial, context, memory, PAGE)
+            }
         },
-    ),
+    )
+    .checking_results(),
     claim(
         "peer_access_enables",
-        "a device that says it can access a peer's memory is given that access",
+        "a device that says it can access a peer's memory is given that access, and reads and writes that memory",
         &[],
         &["context"],
-        |trial| {
-            let (device, peer) = (trial.device(), trial.fixtures.get(&PEER)?);
-            let query = "EXP_PEER_INFO_UR_PEER_ACCESS_SUPPORT";
-            if trial.session.number(Target([device.0, peer.0, 0]), query)? != Some(1) {
-                return Err(Stop::unsupported(format!(
-                    "the device does not say that {query} is 1"
-                )));
-            }
-            // SAFETY: both devices are live.
-            unsafe {
-                trial.call(call!(urUsmP2PEnablePeerAccessExp {
-                    commandDevice: device,
-                    peerDevice: peer
-                }))?;
-                trial.call(call!(urUsmP2PDisablePeerAccessExp {
-                    commandDevice: device,
-                    peerDevice: peer
-                }))?;
-            }
-            Ok(())
-        },
-    ),
+        peer_access,
+    )
+    .checking_results(),
 ];
+
+/// Holds memory to keeping what is copied to it.
+///
+/// # Safety
+///
+/// The device may copy from and to `size` bytes at `start` in `context`.
+unsafe fn keeps_data(
+    trial: &Trial<'_>,
+    context: Handle,
+    start: Handle,
+    size: usize,
+) -> Result<(), Stop> {
+    let queue = trial.queue(context, 0)?;
+    // SAFETY: the caller's promise.
+    unsafe { Memory::at(trial, queue, start, size) }.expect_to_keep()
+}
+
+fn virtual_memory_maps(trial: &Trial<'_>) -> Result<(), Stop> {
+    let context = trial.claimed()?;
+    let page = trial.page(context)?;
+    let physical = trial.physical_memory(context, page)?;
+    let start = trial.mapping(context, physical, page)?;
+    // The end of the page, since a page may be large.
+    let (queue, data) = (trial.queue(context, 0)?, Data::noise(8, SMALL.min(page)));
+    // SAFETY: it is used only while its range is mapped.
+    let end = |start: Handle| unsafe {
+        Memory::at(trial, queue, Handle(start.0 + page - data.size()), data.size())
+    };
+    end(start).put(&data)?.expect("urEnqueueUSMMemcpy", &data)?;
+    // SAFETY: nothing uses the mapping any more. Its range stays reserved, so the next is another.
+    unsafe { trial.release_early(start) }?;
+    let moved = end(trial.mapping(context, physical, page)?).expect("urVirtualMemMap", &data);
+    // CUDA and Level Zero keep the data in the physical memory. UR does not say.
+    moved.map_err(|stop| {
+        stop.trying("the memory was unmapped, and mapped to another range".into()).doubtful()
+    })
+}
+
+fn host_memory_registers(trial: &Trial<'_>) -> Result<(), Stop> {
+    let (context, page) = (trial.claimed()?, trial.host_with(&Data::filled(1, PAGE)));
+    let unregister = call!(urUSMHostAllocUnregisterExp { hContext: context, pHostMem: page });
+    // SAFETY: the page lives until it is unregistered.
+    unsafe {
+        trial.call(call!(urUSMHostAllocRegisterExp {
+            hContext: context,
+            pHostMem: page,
+            size: PAGE
+        }))?;
+        trial.hold(page, Held::HostMemory(PAGE), Some(unregister));
+        keeps_data(trial, context, page, PAGE)
+    }
+}
+
+// It only copies, and only a little: the peer may be a device that the run has not selected.
+fn peer_access(trial: &Trial<'_>) -> Result<(), Stop> {
+    let (device, peer) = (trial.device(), trial.fixtures.get(&PEER)?);
+    let query = "EXP_PEER_INFO_UR_PEER_ACCESS_SUPPORT";
+    if trial.session.number(Target([device.0, peer.0, 0]), query)? != Some(1) {
+        return Err(Stop::unsupported(format!("the device does not say that {query} is 1")));
+    }
+    let disable = call!(urUsmP2PDisablePeerAccessExp { commandDevice: device, peerDevice: peer });
+    // SAFETY: both devices are live until access is disabled.
+    unsafe {
+        trial
+            .call(call!(urUsmP2PEnablePeerAccessExp { commandDevice: device, peerDevice: peer }))?;
+        trial.hold(peer, Held::Object("ur_device_handle_t".into()), Some(disable));
+    }
+    if !trial.nested(peer).has_usm(Usm::Device)? {
+        return Ok(());
+    }
+    let create =
+        call!(urContextCreate { DeviceCount: 2, phDevices: [device, peer], phContext: OUT });
+    // SAFETY: both devices are of one platform.
+    let (context, there) = (unsafe { trial.make(create, "urContextRelease") }?, trial.nested(peer));
+    let start = there.usm(context, Usm::Device, SMALL)?;
+    let queues = [trial.queue(context, 0)?, there.queue(context, 0)?];
+    // SAFETY: the memory is the peer's, and the device has access to it.
+    let [near, far] = queues.map(|queue| unsafe { Memory::at(trial, queue, start, SMALL) });
+    for (seed, writer, reader, what) in [(9, near, far, "wrote"), (10, far, near, "read")] {
+        let data = Data::noise(seed, SMALL);
+        let seen = writer.put(&data).and_then(|_| reader.expect("urEnqueueUSMMemcpy", &data));
+        seen.map_err(|stop| stop.trying(format!("the device {what} the peer's memory")))?;
+    }
+    Ok(())
+}
 
 // Another process may free memory just as the suite takes some, so a step that shows nothing
 // is followed by another. Nothing is freed between them, or the driver's cache would serve it.

@@ -1,21 +1,46 @@
 //! Claims about queues, events and what can be enqueued.
 
+use super::read_back::{each, expect_to_move_data};
 use super::{DeviceTest, Stop, Trial, claim};
 use ur_conform_adapters::log::{Argument, Call, Data, OUT};
 use ur_conform_adapters::ur::objects::{BUFFER, DEVICE_QUEUE_FLAGS};
+use ur_conform_adapters::ur::{Fault, Usm};
 use ur_conform_adapters::{Handle, Missing, call, record};
 use ur_conform_expectations::constants::*;
 
 const ON_DEVICE: u32 = QUEUE_FLAG_ON_DEVICE | QUEUE_FLAG_ON_DEVICE_DEFAULT;
+/// The two properties of a queue on the host, and then its hints, which a driver may ignore.
+const HOST_FLAGS: [(u32, &str); 8] = [
+    (QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE, "OUT_OF_ORDER_EXEC_MODE_ENABLE"),
+    (QUEUE_FLAG_PROFILING_ENABLE, "PROFILING_ENABLE"),
+    (QUEUE_FLAG_PRIORITY_LOW, "PRIORITY_LOW"),
+    (QUEUE_FLAG_PRIORITY_HIGH, "PRIORITY_HIGH"),
+    (QUEUE_FLAG_SUBMISSION_BATCHED, "SUBMISSION_BATCHED"),
+    (QUEUE_FLAG_SUBMISSION_IMMEDIATE, "SUBMISSION_IMMEDIATE"),
+    (QUEUE_FLAG_USE_DEFAULT_STREAM, "USE_DEFAULT_STREAM"),
+    (QUEUE_FLAG_SYNC_WITH_DEFAULT_STREAM, "SYNC_WITH_DEFAULT_STREAM"),
+];
 
 pub(super) const TESTS: &[DeviceTest] = &[
     claim(
         "queue_flags_are_accepted",
-        "a queue can be made with each flag in QUEUE_PROPERTIES and QUEUE_ON_HOST_PROPERTIES",
+        "a queue can be made with each flag in QUEUE_PROPERTIES and QUEUE_ON_HOST_PROPERTIES, and moves data",
         &["QUEUE_PROPERTIES", "QUEUE_ON_HOST_PROPERTIES"],
         &["context"],
         flags_are_accepted,
-    ),
+    )
+    .checking_results(),
+    DeviceTest {
+        on_sub_devices: false,
+        ..claim(
+            "unlisted_queue_flags",
+            "a queue with a flag that the device does not list is refused or moves data, and a property that works is listed",
+            &["QUEUE_PROPERTIES", "QUEUE_ON_HOST_PROPERTIES"],
+            &["context", "command_queue", "buffer", "event"],
+            unlisted_flags,
+        )
+        .checking_results()
+    },
     claim(
         "idle_queue_is_empty",
         "a queue that was given nothing to do says so, however often QUEUE_INFO_EMPTY is asked",
@@ -55,7 +80,7 @@ pub(super) const TESTS: &[DeviceTest] = &[
         &["TIMESTAMP_RECORDING_SUPPORT_EXP"],
         &["context", "command_queue"],
         |trial| {
-            let queue = trial.queue(trial.claimed()?, 0)?;
+            let queue = recording_queue(trial)?;
             // SAFETY: the queue is live.
             let event = unsafe { trial.complete(queue, call!(urEnqueueTimestampRecordingExp {})) }?;
             has_end_time(trial, event)
@@ -66,7 +91,7 @@ pub(super) const TESTS: &[DeviceTest] = &[
         "a device with REUSABLE_EVENTS_SUPPORT_EXP makes an event that belongs to no command",
         &["REUSABLE_EVENTS_SUPPORT_EXP"],
         &["context"],
-        |trial| reusable_event(trial, 0),
+        |trial| Ok(reusable_event(trial, trial.claimed()?, 0).map(drop)?),
     ),
     claim(
         "profiled_event_is_made",
@@ -76,21 +101,18 @@ pub(super) const TESTS: &[DeviceTest] = &[
         |trial| {
             // Only a reusable event can be asked to be profiled.
             trial.require(trial.inputs[1])?;
-            reusable_event(trial, EXP_EVENT_FLAG_ENABLE_PROFILING)
+            reusable_event(trial, trial.claimed()?, EXP_EVENT_FLAG_ENABLE_PROFILING)?;
+Ok(())
         },
     ),
     claim(
         "device_waits",
-        "a device with DEVICE_WAIT_SUPPORT_EXP can be waited for as a whole",
+        "on a device with DEVICE_WAIT_SUPPORT_EXP, a wait for the whole device ends after its commands",
         &["DEVICE_WAIT_SUPPORT_EXP"],
         &["context"],
-        |trial| {
-            trial.claimed()?;
-            // SAFETY: the device is live.
-            unsafe { trial.call(Call::on("urDeviceWaitExp", trial.device())) }?;
-            Ok(())
-        },
-    ),
+        device_waits,
+    )
+    .checking_results(),
     claim(
         "host_task_runs",
         "a device with ENQUEUE_HOST_TASK_SUPPORT_EXP calls a host function from a queue",
@@ -133,12 +155,77 @@ fn flags_are_accepted(trial: &Trial<'_>) -> Result<(), Stop> {
         return Err(Stop::unsupported("the device lists no flag for a queue on the host"));
     }
     let context = trial.shared_context()?;
-    for flag in (0..u32::BITS).map(|bit| 1 << bit).filter(|flag| listed & flag != 0) {
-        trial.queue(context, flag).map_err(|fault| {
-            Stop::from(fault).trying(format!("the flag was {flag:#x}, of the listed {listed:#x}"))
-        })?;
+    each(trial, (0..u32::BITS).map(|bit| 1 << bit).filter(|flag| listed & flag != 0), |flag| {
+        let tried =
+            |stop: Stop| stop.trying(format!("the flag was {flag:#x}, of the listed {listed:#x}"));
+        let queue = trial.queue(context, flag).map_err(|fault| tried(fault.into()))?;
+        expect_to_move_data(trial, queue).map_err(tried)
+    })
+}
+
+fn unlisted_flags(trial: &Trial<'_>) -> Result<(), Stop> {
+    let (listed, context) =
+        (trial.flags(trial.inputs[0])? | trial.flags(trial.inputs[1])?, trial.shared_context()?);
+    each(trial, HOST_FLAGS.into_iter().filter(|(flag, _)| listed & flag == 0), |(flag, name)| {
+        let tried = |stop: Stop| {
+            stop.trying(format!("the flag was {name}, which the device does not list"))
+        };
+        let queue = match trial.queue(context, flag) {
+            Err(Fault::Returned(..)) => return Ok(()),
+            made => made?,
+        };
+        if flag == QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE {
+            // Any order is right in such a queue, so one that is made works.
+            trial.note(
+                tried(trial.expect_refusal("urQueueCreate", Ok(queue), &[]).unwrap_err())
+                    .doubtful(),
+            );
+        }
+        expect_to_move_data(trial, queue).map_err(tried)?;
+        if flag == QUEUE_FLAG_PROFILING_ENABLE {
+            let event =
+                trial.write(queue, trial.fixtures.get(&BUFFER)?, &Data::filled(0x5a, 256))?;
+            if let Ok(Some(time @ 1..)) = trial.session.number(event, "PROFILING_INFO_COMMAND_END")
+            {
+                let function = "urEventGetProfilingInfo";
+                trial.note(
+                    tried(trial.expect_refusal(function, Ok(time), &[]).unwrap_err()).doubtful(),
+                );
+            }
+        }
+        Ok(())
+    })
+}
+
+fn device_waits(trial: &Trial<'_>) -> Result<(), Stop> {
+    let (context, function) = (trial.claimed()?, "urDeviceWaitExp");
+    // SAFETY: the device is live.
+    let wait = || unsafe { trial.call(Call::on(function, trial.device())) };
+    wait()?;
+    if !trial.has_usm(Usm::Host)? {
+        return Ok(());
     }
-    Ok(())
+    // It is long enough to be under way still, if the wait waits for nothing.
+    let (size, queue) = (8 << 20, trial.queue(context, 0)?);
+    let (memory, pattern) = (trial.usm(context, Usm::Host, size)?, &[0x5a; 4][..]);
+    let end = Handle(memory.0 + size - 64);
+    trial.store(end, &Data::filled(0, 64));
+    // SAFETY: the allocation is of this size, and the queue is finished before it is freed.
+    unsafe {
+        trial.call(call!(urEnqueueUSMFill {
+            hQueue: queue,
+            pMem: memory,
+            patternSize: 4,
+            pPattern: pattern,
+            size
+        }))?;
+        trial.call(Call::on("urQueueFlush", queue))?;
+    }
+    let seen = wait()
+        .map_err(Stop::from)
+        .and_then(|_| trial.expect_memory(function, end, &Data::filled(0x5a, 64)));
+    trial.finish(queue)?;
+    seen
 }
 
 // An adapter may put work of its own into a queue, such as a marker by which to find out whether
@@ -158,7 +245,14 @@ fn idle_queue_is_empty(trial: &Trial<'_>) -> Result<(), Stop> {
     Ok(())
 }
 
-/// The time itself is left to the rules, and to the tests of the `profiling` family.
+/// A queue for timestamps. An adapter may keep their events for reuse in the context, so it has
+/// a context of its own, and what they leave behind is never blamed on another test.
+pub(super) fn recording_queue(trial: &Trial<'_>) -> Result<Handle, Stop> {
+    trial.require(trial.inputs[0])?;
+    Ok(trial.queue(trial.context()?, 0)?)
+}
+
+/// The time itself is left to the rules, and to the tests of clocks.
 fn has_end_time(trial: &Trial<'_>, event: Handle) -> Result<(), Stop> {
     match trial.session.number(event, "PROFILING_INFO_COMMAND_END") {
         Ok(Some(_)) => Ok(()),
@@ -172,16 +266,19 @@ fn has_end_time(trial: &Trial<'_>, event: Handle) -> Result<(), Stop> {
     }
 }
 
-fn reusable_event(trial: &Trial<'_>, flags: u32) -> Result<(), Stop> {
+pub(super) fn reusable_event(
+    trial: &Trial<'_>,
+    context: Handle,
+    flags: u32,
+) -> Result<Handle, Fault> {
     let create = call!(urEventCreateExp {
-        hContext: trial.claimed()?,
+        hContext: context,
         hDevice: trial.device(),
         pEventDesc: record! { flags },
         phEvent: OUT
     });
     // SAFETY: the context is live.
-    unsafe { trial.make(create, "urEventRelease") }?;
-    Ok(())
+    unsafe { trial.make(create, "urEventRelease") }
 }
 
 /// The counter is kept for good, since a faulty driver may call back at any later time.
