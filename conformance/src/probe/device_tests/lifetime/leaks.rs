@@ -123,8 +123,8 @@ fn queues(trial: &Trial<'_>) -> Result<(), Stop> {
 fn events(trial: &Trial<'_>) -> Result<(), Stop> {
     let [queue, buffer, source] = means(trial)?;
     let write = call!(urEnqueueMemBufferWrite { hBuffer: buffer, size: 64, pSrc: source });
-    // SAFETY: the buffer and the source are larger than that.
     repeat(trial, "urEventRelease", MANY, |scope| {
+        // SAFETY: the buffer and the source are larger than that.
         Ok(unsafe { scope.complete(queue, write.clone()) }.map(drop)?)
     })
 }
@@ -203,8 +203,8 @@ fn kernels(trial: &Trial<'_>) -> Result<(), Stop> {
 fn launches(trial: &Trial<'_>) -> Result<(), Stop> {
     let (queue, kernel) = (trial.queue(trial.shared_context()?, 0)?, trial.kernel_named("empty")?);
     let launch = trial.launch_call(kernel, Range::one_group([1; 3]), &[])?;
-    // SAFETY: the kernel has no arguments.
     repeat(trial, "urEventRelease", MANY, |scope| {
+        // SAFETY: the kernel has no arguments.
         Ok(unsafe { scope.complete(queue, launch.clone()) }.map(drop)?)
     })
 }
