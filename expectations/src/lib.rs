@@ -11,6 +11,10 @@
 //! assert_eq!((query.family, query.ty.size()), ("memory", Some(8)));
 //! ```
 
+// Each crate that needs Linux depends on this one, so the build stops before it reaches them.
+#[cfg(not(target_os = "linux"))]
+compile_error!("ur-conform runs only on Linux, so it cannot be built for this system");
+
 pub mod commands;
 pub mod driver;
 pub mod family;
