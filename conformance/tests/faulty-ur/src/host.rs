@@ -97,20 +97,21 @@ impl Host {
     fn answer(&self, query: &Query, handle: usize) -> Reply {
         let (parts, is_sub) = (self.parts(handle) as u64, !handle.is_multiple_of(FAMILY));
         let handle = handle as u64;
+        let number = |value| Ok(Numbers(&[value]).encoded(&query.ty));
         let answer = match query.name.as_str() {
             "UUID" => return Ok([*b"faultyur", handle.to_be_bytes()].concat()),
             "LOADER_CONFIG_INFO_REFERENCE_COUNT" | "ADAPTER_INFO_REFERENCE_COUNT" => {
-                Numbers(&[self.references(handle as usize).load(Relaxed)])
+                return number(self.references(handle as usize).load(Relaxed));
             }
             "PLATFORM" => Numbers(&[PLATFORM as u64]),
             "PLATFORM_INFO_ADAPTER" => Numbers(&[ADAPTER as u64]),
-            "PARENT_DEVICE" if is_sub => Numbers(&[handle - handle % FAMILY as u64]),
+            "PARENT_DEVICE" if is_sub => return number(handle - handle % FAMILY as u64),
             "PARTITION_TYPE" if is_sub => Numbers(&[BY_AFFINITY_DOMAIN, NUMA]),
             "SUPPORTED_PARTITIONS" if parts != 0 => Numbers(&[BY_AFFINITY_DOMAIN]),
-            "PARTITION_MAX_SUB_DEVICES" => Numbers(&[parts]),
+            "PARTITION_MAX_SUB_DEVICES" => return number(parts),
             "PARTITION_AFFINITY_DOMAIN" if parts != 0 => Named("NUMA NEXT_PARTITIONABLE"),
             "MAX_COMPUTE_UNITS" | "NUM_COMPUTE_UNITS" if parts != 0 => {
-                Numbers(&[imaginary::COMPUTE_UNITS * parts])
+                return number(imaginary::COMPUTE_UNITS * parts);
             }
             _ => return imaginary::answer(query),
         };
