@@ -1,5 +1,5 @@
 //! Changes each answer of a real device in turn, and counts the changes that the suite finds.
-//! `docs/rules.md` has the method and the figures.
+//! `docs/performance.md` has the method and the figures.
 //!
 //! `cargo bench --profile dev --bench mutation [-- OPTION... QUERY...]`
 

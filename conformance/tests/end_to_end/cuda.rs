@@ -1,4 +1,4 @@
-//! The `cuda` backend over a stand-in for NVIDIA's libraries. `docs/cuda.md` has the real GPU.
+//! The `cuda` backend over a stand-in for NVIDIA's libraries. `docs/tested.md` has the real GPU.
 
 use crate::support::{Outcome, Suite};
 use rstest::rstest;

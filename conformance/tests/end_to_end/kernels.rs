@@ -54,7 +54,7 @@ fn a_vendors_build_serves_a_device_that_takes_no_shipped_format() {
     let flags = [&["--known-failures", "builtin"], &tests[..]].concat();
     assert_eq!(suite.run(&flags).test("largest_arguments_arrive").verdict(), "unsupported");
 
-    // As docs/kernels.md has it.
+    // As docs/device-tests.md has it.
     let script = "clang-15 -cl-std=CL2.0 -target spir64 -O0 -c -emit-llvm -Xclang -no-opaque-pointers \
                   -Xclang -cl-ext=-cl_khr_fp16 \"$0\" -o kernels.bc && llvm-spirv-15 kernels.bc -o kernels.spv";
     let source = repository().join("adapters/kernels/all.cl");
