@@ -33,7 +33,8 @@ impl QueryCaller<'_> {
             .and_then(|bytes| Some(Handle(usize::from_ne_bytes(*bytes.first_chunk()?))));
         let mut step =
             QueryStep { input, sizeless: *sizeless, size, ..QueryStep::new(self.query, *target) };
-        if !self.query.ty.pointers(self.query.ty.stride()).is_empty() {
+        let (ty, stride) = (&self.query.ty, self.query.ty.stride());
+        if stride <= CAPACITY && !ty.pointers(stride).is_empty() {
             step.objects =
                 objects().into_iter().map(|(name, handle)| (name.into(), handle)).collect();
         }

@@ -47,6 +47,8 @@ impl Writer<'_> {
                     self.line(format!("memcpy({start}, {bytes}, {});", data.size()));
                 }
                 Step::Pause(time) => self.line(format!("usleep({});", time.as_micros())),
+                // Another finding of the test would end the program ahead of this one.
+                Step::Expect(_, false) if blamed(at).is_none() => {}
                 Step::Expect(expectation, _) => self.expectation(expectation),
                 Step::Unreproducible(why) => return Err(why.to_string()),
                 Step::Return(..) | Step::Query(_) | Step::Shared => {}

@@ -1,7 +1,7 @@
 //! Which of a test's records and calls show a finding.
 
 use crate::model::{Call, Ending, Finding, Observation, Record};
-use ur_conform_adapters::log::{self, QueryStep, Step};
+use ur_conform_adapters::log::{self, Expectation, QueryStep, Step};
 use ur_conform_expectations::{Check, Query, ResultCode, Table};
 
 /// One call of the query under test.
@@ -76,10 +76,17 @@ fn culprit(finding: &Finding, steps: &[Step], fatal: bool) -> Option<usize> {
     let failed = steps.iter().rposition(|step| matches!(step, Step::Return(name, result, _) if *name == finding.call && is_got(result)));
     let unmet = |step: &Step| matches!(step, Step::Expect(_, false));
     let returned = |step: &Step| matches!(step, Step::Return(name, ..) if *name == finding.call);
+    let is_memory = |step: &Step| matches!(step, Step::Expect(Expectation::Memory(..), _));
+    let is_about_data =
+        finding.got.parse::<u64>().is_err() && ResultCode::named(&finding.got).is_none();
     match failed {
         Some(at) if steps.get(at + 1).is_some_and(unmet) => Some(at + 1),
         Some(at) => Some(at),
-        None => steps.iter().position(unmet).or_else(|| steps.iter().rposition(returned)),
+        // A comparison of memory may have failed only since the device runs no command.
+        None => (steps.iter().position(|step| unmet(step) && is_memory(step) == is_about_data))
+            .or_else(|| steps.iter().rposition(returned).filter(|_| !is_about_data))
+            .or_else(|| steps.iter().position(unmet))
+            .or_else(|| steps.iter().rposition(returned)),
     }
 }
 
