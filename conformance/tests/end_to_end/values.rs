@@ -82,8 +82,12 @@ fn a_disagreement_shows_both_values_and_their_sources() {
         Suite::wrapping("GPU_EU_COUNT set=128").run(&["::GPU_EU_COUNT", "--device", LEVEL_ZERO]);
     run.exits(1).says("urDeviceGetInfo gives 128 over Level Zero; Level Zero gives 96 in ze");
 
-    let shims =
-        Suite::real(&[]).run(&["--backend", "level-zero,opencl", "::GLOBAL_MEM_CACHE_SIZE"]);
+    let shims = Suite::real(&[]).run(&[
+        "--backend",
+        "level-zero,opencl",
+        "--verbose",
+        "::GLOBAL_MEM_CACHE_SIZE",
+    ]);
     shims.exits(0).says(
         "Level Zero gives 1048576 in zeDeviceGetCacheProperties.cacheSize; \
          OpenCL gives 3932160 in clGetDeviceInfo(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE)",

@@ -62,9 +62,10 @@ fn on_the_faulty_library() {
     week(Suite::faulty(OLD));
 }
 
-/// With all the faults that UR really has, on the simulated GPU and PoCL.
+/// With the faults that UR's device queries really have, on the simulated GPU and PoCL. The tests
+/// that use the device stay out, because a wrong `COMPILER_AVAILABLE` fails some of them too.
 #[test]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
 fn on_real_ur() {
-    week(Suite::wrapping(OLD));
+    week(Suite::wrapping(OLD).env("UR_CONFORM_FAMILY", "device"));
 }

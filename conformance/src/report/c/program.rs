@@ -14,7 +14,7 @@ use ur_conform_expectations::{Check, Kind, ResultCode, Table};
 const SUPPORT: &str = include_str!("support.c");
 /// The variables that the statements about queries share, each with the text that shows its use.
 const LOCALS: [(&str, &str); 6] = [
-    ("buffer = ", "uint8_t *buffer;"),
+    ("buffer = ", "uint8_t *buffer __attribute__((unused));"),
     ("earlier = ", "uint8_t *earlier;"),
     ("asked = ", "ur_result_t asked __attribute__((unused));"),
     ("size = size_ret;", "size_t size __attribute__((unused));"),

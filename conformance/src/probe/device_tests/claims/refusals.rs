@@ -395,10 +395,10 @@ fn command_buffer_updates(trial: &Trial<'_>) -> Result<(), Stop> {
             _ => ("KERNEL_HANDLE", record! { hNewKernel: launch.kernel }),
         };
         let when = format!("an update needs {name} and the device lacks it");
-        // SAFETY: the command is never submitted.
         refused(
             trial,
             "urCommandBufferUpdateKernelLaunchExp",
+            // SAFETY: the command is never submitted.
             unsafe { launch.update(members) },
             UNSUPPORTED,
             &when,
