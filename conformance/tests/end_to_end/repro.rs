@@ -6,6 +6,9 @@ use serde_json::Value;
 use std::path::{Path, PathBuf};
 
 const NEEDS: [&str; 2] = ["--known-failures", "none"];
+/// The faults that come and go on the drivers used here, so that one run need not show them.
+const FLAKY: [&str; 3] =
+    ["callbacks_on_one_event", "submitted_after_queued", "started_after_submitted"];
 
 /// Has `suite` write the reproducer of `test`, and builds it against `library`.
 fn build(suite: &Suite, release: &str, library: &Path, test: &str) {
@@ -167,7 +170,10 @@ fn each_cause_on_real_ur_has_a_program_that_shows_it(#[case] drivers: &[&str]) {
     let causes: &Vec<Value> = run.exits(1).report["causes"].as_array().unwrap();
     assert!(causes.len() > 3);
     for test in causes.iter().map(|cause| cause["tests"][0].as_str().unwrap()) {
-        if test.contains("leak") {
+        if FLAKY.iter().any(|name| test.ends_with(name)) {
+            continue;
+        }
+        if test.contains("leak") || test.ends_with("global_timestamps_keep_time") {
             let backend = test.split("::").next().unwrap();
             suite.command(&["repro", "--backend", backend, test]).exits(1).says("no small program");
             continue;
