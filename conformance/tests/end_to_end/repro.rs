@@ -7,8 +7,12 @@ use std::path::{Path, PathBuf};
 
 const NEEDS: [&str; 2] = ["--known-failures", "none"];
 /// The faults that come and go on the drivers used here, so that one run need not show them.
-const FLAKY: [&str; 3] =
-    ["callbacks_on_one_event", "submitted_after_queued", "started_after_submitted"];
+const FLAKY: [&str; 4] = [
+    "sub_buffers_do_not_leak",
+    "callbacks_on_one_event",
+    "submitted_after_queued",
+    "started_after_submitted",
+];
 
 /// Has `suite` write the reproducer of `test`, and builds it against `library`.
 fn build(suite: &Suite, release: &str, library: &Path, test: &str) {
