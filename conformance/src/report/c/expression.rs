@@ -1,6 +1,7 @@
 //! Calls and their arguments as C expressions.
 
-use super::variables::{Variables, stem};
+use super::variables::{Local, Variables, stem};
+use std::collections::BTreeSet;
 use ur_conform_adapters::Handle;
 use ur_conform_adapters::log::{Argument, Call, Record};
 use ur_conform_expectations::{Getter, Kind, ResultCode, Table, Type};
@@ -14,6 +15,8 @@ pub(super) struct Writer<'a> {
     /// The statements so far.
     pub lines: Vec<String>,
     pub variables: Variables,
+    /// The shared variables that they use.
+    pub locals: BTreeSet<Local>,
     /// Constant data, each with its definition.
     pub statics: Vec<(String, String)>,
     /// The declarations that the expressions since the last statement need before them.
@@ -43,6 +46,7 @@ impl<'a> Writer<'a> {
             table,
             lines,
             variables,
+            locals: BTreeSet::new(),
             statics,
             declarations,
             outputs,

@@ -12,15 +12,6 @@ use ur_conform_expectations::{Check, Kind, ResultCode, Table};
 
 /// The functions that programs share, each under a line with the text that shows its use.
 const SUPPORT: &str = include_str!("support.c");
-/// The variables that the statements about queries share, each with the text that shows its use.
-const LOCALS: [(&str, &str); 6] = [
-    ("buffer = ", "uint8_t *buffer __attribute__((unused));"),
-    ("earlier = ", "uint8_t *earlier;"),
-    ("asked = ", "ur_result_t asked __attribute__((unused));"),
-    ("size = size_ret;", "size_t size __attribute__((unused));"),
-    ("&size_ret", "size_t size_ret = 0;"),
-    ("unchanged = ", "bool unchanged;"),
-];
 
 /// All that a program is written from.
 pub(crate) struct Reproducer<'a> {
@@ -219,10 +210,7 @@ fn assemble(of: &Reproducer<'_>, writer: &Writer<'_>) -> String {
         .statics
         .iter()
         .map(|(name, rest)| format!("static _Alignas(8) uint8_t {name}{rest}\n\n"));
-    let locals = LOCALS.iter().filter(|(mark, _)| {
-        body.contains(mark) || mark.starts_with("size =") && body.contains("size = number_at")
-    });
-    let locals = locals.map(|(_, declaration)| format!("  {declaration}\n"));
+    let locals = writer.locals.iter().map(|local| format!("  {}\n", local.declaration()));
     // Exit handlers are a part of the library's shutdown, and of no other test.
     let end = if of.device.is_some() { "_Exit(0)" } else { "return 0" };
     format!(

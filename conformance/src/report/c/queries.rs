@@ -2,6 +2,7 @@
 
 use super::expression::Writer;
 use super::steps::Unshown;
+use super::variables::Local;
 use super::witness::QueryCall;
 use crate::model::{Call, Finding};
 use std::cmp::Ordering;
@@ -22,6 +23,7 @@ impl Writer<'_> {
         rest.extend((!step.sizeless).then(|| self.verbatim(size)));
         rest.push(self.verbatim(if call.has_buffer() { buffer } else { "NULL" }));
         rest.push(self.verbatim(if call.has_size_pointer() { "&size_ret" } else { "NULL" }));
+        self.locals.extend(call.has_size_pointer().then_some(Local::SizeRet));
         let function = if step.sizeless { "urUSMPoolGetInfoExp" } else { step.getter.function() };
         let arity = self.table.parameters(function).map_or(0, <[_]>::len);
         self.call(&log::Call::of_getter(function, arity, target, rest))
@@ -123,6 +125,7 @@ impl Writer<'_> {
         {
             return self.order([first, second], finding);
         }
+        self.locals.insert(Local::Unchanged);
         self.line("unchanged = true;".into());
         for read in reads {
             let Some((seen, size)) = read.seen.filter(|seen| seen.succeeded()).zip(read.size())
@@ -192,6 +195,7 @@ impl Writer<'_> {
             return stated.to_string();
         }
         let text = self.getter(witness.step, Call::Size, "0", "NULL");
+        self.locals.extend([Local::Asked, Local::Size]);
         self.line(format!("asked = {text};"));
         self.line("size = size_ret;".into());
         match witness.size() {
@@ -202,6 +206,7 @@ impl Writer<'_> {
     }
 
     fn lend(&mut self, step: &QueryStep, size: &str, fill: &str) {
+        self.locals.insert(Local::Buffer);
         self.line(format!("buffer = guarded({size}, {fill});"));
         if let Some(pointer) = step.input {
             let pointer = self.handle(pointer, "void *");
@@ -211,6 +216,7 @@ impl Writer<'_> {
 
     /// Reads again into a buffer of another fill, and keeps the first one as `earlier`.
     fn again(&mut self, witness: &QueryCall<'_>, size: &str, fill: u8) {
+        self.locals.insert(Local::Earlier);
         self.line("earlier = buffer;".into());
         self.lend(witness.step, &witness.lent().to_string(), &format!("{fill:#x}"));
         let text = self.getter(witness.step, Call::Read, size, "buffer");
@@ -254,6 +260,7 @@ impl Writer<'_> {
             );
             self.line(format!("{text};"));
         }
+        self.locals.insert(Local::Asked);
         self.line("asked = result;".into());
         self.again(witness, size, witness.call.fill());
         self.expect("result == asked", "the same result twice", "name_of(result)");
@@ -283,6 +290,7 @@ impl Writer<'_> {
     fn counted(&mut self, witness: &QueryCall<'_>, finding: &Finding) -> Result<(), Unshown> {
         let changes = |step: &Step| matches!(step, Step::Call(call) if call.function.contains("Retain") || call.function.contains("Release"));
         let steps = &witness.record.steps;
+        self.locals.insert(Local::Size);
         self.lend(witness.step, "4", "0");
         let read = format!("MUST({});", self.getter(witness.step, Call::Read, "4", "buffer"));
         self.line(read.clone());

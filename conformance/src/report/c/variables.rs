@@ -3,6 +3,31 @@
 use std::collections::HashMap;
 use ur_conform_adapters::Handle;
 
+/// A variable that the statements about queries share.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Local {
+    Buffer,
+    Earlier,
+    Asked,
+    Size,
+    SizeRet,
+    Unchanged,
+}
+
+impl Local {
+    pub fn declaration(self) -> &'static str {
+        match self {
+            Self::Buffer => "uint8_t *buffer;",
+            Self::Earlier => "uint8_t *earlier;",
+            // Each read is preceded by the question for its size, whether or not its check needs that.
+            Self::Asked => "ur_result_t asked __attribute__((unused));",
+            Self::Size => "size_t size __attribute__((unused));",
+            Self::SizeRet => "size_t size_ret = 0;",
+            Self::Unchanged => "bool unchanged;",
+        }
+    }
+}
+
 /// Every variable so far. A later one hides an earlier, since drivers reuse what was released.
 #[derive(Default)]
 pub(super) struct Variables {
