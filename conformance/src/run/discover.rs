@@ -14,7 +14,7 @@ const IDENTITY: [&str; 6] =
 /// The root devices that a new worker must recognise, from the first on.
 const RECOGNISED: usize = 16;
 
-impl Runner<'_, '_> {
+impl Runner<'_, '_, '_> {
     /// Identifies the root devices, adds each one's sub-devices after it, and marks the selected.
     pub fn discover(&mut self) {
         let (table, selection) = (&self.plan.table, self.plan.selection);

@@ -14,7 +14,7 @@ use ur_conform_expectations::family::{self, Object};
 const THREAD_SAFE: [Getter; 5] =
     [Getter::LoaderConfig, Getter::Adapter, Getter::Platform, Getter::Device, Getter::Context];
 
-impl Runner<'_, '_> {
+impl Runner<'_, '_, '_> {
     /// Runs every task that the devices' tests need. The native API is asked only if there is
     /// something to `compare` it with.
     pub fn gather(&mut self, compare: bool) {

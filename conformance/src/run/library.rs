@@ -69,8 +69,8 @@ pub(super) fn run(
     };
 
     let tell = |notice: Notice<'_>, test: &dyn Fn() -> String| match notice {
-        Notice::Slow if setup.in_process => {}
-        Notice::Slow => progress.show(test),
+        Notice::Busy if setup.in_process => {}
+        Notice::Busy => progress.show(test),
         Notice::Printed(bytes) => setup.driver_log.iter().for_each(|log| log.add(&test(), bytes)),
     };
     let starting = |_: &Request, notice: Notice<'_>| tell(notice, &|| format!("{name}::{STARTUP}"));
@@ -96,7 +96,14 @@ pub(super) fn run(
     if setup.keeps_records {
         workers.keep_transcript();
     }
+    let mut judge = |mut devices: Vec<DeviceRun<'_>>| {
+        let mut results = judge::devices(&plan, &mut devices, layered);
+        trace::devices(&plan, &devices, &mut results, setup.keeps_records);
+        run.devices.extend(results);
+    };
+    let mut gathered = Vec::new();
     for (group, roots) in roots.chunks(GROUP).enumerate() {
+        judge(gathered);
         let new = |(device, root): (&Device, usize)| {
             DeviceRun::new(DeviceIndex { root, sub: None }, device.clone(), None)
         };
@@ -111,12 +118,10 @@ pub(super) fn run(
         if depth != Depth::List {
             runner.gather(layered || accompanied);
         }
-        let mut results = judge::devices(&plan, &mut runner.devices, layered);
-        trace::devices(&plan, &runner.devices, &mut results, setup.keeps_records);
-        run.devices.extend(results);
+        gathered = runner.devices;
     }
 
-    let shutdown = workers.shut_down()?;
+    let shutdown = workers.shut_down(|| judge(gathered))?;
     let startup =
         workers.mismatch.as_ref().map_or_else(|| judge::task(&started, STARTUP), judge::restart);
     run.add(

@@ -12,14 +12,14 @@ use ur_conform_expectations::family::Object;
 use ur_conform_expectations::{Getter, Table};
 
 /// Runs tasks on some of a library's devices.
-pub(super) struct Runner<'a, 'w> {
-    pub workers: &'a mut Workers<'w>,
+pub(super) struct Runner<'a, 'r, 'w> {
+    pub workers: &'r mut Workers<'w>,
     pub plan: &'a Plan<'a>,
     pub seed: u32,
     pub devices: Vec<DeviceRun<'a>>,
 }
 
-impl Runner<'_, '_> {
+impl Runner<'_, '_, '_> {
     /// Runs the tasks that `choose` gives for each device, which it is told the position of.
     pub fn run(&mut self, choose: impl Fn(usize, &DeviceRun<'_>) -> Vec<Task>) {
         let table = &self.plan.table;

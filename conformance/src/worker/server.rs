@@ -3,7 +3,7 @@
 use super::Library;
 use super::linux::{self, Error, Process, link::Link};
 use super::protocol::{FLAG, Message};
-use crate::model::{Listing, Reply, Request, Start};
+use crate::model::{Listing, Reply, Request, Start, Task};
 use crate::probe::Prober;
 use std::process::ExitCode;
 use std::sync::atomic::Ordering::Relaxed;
@@ -67,8 +67,14 @@ fn answer(libraries: &[Library], link: &Link) {
     link.finish(Reply::Started(Box::new(Ok(listing(&loaded, &roots, &preloaded)))));
 
     let mut prober = Prober::new(&loaded, roots, link);
+    let mut was_repeat = false;
     while let Some(Request::Perform(device, task)) = requests.next() {
-        linux::guard();
+        // A query that is asked again loads nothing new, and the guard costs more than it does.
+        let is_repeat = matches!(task, Task::Again(_));
+        if !(is_repeat && was_repeat) {
+            linux::guard();
+        }
+        was_repeat = is_repeat;
         link.finish(prober.perform(device, task).unwrap_or_else(Reply::Missing));
     }
     linux::guard();
@@ -130,7 +136,7 @@ fn listing(loaded: &Loaded, roots: &[Listed], preloaded: &Preloaded) -> Listing 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Call, DeviceIndex, Observation, Task};
+    use crate::model::{Call, DeviceIndex, Observation};
     use crate::probe::CallLog;
     use std::ffi::c_void;
     use std::sync::Mutex;

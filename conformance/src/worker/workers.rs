@@ -19,8 +19,8 @@ const INTERRUPTED: &str = "the run was interrupted";
 
 /// What the workers tell of a request as it goes.
 pub(crate) enum Notice<'a> {
-    /// The worker has been at it for a while.
-    Slow,
+    /// The worker has been given it, or is still at it.
+    Busy,
     Printed(&'a [u8]),
 }
 
@@ -121,9 +121,12 @@ impl<'a> Workers<'a> {
         self.process = None;
     }
 
-    /// Has the driver shut down. There is no record if no worker is left, or the run is interrupted.
-    pub fn shut_down(&mut self) -> Result<Option<Record>, Error> {
-        let mut record = self.exchange(&[Request::Shutdown]).pop();
+    /// Has the driver shut down, and does `meanwhile` as it does so. There is no record if no worker
+    /// is left, or the run is interrupted.
+    pub fn shut_down(&mut self, meanwhile: impl FnOnce()) -> Result<Option<Record>, Error> {
+        let before = self.send(&[Request::Shutdown]);
+        meanwhile();
+        let mut record = self.collect(&[Request::Shutdown], before).pop();
         // The driver's exit handlers run after the reply, and are a part of its shutdown.
         if let Some(mut process) = self.process.take() {
             match (
@@ -198,10 +201,24 @@ impl<'a> Workers<'a> {
 
     /// Has the present worker carry out `requests`, as far as it gets. A death is the last record.
     fn exchange(&mut self, requests: &[Request]) -> Vec<Record> {
+        let before = self.send(requests);
+        self.collect(requests, before)
+    }
+
+    /// Hands `requests` to the present worker, and gives the number of tasks that it had finished.
+    fn send(&mut self, requests: &[Request]) -> usize {
+        let limit = self.limit(&requests[0]);
+        let Some(process) = &mut self.process else { return 0 };
+        (self.watcher)(&requests[0], Notice::Busy);
+        let before = process.finished();
+        process.send(requests, limit);
+        before
+    }
+
+    /// The records of `requests`, which were sent when the worker had finished `before` tasks.
+    fn collect(&mut self, requests: &[Request], before: usize) -> Vec<Record> {
         let mut records = Vec::with_capacity(requests.len());
         let Some(mut process) = self.process.take() else { return records };
-        let before = process.finished();
-        process.send(requests, self.limit(&requests[0]));
         let in_flight = |finished: usize| requests.get(finished.wrapping_sub(before));
         for request in requests {
             let Some(mut record) = self.receive(&mut process, request, &in_flight) else {
@@ -248,7 +265,7 @@ impl<'a> Workers<'a> {
                 Event::Silence if interruption().is_some() => process.kill(),
                 Event::Silence => in_flight(process.finished())
                     .into_iter()
-                    .for_each(|slow| (self.watcher)(slow, Notice::Slow)),
+                    .for_each(|slow| (self.watcher)(slow, Notice::Busy)),
                 Event::Death(death) => {
                     if let Some(resource) = process.lacked() {
                         self.fail(Error::Exhausted(resource));
