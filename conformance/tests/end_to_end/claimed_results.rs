@@ -74,6 +74,7 @@ const ROUNDS: &[&[Fault]] = &[
         ("bindless_images_allocate", "urBindlessImagesImageCopyExp pCopyRegion.copyExtent.height:=1", WRONG),
         ("queue_flags_are_accepted", "urEnqueueMemBufferWrite if=size==1024 size:=size/2", WRONG),
         ("unlisted_queue_flags", "", WRONG),
+        ("queues_take_blocking_calls", "urEnqueueMemBufferRead if=blockingRead if=size==512 size:=size/2", WRONG),
         ("device_waits", "urEnqueueUSMFill if=size>4096 size:=size/2", WRONG),
         ("profiling_keeps_time", "PROFILING_INFO_COMMAND_START answer:=answer/1000", "claim TOO_SLOW"),
         ("timestamps_keep_time", "", "claim TOO_SLOW"),

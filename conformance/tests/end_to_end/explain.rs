@@ -51,6 +51,7 @@ fn a_query_lists_its_rules_and_each_kind_of_test_is_explained() {
         .exits(0)
         .says("severity  error")
         .says("reads     MAX_MEM_ALLOC_SIZE");
+    explain("CONTEXT_INFO_USM_FILL2D_SUPPORT").exits(0).says("tried by  usm_fills_in_2d");
     explain("create_kernel").exits(0).says("The object can be made");
     explain("host_usm_allocates").exits(0).says("family    claims");
 }

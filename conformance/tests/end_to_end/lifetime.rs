@@ -74,6 +74,8 @@ const ROUNDS: &[&[Catch]] = &[
         ("urProgramLink then $dead[phProgram[0]]:=1", &[("linked_program_runs", WRONG)]),
         ("urProgramCreateWithBinary then $dead[phProgram[0]]:=1", &[("program_reloads_from_its_binary", WRONG)]),
         ("PROGRAM_BUILD_INFO_LOG text=; PROGRAM_BUILD_INFO_STATUS set=1", &[("failed_build_has_a_log", "warning EMPTY_LOG")]),
+        ("TIMESTAMP_RECORDING_SUPPORT_EXP set=1; urEnqueueTimestampRecordingExp $stamped:=1 instead=urEnqueueEventsWait; urContextRelease $stamped:=0
+          urQueueCreate pProperties.flags:=pProperties.flags|PROFILING_ENABLE; urEnqueueMemBufferWrite if=$stamped skip", &[("timestamp_goes_with_its_queue", WRONG)]),
         ("urKernelSetExecInfo $dead[hKernel]:=1", &[("kernel_reaches_usm_indirectly", WRONG)]),
     ],
     // Each of these calls succeeds, and does nothing or nothing right.

@@ -63,7 +63,7 @@ fn on_the_faulty_library() {
 }
 
 /// With the faults that UR's device queries really have, on the simulated GPU and PoCL. The tests
-/// that use the device stay out, because a wrong `COMPILER_AVAILABLE` fails some of them too.
+/// that use the device stay out: some of their faults are races, and so differ from day to day.
 #[test]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
 fn on_real_ur() {

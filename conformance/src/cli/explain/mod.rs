@@ -99,7 +99,7 @@ fn device_test(test: &DeviceTest) -> Page {
     let mut page = Page::new(test.name);
     page.add("test", [test.statement]);
     page.add("family", [test.family]);
-    page.add("reads", test.inputs);
+    page.add("reads", test.queries());
     page.add("makes", test.needs);
     page.add("rests on", test.controls);
     page

@@ -27,6 +27,8 @@ pub(crate) struct DeviceTest {
     pub statement: &'static str,
     /// The canonical names of the device queries that it rests on. If one fails, it is blocked.
     pub inputs: &'static [&'static str],
+    /// The queries of other objects that it asks as it goes, and holds to what then happens.
+    pub tries: &'static [&'static str],
     /// The families of the objects that it uses. If one cannot be made, it is blocked.
     pub needs: &'static [&'static str],
     /// The tests that show that its means work at all. If one fails, it is blocked.
@@ -62,12 +64,28 @@ impl DeviceTest {
             family,
             statement,
             inputs,
+            tries: &[],
             needs,
             controls: &[],
             checks_calls: false,
             on_sub_devices: true,
             work: Work::Body(body),
         }
+    }
+
+    /// The same test, which asks these queries of its own objects.
+    const fn trying(self, tries: &'static [&'static str]) -> Self {
+        Self { tries, ..self }
+    }
+
+    /// The same test, whose calls are checked even on a device from which no result comes back.
+    const fn checking_results(self) -> Self {
+        Self { controls: &[kernels::KERNELS_RUN], checks_calls: true, ..self }
+    }
+
+    /// Every query that it reads.
+    pub fn queries(&self) -> impl Iterator<Item = &'static str> {
+        self.inputs.iter().chain(self.tries).copied()
     }
 
     /// Every test, each after its controls.
@@ -109,7 +127,7 @@ mod tests {
     fn tests_have_distinct_names_and_rest_on_real_queries_objects_and_earlier_tests() {
         let (table, mut names) = (Table::builtin(Release::LATEST), HashSet::new());
         for test in DeviceTest::all() {
-            for input in test.inputs {
+            for input in test.queries() {
                 assert!(table.find(input).is_some(), "{}: no query {input}", test.name);
             }
             for need in test.needs {

@@ -19,7 +19,8 @@ pub(super) const TESTS: &[DeviceTest] = &[
         &["MAX_WORK_GROUP_SIZE", "MAX_WORK_ITEM_SIZES"],
         &["context", "command_queue", "event", "program", "kernel"],
         largest_work_group,
-    ),
+    )
+    .trying(&["KERNEL_GROUP_INFO_WORK_GROUP_SIZE"]),
     claim(
         "program_specializes",
         "on a device with PROGRAM_SET_SPECIALIZATION_CONSTANTS, a kernel sees the constant that was set on its program",
@@ -56,7 +57,8 @@ pub(super) const TESTS: &[DeviceTest] = &[
         "a kernel runs with the work-group that its KERNEL_GROUP_INFO_COMPILE_WORK_GROUP_SIZE gives",
         &[],
         required_work_group,
-    ),
+    )
+    .trying(&["KERNEL_GROUP_INFO_COMPILE_WORK_GROUP_SIZE"]),
     kernel_claim(
         "kernels_print",
         "on a device with a PRINTF_BUFFER_SIZE, a kernel that prints runs to its end, and its text comes out",

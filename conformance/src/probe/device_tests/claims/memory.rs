@@ -114,6 +114,7 @@ pub(super) const TESTS: &[DeviceTest] = &[
         &["context"],
         peer_access,
     )
+    .trying(&["EXP_PEER_INFO_UR_PEER_ACCESS_SUPPORT"])
     .checking_results(),
 ];
 

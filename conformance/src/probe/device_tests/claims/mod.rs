@@ -64,10 +64,3 @@ const fn kernel_claim(
     let test = claim(name, statement, inputs, WITH_KERNELS, body);
     DeviceTest { controls: &[KERNELS_RUN], on_sub_devices: false, ..test }
 }
-
-impl DeviceTest {
-    /// A claim that reads its result back, and whose calls are checked even where none comes.
-    const fn checking_results(self) -> Self {
-        Self { controls: &[KERNELS_RUN], checks_calls: true, ..self }
-    }
-}

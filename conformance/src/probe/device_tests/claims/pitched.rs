@@ -9,6 +9,8 @@ use ur_conform_adapters::{Handle, call};
 /// The size of each allocation.
 const SIZE: usize = 2048;
 const HEIGHT: usize = 5;
+const FILL_SUPPORT: &str = "CONTEXT_INFO_USM_FILL2D_SUPPORT";
+const COPY_SUPPORT: &str = "CONTEXT_INFO_USM_MEMCPY2D_SUPPORT";
 
 /// Rows of one width: the first byte of the first, and the bytes from each to the next.
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +41,7 @@ pub(super) const TESTS: &[DeviceTest] = &[
         &["context", "command_queue", "usm_alloc"],
         fills,
     )
+    .trying(&[FILL_SUPPORT])
     .checking_results(),
     claim(
         "usm_copies_in_2d",
@@ -47,11 +50,12 @@ pub(super) const TESTS: &[DeviceTest] = &[
         &["context", "command_queue", "usm_alloc"],
         copies,
     )
+    .trying(&[COPY_SUPPORT])
     .checking_results(),
 ];
 
 fn fills(trial: &Trial<'_>) -> Result<(), Stop> {
-    let queue = queue_if(trial, "CONTEXT_INFO_USM_FILL2D_SUPPORT")?;
+    let queue = queue_if(trial, FILL_SUPPORT)?;
     each(trial, usm_kinds(trial)?, |kind| {
         let memory = Memory::new(trial, queue, kind, SIZE)?;
         each(trial, FILLS, |(size, width, to)| {
@@ -72,7 +76,7 @@ fn fills(trial: &Trial<'_>) -> Result<(), Stop> {
 }
 
 fn copies(trial: &Trial<'_>) -> Result<(), Stop> {
-    let queue = queue_if(trial, "CONTEXT_INFO_USM_MEMCPY2D_SUPPORT")?;
+    let queue = queue_if(trial, COPY_SUPPORT)?;
     let kinds = usm_kinds(trial)?;
     let mut all = Vec::from_iter(pairs(&kinds).map(|(from, to)| [Some(from), Some(to)]));
     all.extend(kinds.iter().flat_map(|kind| [[None, Some(*kind)], [Some(*kind), None]]));

@@ -41,6 +41,17 @@ pub(super) const TESTS: &[DeviceTest] = &[
         )
         .checking_results()
     },
+    DeviceTest {
+        on_sub_devices: false,
+        ..claim(
+            "queues_take_blocking_calls",
+            "a blocking write and read move data on a queue with any flag that the device accepts",
+            &[],
+            &["context", "command_queue", "buffer", "event"],
+            blocking_calls,
+        )
+        .checking_results()
+    },
     claim(
         "idle_queue_is_empty",
         "a queue that was given nothing to do says so, however often QUEUE_INFO_EMPTY is asked",
@@ -194,6 +205,32 @@ fn unlisted_flags(trial: &Trial<'_>) -> Result<(), Stop> {
             }
         }
         Ok(())
+    })
+}
+
+fn blocking_calls(trial: &Trial<'_>) -> Result<(), Stop> {
+    let (context, size) = (trial.shared_context()?, 512);
+    each(trial, [(0, "none")].into_iter().chain(HOST_FLAGS), |(flag, name)| {
+        let queue = match trial.queue(context, flag) {
+            Err(Fault::Returned(..)) if flag != 0 => return Ok(()),
+            made => made?,
+        };
+        let round_trip = || {
+            let (buffer, data) = (trial.buffer(context, size)?, Data::noise(flag.into(), size));
+            let (from, to) = (trial.host_with(&data), trial.host(size));
+            let write = call!(urEnqueueMemBufferWrite { blockingWrite: true, pSrc: from });
+            let read = call!(urEnqueueMemBufferRead { blockingRead: true, pDst: to });
+            let on_buffer =
+                |call: Call| call.with("hQueue", queue).with("hBuffer", buffer).with("size", size);
+            // SAFETY: each memory is of this size.
+            unsafe { trial.call(on_buffer(write)) }?;
+            // A blocking write need only be done with its source, and the queue may keep no order.
+            trial.finish(queue)?;
+            // SAFETY: as above.
+            unsafe { trial.call(on_buffer(read)) }?;
+            trial.expect_memory("urEnqueueMemBufferRead", to, &data)
+        };
+        round_trip().map_err(|stop| stop.trying(format!("the queue's flag was {name}")))
     })
 }
 

@@ -96,14 +96,7 @@ pub(super) const TESTS: &[DeviceTest] = &[
                 hProgram: trial.program(context, &code)?
             });
             // SAFETY: the program is live, and has the constant.
-            unsafe {
-                refuses(
-                    trial,
-                    super::kernels::specializing(trial, set),
-                    UNSUPPORTED,
-                    "its query is false",
-                )
-            }
+            unsafe { refuses_constant(trial, set) }
         },
     ),
     refusal(
@@ -119,14 +112,7 @@ pub(super) const TESTS: &[DeviceTest] = &[
                 hKernel: trial.kernel(program, "specialized")?
             });
             // SAFETY: the kernel is live, and has the constant.
-            unsafe {
-                refuses(
-                    trial,
-                    super::kernels::specializing(trial, set),
-                    UNSUPPORTED,
-                    "its query is false",
-                )
-            }
+            unsafe { refuses_constant(trial, set) }
         },
     ),
     refusal(
@@ -248,6 +234,15 @@ unsafe fn refuses(
     let function = call.function.clone();
     // SAFETY: the caller's promise.
     refused(trial, &function, unsafe { trial.call(call) }, codes, when)
+}
+
+/// # Safety
+///
+/// `set` names a live object that has the constant of the kernel `specialized`.
+unsafe fn refuses_constant(trial: &Trial<'_>, set: Call) -> Result<(), Stop> {
+    let set = super::kernels::specializing(trial, set);
+    // SAFETY: the caller's promise.
+    unsafe { refuses(trial, set, UNSUPPORTED, "its query is false") }
 }
 
 fn finished_event(trial: &Trial<'_>) -> Result<Handle, Stop> {

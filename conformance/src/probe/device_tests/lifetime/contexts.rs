@@ -19,9 +19,9 @@ pub(super) const TESTS: &[DeviceTest] = &[
     test("context_holds_a_parent_with_its_sub_devices", "a context of a device and its sub-devices serves each", WITH_BUFFER, |trial| serves_each(trial, &with_parts(trial)?))
         .asking(SPLITTING),
     test("two_devices_share_a_buffer", "each of a context's two devices sees what the other wrote to a buffer", WITH_BUFFER, |trial| shares(trial, &with_peer(trial)?))
-        .reading_back(),
+        .checking_results(),
     test("sub_devices_share_a_buffer", "a device and its sub-devices see what each other wrote to a buffer", WITH_BUFFER, |trial| shares(trial, &with_parts(trial)?))
-        .asking(SPLITTING).reading_back(),
+        .asking(SPLITTING).checking_results(),
     test("context_deleter_runs_once", "a context's deleter is called once, when the context ends", &["context"], deleter),
 ];
 

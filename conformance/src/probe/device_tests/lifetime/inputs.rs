@@ -14,19 +14,19 @@ use ur_conform_expectations::constants::*;
 #[rustfmt::skip]
 pub(super) const TESTS: &[DeviceTest] = &[
     test("buffer_fill_copies_its_pattern", "the pattern of a buffer's fill may be overwritten after the call", WITH_BUFFER, buffer_fill)
-        .reading_back(),
+        .checking_results(),
     test("usm_fill_copies_its_pattern", "the pattern of a fill of USM may be overwritten after the call", WITH_BUFFER, usm_fill)
-        .asking(&[Usm::Device.query(), Usm::Shared.query(), Usm::Host.query()]).reading_back(),
+        .asking(&[Usm::Device.query(), Usm::Shared.query(), Usm::Host.query()]).checking_results(),
     test("blocking_write_is_done_with_its_source", "the source of a blocking write may be overwritten after the call", WITH_BUFFER, blocking_write)
-        .reading_back(),
+        .checking_results(),
     test("new_buffer_copies_its_source", "the memory that a new buffer copies may be overwritten after the call", WITH_BUFFER, new_buffer)
-        .reading_back(),
+        .checking_results(),
     test("launch_copies_its_arguments", "a launch's values and sizes may be overwritten after the call", WITH_KERNELS, launch)
-        .reading_back(),
+        .checking_results(),
     test("command_copies_its_wait_list", "a wait list may be overwritten after the call", WITH_KERNELS, wait_list)
-        .reading_back(),
+        .checking_results(),
     test("program_copies_its_code", "the code of a program may be overwritten before it is built", WITH_KERNELS, code)
-        .reading_back(),
+        .checking_results(),
 ];
 
 /// Adapters pass short patterns by value, and have another way for long ones.

@@ -12,16 +12,16 @@ use ur_conform_expectations::constants::*;
 #[rustfmt::skip]
 pub(super) const TESTS: &[DeviceTest] = &[
     test("suggested_work_group_launches", "a kernel runs in the work-groups that are suggested for it", WITH_KERNELS, |trial| suggested(trial, false))
-        .reading_back(),
+        .checking_results(),
     test("work_group_suggested_with_arguments_launches", "a kernel runs in the work-groups that are suggested for it and its arguments", WITH_KERNELS, |trial| suggested(trial, true))
-        .reading_back(),
+        .checking_results(),
     test("kernel_reaches_usm_indirectly", "a kernel with USM_INDIRECT_ACCESS writes to USM that is not its argument", WITH_KERNELS, indirect)
-        .asking(&[Usm::Device.query(), Usm::Shared.query(), Usm::Host.query()]).reading_back(),
+        .asking(&[Usm::Device.query(), Usm::Shared.query(), Usm::Host.query()]).checking_results(),
     test("function_has_an_address", "a program gives the address of a function that it has, or says that it cannot", WITH_KERNELS, function_pointer),
     test("cooperative_group_count_launches", "a cooperative kernel runs in as many work-groups as are suggested for it", WITH_KERNELS, cooperative)
-        .asking(&["KERNEL_LAUNCH_CAPABILITIES"]).reading_back(),
+        .asking(&["KERNEL_LAUNCH_CAPABILITIES"]).checking_results(),
     test("global_variable_keeps_its_value", "on a device with GLOBAL_VARIABLE_SUPPORT, the host and a kernel share a program's variable", WITH_KERNELS, variable)
-        .asking(&["GLOBAL_VARIABLE_SUPPORT"]).reading_back(),
+        .asking(&["GLOBAL_VARIABLE_SUPPORT"]).checking_results(),
 ];
 
 fn suggested(trial: &Trial<'_>, with_arguments: bool) -> Result<(), Stop> {

@@ -13,7 +13,7 @@ pub(super) const TESTS: &[DeviceTest] = &[test(
     access,
 )
 .asking(&["VIRTUAL_MEMORY_SUPPORT"])
-.reading_back()];
+.checking_results()];
 
 fn access(trial: &Trial<'_>) -> Result<(), Stop> {
     const FUNCTION: &str = "urVirtualMemSetAccess";

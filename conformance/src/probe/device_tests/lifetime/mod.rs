@@ -53,9 +53,4 @@ impl DeviceTest {
     const fn running_commands(self) -> Self {
         Self { controls: &[KERNELS_RUN], ..self }
     }
-
-    /// The same test, whose calls are checked on such a device too, though its data cannot be.
-    const fn reading_back(self) -> Self {
-        Self { checks_calls: true, ..self.running_commands() }
-    }
 }

@@ -16,15 +16,15 @@ pub(super) const TESTS: &[DeviceTest] = &[
     test("platform_from_native_handle", "a platform's native handle gives that platform", &[], platform),
     DeviceTest { on_sub_devices: true, ..test("device_from_native_handle", "a device's native handle gives that device", &[], device) },
     test("context_from_native_handle", "a context's native handle gives a context that works", WITH_BUFFER, context),
-    test("queue_from_native_handle", "a queue's native handle gives a queue that works", WITH_BUFFER, queue).reading_back(),
+    test("queue_from_native_handle", "a queue's native handle gives a queue that works", WITH_BUFFER, queue).checking_results(),
     test("event_from_native_handle", "an event's native handle gives an event in the same state", WITH_BUFFER, event),
-    test("buffer_from_native_handle", "a buffer's native handle gives a buffer of the same contents", WITH_BUFFER, buffer).reading_back(),
+    test("buffer_from_native_handle", "a buffer's native handle gives a buffer of the same contents", WITH_BUFFER, buffer).checking_results(),
     test("image_from_native_handle", "an image's native handle gives an image of the same contents", &["context", "command_queue", "image_object"], image)
-        .asking(&["IMAGE_SUPPORT"]).reading_back(),
+        .asking(&["IMAGE_SUPPORT"]).checking_results(),
     test("sampler_from_native_handle", "a sampler's native handle gives a sampler of the same modes", &["context", "sampler"], sampler)
         .asking(&["IMAGE_SUPPORT"]),
-    test("program_from_native_handle", "a program's native handle gives a program of the same kernels", WITH_KERNELS, program).reading_back(),
-    test("kernel_from_native_handle", "a kernel's native handle gives a kernel that runs", WITH_KERNELS, kernel).reading_back(),
+    test("program_from_native_handle", "a program's native handle gives a program of the same kernels", WITH_KERNELS, program).checking_results(),
+    test("kernel_from_native_handle", "a kernel's native handle gives a kernel that runs", WITH_KERNELS, kernel).checking_results(),
     test("owned_native_handle_is_released", "an object that owns its native handle releases it", &["context"], |trial| ownership(trial, true)),
     test("borrowed_native_handle_is_kept", "an object that does not own its native handle neither retains nor releases it", &["context"], |trial| ownership(trial, false)),
 ];

@@ -13,8 +13,8 @@ use ur_conform_expectations::constants::*;
 #[rustfmt::skip]
 pub(super) const TESTS: &[DeviceTest] = &[
     test("linked_program_runs", "a device with LINKER_AVAILABLE compiles and links a program that runs", WITH_KERNELS, linked)
-        .asking(&["LINKER_AVAILABLE"]).reading_back(),
-    test("program_reloads_from_its_binary", "a program's own binary makes a program that runs", WITH_KERNELS, reloaded).reading_back(),
+        .asking(&["LINKER_AVAILABLE"]).checking_results(),
+    test("program_reloads_from_its_binary", "a program's own binary makes a program that runs", WITH_KERNELS, reloaded).checking_results(),
     test("failed_build_has_a_log", "a program that cannot be built says so, and says why", WITH_KERNELS, failed_build),
     test("failed_link_is_reported", "a program that cannot be linked says so", WITH_KERNELS, failed_link).asking(&["LINKER_AVAILABLE"]),
 ];

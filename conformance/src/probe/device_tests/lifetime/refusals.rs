@@ -32,7 +32,7 @@ pub(super) const TESTS: &[DeviceTest] = &[
     }).asking(&["PROGRAM_SET_SPECIALIZATION_CONSTANTS"]),
     test("invalid_il_is_refused", "text is no IL", WITH_KERNELS, |trial| invalid_code(trial, Format::Il, Code::INVALID_BINARY)),
     test("invalid_binary_is_refused", "text is no binary", WITH_KERNELS, |trial| invalid_code(trial, Format::Binary, Code::INVALID_NATIVE_BINARY)),
-    test("missing_argument_is_refused", "a kernel is launched only with all its arguments", WITH_KERNELS, missing_argument).reading_back(),
+    test("missing_argument_is_refused", "a kernel is launched only with all its arguments", WITH_KERNELS, missing_argument).checking_results(),
     test("command_buffer_finalizes_once", "a command buffer is finalized only once", &["context", "command_buffer"], finalized_twice)
         .asking(&["COMMAND_BUFFER_SUPPORT_EXP"]),
     test("unfinalized_command_buffer_is_not_updated", "a command buffer is updated only once it is finalized", WITH_KERNELS, unfinalized_update)

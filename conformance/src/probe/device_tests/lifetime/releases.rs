@@ -5,7 +5,7 @@
 
 use super::steps::*;
 use super::{DeviceTest, Stop, Trial, test};
-use crate::probe::device_tests::kernels::WITH_KERNELS;
+use crate::probe::device_tests::kernels::{KERNELS_RUN, WITH_KERNELS};
 use ur_conform_adapters::log::Data;
 use ur_conform_adapters::ur::{Arg, Usm};
 use ur_conform_adapters::{Handle, call};
@@ -15,16 +15,21 @@ use ur_conform_expectations::constants::*;
 pub(super) const TESTS: &[DeviceTest] = &[
     test("objects_release_in_any_order", "a queue, a buffer, its sub-buffer and an event are released in any order", WITH_BUFFER, any_order),
     test("event_outlives_its_queue", "an event stays complete, and can be waited for, once its queue is released", WITH_BUFFER, event_outlives_its_queue),
+    DeviceTest {
+        controls: &[KERNELS_RUN, "timestamps_are_recorded"],
+        ..test("timestamp_goes_with_its_queue", "a context stays usable once a recorded timestamp and its queue are released", WITH_BUFFER, released_timestamp)
+            .asking(&["TIMESTAMP_RECORDING_SUPPORT_EXP"]).checking_results()
+    },
     test("sub_buffer_outlives_its_parent", "a sub-buffer keeps its contents once its parent is released", WITH_BUFFER, sub_buffer_outlives_its_parent)
-        .reading_back(),
+        .checking_results(),
     test("kernel_outlives_its_program", "a kernel runs once its program is released", WITH_KERNELS, kernel_outlives_its_program)
-        .reading_back(),
+        .checking_results(),
     test("released_queue_finishes_its_commands", "a queue that is released still runs the commands that it was given", WITH_BUFFER, released_queue)
-        .reading_back(),
+        .checking_results(),
     test("released_event_keeps_its_order", "a command waits for an event that is released meanwhile", WITH_KERNELS, released_event)
-        .reading_back(),
+        .checking_results(),
     test("usm_free_waits_for_commands", "USM that is freed is not given out again while a kernel writes to it", WITH_KERNELS, usm_free)
-        .asking(&[Usm::Device.query(), Usm::Shared.query(), Usm::Host.query()]).reading_back(),
+        .asking(&[Usm::Device.query(), Usm::Shared.query(), Usm::Host.query()]).checking_results(),
 ];
 
 const OWN_COUNT: &str = "UR: an object is deleted only when its own reference count reaches zero";
@@ -75,6 +80,25 @@ fn event_outlives_its_queue(trial: &Trial<'_>) -> Result<(), Stop> {
         expect_answer(trial, "urQueueRelease", event, query, EVENT_STATUS_COMPLETE)
     };
     later().map_err(by(OWN_COUNT))
+}
+
+/// An adapter may keep a released event for a later command of its context.
+fn released_timestamp(trial: &Trial<'_>) -> Result<(), Stop> {
+    trial.require(trial.inputs[0])?;
+    let (context, data) = (trial.context()?, Data::noise(1, 64));
+    let (lasting, buffer) = (trial.queue(context, 0)?, trial.buffer(context, data.size())?);
+    // They are made first, so that none takes the place in memory of one that is gone.
+    let queues: Vec<Handle> = (0..8).map(|_| trial.queue(context, 0)).collect::<Result<_, _>>()?;
+    for queue in queues {
+        // SAFETY: the queue is live, and idle once its one command is complete.
+        unsafe {
+            trial
+                .release_early(trial.complete(queue, call!(urEnqueueTimestampRecordingExp {}))?)?;
+            trial.release_early(queue)?;
+        }
+        trial.write(lasting, buffer, &data)?;
+    }
+    expect_buffer(trial, "urEnqueueMemBufferWrite", [lasting, buffer], &data).map_err(by(OWN_COUNT))
 }
 
 fn sub_buffer_outlives_its_parent(trial: &Trial<'_>) -> Result<(), Stop> {

@@ -50,6 +50,7 @@ pub(super) const TESTS: &[DeviceTest] = &[
             through_group(trial, kernel, fit(most, sides))
         },
     )
+    .trying(&["KERNEL_GROUP_INFO_WORK_GROUP_SIZE"])
     .also_on_sub_devices(),
     limit(
         "longest_work_groups_compute",
@@ -65,7 +66,8 @@ pub(super) const TESTS: &[DeviceTest] = &[
         "a work-group past the device's or the kernel's limits is refused, or else runs whole",
         GROUP_LIMITS,
         too_large_a_group,
-    ),
+    )
+    .trying(&["KERNEL_GROUP_INFO_WORK_GROUP_SIZE"]),
     limit(
         "most_work_groups_run",
         "each dimension takes as many work-groups as MAX_WORK_GROUPS_3D allows, and refuses more",

@@ -27,6 +27,7 @@ pub(super) const TESTS: &[DeviceTest] = &[
             })
         },
     )
+    .trying(&[OF_KERNEL])
     .also_on_sub_devices(),
     limit(
         "local_arguments_do_not_overlap",
@@ -65,7 +66,8 @@ pub(super) const TESTS: &[DeviceTest] = &[
         "over OpenCL, a kernel's LOCAL_MEM_SIZE includes the local argument that it was given",
         INPUTS,
         counts_arguments,
-    ),
+    )
+    .trying(&[OF_KERNEL]),
 ];
 
 impl Trial<'_> {

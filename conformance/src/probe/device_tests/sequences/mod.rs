@@ -28,6 +28,7 @@ pub(super) static TESTS: LazyLock<Vec<DeviceTest>> = LazyLock::new(|| {
         family: test.family,
         statement: &test.statement,
         inputs: &[],
+        tries: &[],
         needs: &["context", "command_queue", "buffer", "event"],
         controls: match &test.control {
             Some(control) => vec![control.as_str()].leak(),
