@@ -7,6 +7,26 @@ use std::ops::Range;
 const VERDICTS: &[&str] = &["pass", "fail", "unsupported", "blocked"];
 /// What is tested where there are thousands of devices.
 const CROWD_FAMILY: &str = "atomic";
+/// A few tests of each family that uses the device. A seed runs those of one family.
+const USES: [&[&str]; 5] = [
+    &[
+        "claims::host_usm_allocates",
+        "claims::kernels_use_device_usm",
+        "claims::program_specializes",
+    ],
+    &["limits::largest_work_group_computes", "limits::sub_buffer_at_base_alignment_works"],
+    &["transfers::buffer_round_trip", "transfers::device_usm_fill", "transfers::buffer_map"],
+    &[
+        "ordering::in_order_queue",
+        "ordering::queues_in_threads",
+        "ordering::callback_when_complete",
+    ],
+    &[
+        "lifetime::objects_release_in_any_order",
+        "lifetime::queues_do_not_leak",
+        "lifetime::linked_program_runs",
+    ],
+];
 
 fn number(variable: &str, default: u64) -> u64 {
     std::env::var(variable).map_or(default, |text| text.parse().expect("a whole number"))
@@ -17,8 +37,13 @@ fn seeds() -> Range<u64> {
     first..first + number("STRESS_RUNS", 12)
 }
 
-/// `names` are the tests of one device in a clean run.
-fn assert_sound(run: &Outcome, names: &BTreeSet<&str>) {
+/// The names of the tests that `run` has for `device`.
+fn names<'a>(run: &'a Outcome, device: &str) -> BTreeSet<&'a str> {
+    run.tests().filter(|test| test["device"] == device).map(Test::name).collect()
+}
+
+/// `owed` gives the tests that a device has in a clean run.
+fn assert_sound<'a>(run: &Outcome, owed: impl Fn(&str) -> BTreeSet<&'a str>) {
     assert!(matches!(run.status.code(), Some(0 | 1 | 3)), "{run}");
     assert!(!run.stderr.contains("panicked at"), "{run}");
     assert_all_ended(run);
@@ -32,7 +57,8 @@ fn assert_sound(run: &Outcome, names: &BTreeSet<&str>) {
     }
     for device in run.devices() {
         // A step such as `concurrency` is a further test where it fails.
-        assert!(by_device[device].is_superset(names), "a test of {device} has no verdict");
+        let given = by_device.remove(device).unwrap_or_default();
+        assert!(given.is_superset(&owed(device)), "a test of {device} has no verdict");
     }
 
     let (fatal, risky) = (run.events("fatal"), run.events("risky"));
@@ -53,23 +79,15 @@ fn assert_sound(run: &Outcome, names: &BTreeSet<&str>) {
     }
 }
 
-#[test]
-fn a_hostile_driver_never_breaks_the_harness() {
-    let clean = ["device", CROWD_FAMILY].map(|family| Suite::faulty("").run(&["--family", family]));
-    let [all, few] = clean
-        .each_ref()
-        .map(|run| run.tests().filter(|test| !test["device"].is_null()).map(Test::name).collect());
+/// Holds the run of each seed to what `attempt` gives with it: a clean run, and the device of that
+/// whose tests each device must have, unless each has its own.
+fn stress<'a>(attempt: impl Fn(u64) -> (Outcome, &'a Outcome, Option<&'a str>)) {
     let mut counts: BTreeMap<String, usize> = BTreeMap::new();
     let mut broken = Vec::new();
     for seed in seeds() {
-        let (mut suite, mut names) =
-            (Suite::faulty("").env("FAULTY_UR_SEED", seed.to_string()), &all);
-        if seed % 49 == 48 {
-            suite = suite.env("FAULTY_UR_DEVICES", "2000").env("UR_CONFORM_FAMILY", CROWD_FAMILY);
-            names = &few;
-        }
-        let run = suite.run(&["--timeout", "0.5"]);
-        if std::panic::catch_unwind(|| assert_sound(&run, names)).is_err() {
+        let (run, clean, model) = attempt(seed);
+        let owed = |device: &str| names(clean, model.unwrap_or(device));
+        if std::panic::catch_unwind(|| assert_sound(&run, owed)).is_err() {
             broken.push(format!("seed {seed}: {:?}", run.events("scenario").first()));
         }
         let acts = run.events("fatal").into_iter().chain(run.events("risky")).map(String::from);
@@ -80,6 +98,34 @@ fn a_hostile_driver_never_breaks_the_harness() {
     }
     println!("runs with each event, of seeds {:?}: {counts:#?}", seeds());
     assert!(broken.is_empty(), "{}", broken.join("\n"));
+}
+
+#[test]
+fn a_hostile_driver_never_breaks_the_harness() {
+    let [all, few] =
+        ["device", CROWD_FAMILY].map(|family| Suite::faulty("").run(&["--family", family]));
+    stress(|seed| {
+        let (mut suite, mut clean) =
+            (Suite::faulty("").env("FAULTY_UR_SEED", seed.to_string()), &all);
+        if seed % 49 == 48 {
+            suite = suite.env("FAULTY_UR_DEVICES", "2000").env("UR_CONFORM_FAMILY", CROWD_FAMILY);
+            clean = &few;
+        }
+        (suite.run(&["--timeout", "0.5"]), clean, Some(clean.devices()[0]))
+    });
+}
+
+#[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn nor_does_one_that_turns_hostile_while_its_device_is_used() {
+    let pocl = || Suite::wrapping("").drivers(&["--pocl", "--gpu", "none"]);
+    let clean = USES.map(|tests| pocl().run(tests));
+    clean.iter().for_each(|run| _ = run.exits(0));
+    stress(|seed| {
+        let family = seed as usize % USES.len();
+        let suite = pocl().env("FAULTY_UR_SEED", seed.to_string()).env("UR_CONFORM_TIMEOUT", "1");
+        (suite.run(USES[family]), &clean[family], None)
+    });
 }
 
 #[test]

@@ -43,7 +43,11 @@ impl Driver {
         let real = variable("FAULTY_UR_WRAP").map(|path| Real::open(&path));
         let table = real.as_ref().map_or_else(chosen_table, Real::table);
         if let Some(seed) = variable("FAULTY_UR_SEED") {
-            (script, devices) = random::scenario(count(&seed) as u64, &table, chosen);
+            let seed = count(&seed) as u64;
+            match real {
+                Some(_) => script = random::faults_in_use(seed),
+                None => (script, devices) = random::scenario(seed, &table, chosen),
+            }
             journal::note(format!("scenario FAULTY_UR='{script}' FAULTY_UR_DEVICES={devices}"));
         }
 

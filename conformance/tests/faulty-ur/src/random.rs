@@ -14,6 +14,26 @@ const LIFE_CYCLE: &[&str] = &[
     "urAdapterRelease",
     "urLoaderTearDown",
 ];
+/// The calls by which a device is used.
+const USES: &[&str] = &[
+    "urContextCreate",
+    "urQueueCreate",
+    "urQueueFinish",
+    "urQueueFlush",
+    "urMemBufferCreate",
+    "urUSM*Alloc",
+    "urUSMFree",
+    "urProgramBuild",
+    "urKernelCreate",
+    "urEnqueue*",
+    "urEnqueueKernelLaunch*",
+    "urEnqueueMemBufferRead",
+    "urEventWait",
+    "urEventRelease",
+    "urMemRelease",
+    "urQueueRelease",
+    "urContextRelease",
+];
 /// The queries that are asked before any test, to tell a device from others.
 const IDENTITY: &[&str] = &["NAME", "UUID", "VENDOR_ID", "DRIVER_VERSION", "MAX_COMPUTE_UNITS"];
 const MISCHIEF: &[&str] = &[
@@ -90,6 +110,20 @@ pub fn scenario(seed: u64, table: &Table, devices: Option<String>) -> (String, S
     };
     let faults: Vec<String> = (0..1 + seed % 4).map(fault).collect();
     (faults.join("; "), devices.unwrap_or_else(|| drawn.into()))
+}
+
+/// The value of `FAULTY_UR` for `seed` on top of a real driver: mischief while a device is used.
+pub fn faults_in_use(seed: u64) -> String {
+    let mut random = Random(seed);
+    let fault = |number| {
+        let (function, mischief) = (random.pick(USES), random.pick(MISCHIEF));
+        let most = 1 << random.below(7);
+        let after = random.below(most);
+        // Once in a process, since a test makes thousands of such calls.
+        let (calls, start) = (format!("$calls[{number}]"), start(&mut random));
+        format!("{function} {calls}:={calls}+1; {function} if={calls}=={after} {mischief}{start}")
+    };
+    Vec::from_iter((0..1 + seed % 3).map(fault)).join("; ")
 }
 
 /// Half of the faults strike in one process only.
