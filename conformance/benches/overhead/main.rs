@@ -2,12 +2,13 @@
 //! the figures.
 //!
 //! ```text
-//! scripts/with-drivers cargo bench --bench overhead [-- ROUNDS]
+//! scripts/with-drivers cargo bench --bench overhead [-- PART... --rounds N]
 //! ```
 
 mod floor;
 mod measure;
 
+use clap::{Parser, ValueEnum};
 use measure::{Cost, alternate};
 use std::path::Path;
 use std::process::Command;
@@ -23,15 +24,51 @@ skip = true
 reason = 'segfaults'
 ";
 
+/// The families that use the device.
+const USES: [&str; 5] = ["claims", "limits", "transfers", "ordering", "lifetime"];
+/// Each of these turns off one driver's cache of compiled kernels.
+const COLD_CACHES: [(&str, &str); 3] =
+    [("POCL_KERNEL_CACHE", "0"), ("NEO_CACHE_PERSISTENT", "0"), ("CUDA_CACHE_DISABLE", "1")];
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    /// The device's queries, against starting the driver
+    Queries,
+    /// Each family that uses the device, and all of them
+    Families,
+    /// Backends alone and side by side
+    Backends,
+    /// Many devices and many exemptions
+    Growth,
+}
+
+#[derive(Parser)]
+struct Options {
+    /// What is measured
+    #[arg(default_values = ["queries", "families", "backends", "growth"])]
+    parts: Vec<Part>,
+    /// The rounds of the quickest commands. Slower ones get fewer
+    #[arg(long, default_value_t = 100)]
+    rounds: usize,
+    /// Cargo passes this.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
 fn main() {
-    if env::args().any(|argument| argument == "floor") {
+    // The floor must pay for nothing of ours, not even for parsing its flags.
+    if env::args().nth(1).is_some_and(|argument| argument == "floor") {
         return floor::run();
     }
-    let rounds = env::args().find_map(|argument| argument.parse().ok()).unwrap_or(100);
-    let folder = tempfile::tempdir().unwrap();
-    against_the_floor(rounds, folder.path());
-    side_by_side(rounds.div_ceil(4));
-    growth(rounds.div_ceil(10), folder.path());
+    let (Options { parts, rounds, .. }, folder) = (Options::parse(), tempfile::tempdir().unwrap());
+    for part in parts {
+        match part {
+            Part::Queries => against_the_floor(rounds, folder.path()),
+            Part::Families => families(rounds.div_ceil(40)),
+            Part::Backends => side_by_side(rounds.div_ceil(4)),
+            Part::Growth => growth(rounds.div_ceil(10), folder.path()),
+        }
+    }
 }
 
 fn suite(arguments: &str) -> Command {
@@ -63,13 +100,23 @@ fn against_the_floor(rounds: usize, folder: &Path) {
     for (name, command) in [
         ("one query, segfault skipped", skipping("::identity::VENDOR_ID")),
         ("--family device, segfault skipped", skipping("--family device")),
-        ("every family, nothing skipped", suite("--backend ur --known-failures builtin")),
     ] {
         let mut floor = Command::new(env::current_exe().unwrap());
         floor.arg("floor");
         let [floor, cost] = alternate(rounds, [floor, command]);
         row("start, list the devices, shut down", &floor, &floor);
         row(name, &cost, &floor);
+    }
+}
+
+fn families(rounds: usize) {
+    println!("UR with cold kernel caches, {rounds} rounds");
+    let selections = USES.map(|family| (family, format!(" --family {family}")));
+    for (name, selection) in selections.into_iter().chain([("every family", String::new())]) {
+        let mut command = suite(&format!("--backend ur --known-failures builtin{selection}"));
+        command.envs(COLD_CACHES);
+        let [cost] = alternate(rounds, [command]);
+        println!("  {name:<34}{:>8.1} s{:>8.1} MiB", cost.milliseconds() / 1e3, cost.memory);
     }
 }
 

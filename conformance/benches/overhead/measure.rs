@@ -1,6 +1,5 @@
 //! The time and the memory of whole commands.
 
-use std::collections::HashMap;
 use std::fs;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -9,7 +8,7 @@ use std::time::{Duration, Instant};
 pub struct Cost {
     /// The milliseconds of each round.
     times: Vec<f64>,
-    /// The peak resident MiB of each of its processes, added up.
+    /// The most MiB at one time: the peaks of the processes that lived together, added up.
     pub memory: f64,
 }
 
@@ -44,18 +43,17 @@ pub fn alternate<const N: usize>(rounds: usize, mut commands: [Command; N]) -> [
 /// Pages that two processes share count twice, which can only overstate the suite's cost.
 fn memory(command: &mut Command) -> f64 {
     let mut child = command.spawn().unwrap();
-    let mut peaks: HashMap<u32, u64> = HashMap::new();
+    let peak = |process: u32| {
+        let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+        line.trim().strip_suffix(" kB")?.parse::<u64>().ok()
+    };
+    let mut most = 0;
     while child.try_wait().unwrap().is_none() {
-        for process in family(child.id()) {
-            let status = fs::read_to_string(format!("/proc/{process}/status")).unwrap_or_default();
-            let peak = status.lines().find_map(|line| {
-                line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<u64>().ok()
-            });
-            peaks.extend(peak.map(|peak| (process, peak)));
-        }
+        most = most.max(family(child.id()).into_iter().filter_map(peak).sum());
         std::thread::sleep(Duration::from_micros(100));
     }
-    peaks.values().sum::<u64>() as f64 / 1024.0
+    most as f64 / 1024.0
 }
 
 fn family(process: u32) -> Vec<u32> {
