@@ -25,7 +25,7 @@ struct Options {
     #[arg(long)]
     device: Option<String>,
     /// The families whose tests run
-    #[arg(long, default_value = "device,claims")]
+    #[arg(long, default_value = "device,claims,limits")]
     family: String,
     /// Options for scripts/with-drivers, such as '--gpu pvc' or '--intel-cpu'
     #[arg(long, allow_hyphen_values = true)]
@@ -41,6 +41,15 @@ struct Options {
 /// Each change to one query of one device, and the worst finding that it brought.
 type Tally = Vec<(&'static str, Option<Severity>)>;
 
+/// A finding is known as an exemption knows it: by its test, its check and what it got.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Finding {
+    device: String,
+    test: String,
+    severity: Severity,
+    what: String,
+}
+
 fn main() {
     let options = Options::parse();
     let table = Table::builtin(Release::LATEST);
@@ -49,7 +58,7 @@ fn main() {
     }
     let simulated = options.drivers.is_none() && options.ur_library.is_none();
     let chosen = options.device.as_deref().or(simulated.then_some("Intel*Graphics*"));
-    let baseline = options.run("", chosen.as_slice());
+    let baseline = options.run("", chosen.as_slice(), &[]);
     assert!(!baseline.devices().is_empty(), "no device: {baseline}");
     let mut tallies: BTreeMap<&str, BTreeMap<usize, Tally>> = BTreeMap::new();
     for (position, query) in table.queries.iter().enumerate() {
@@ -64,11 +73,10 @@ fn main() {
             if devices.is_empty() {
                 continue;
             }
-            let mutant = options.run(&format!("{} {change}", query.name), &baseline.devices());
-            assert!(!mutant.report.is_null(), "{} {change}: {mutant}", query.name);
+            let found = options.new_findings(&format!("{} {change}", query.name), &baseline);
             for device in devices {
-                let new = &options.findings(&mutant, device) - &options.findings(&baseline, device);
-                let worst = new.into_iter().map(|(severity, _)| severity).max();
+                let own = found.iter().filter(|finding| finding.device == device);
+                let worst = own.map(|finding| finding.severity).max();
                 tallies
                     .entry(device)
                     .or_default()
@@ -85,7 +93,7 @@ fn main() {
 }
 
 impl Options {
-    fn run(&self, fault: &str, devices: &[&str]) -> Outcome {
+    fn run(&self, fault: &str, devices: &[&str], filters: &[&str]) -> Outcome {
         let mut suite = match &self.ur_library {
             Some(path) => (Suite::faulty(fault).env("FAULTY_UR_WRAP", path))
                 .env("LD_LIBRARY_PATH", std::env::var_os("LD_LIBRARY_PATH").unwrap_or_default()),
@@ -96,22 +104,38 @@ impl Options {
         }
         let mut arguments = vec!["--backend", &self.backend, "--family", &self.family];
         arguments.extend(devices.iter().flat_map(|device| ["--device", device]));
-        suite.run(&arguments)
+        let run = suite.run(&[&arguments, filters].concat());
+        assert!(!run.report.is_null(), "{fault}: {run}");
+        run
     }
 
-    /// A finding is known as an exemption knows it: by its test, its check and what it got.
-    fn findings(&self, run: &Outcome, device: &str) -> BTreeSet<(Severity, String)> {
+    /// The findings that `fault` adds to `baseline`. Each must come again when its test is run once
+    /// more, so that a race of the driver's own is not taken for a catch.
+    fn new_findings(&self, fault: &str, baseline: &Outcome) -> BTreeSet<Finding> {
+        let new = |filters: &[&str]| {
+            &self.findings(&self.run(fault, &baseline.devices(), filters))
+                - &self.findings(baseline)
+        };
+        let first = new(&[]);
+        if first.is_empty() {
+            return first;
+        }
+        let mut again = new(&Vec::from_iter(first.iter().map(|finding| finding.test.as_str())));
+        again.retain(|finding| first.iter().any(|earlier| earlier.test == finding.test));
+        again
+    }
+
+    fn findings(&self, run: &Outcome) -> BTreeSet<Finding> {
         let mut all = BTreeSet::new();
-        for test in run.tests().filter(|test| test["device"] == device) {
-            for found in
-                test.findings().filter(|it| !self.without_native || it["check"] != "native")
-            {
-                let severity = serde_json::from_value(found["severity"].clone()).unwrap();
-                all.insert((
-                    severity,
-                    format!("{} {} {}", test.id(), found["check"], found["got"]),
-                ));
-            }
+        for test in run.tests() {
+            let counted =
+                test.findings().filter(|it| !self.without_native || it["check"] != "native");
+            all.extend(counted.map(|found| Finding {
+                device: test["device"].as_str().unwrap_or_default().into(),
+                test: test.id().into(),
+                severity: serde_json::from_value(found["severity"].clone()).unwrap(),
+                what: format!("{} {}", found["check"], found["got"]),
+            }));
         }
         all
     }
