@@ -10,6 +10,7 @@ mod output;
 mod protocol;
 mod server;
 mod symbols;
+mod threads;
 mod transcript;
 mod workers;
 

@@ -12,7 +12,8 @@ pub(crate) const FLAG: &str = "--ur-conform-worker";
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Message {
     Saw(Observation),
-    Step(Step),
+    /// A step, and the thread that took it.
+    Step(i32, Step),
     Printed(serde_bytes::ByteBuf),
     Done(Reply),
 }

@@ -1,7 +1,7 @@
 //! The worker process: it loads one library and runs the tasks that it is sent.
 
 use super::Library;
-use super::linux::{self, Error, Process, link::Link};
+use super::linux::{self, Error, Process, callers, link::Link};
 use super::protocol::{FLAG, Message};
 use crate::model::{Listing, Reply, Request, Start, Task};
 use crate::probe::Prober;
@@ -47,7 +47,12 @@ fn answer(libraries: &[Library], link: &Link) {
         if matches!(step, log::Step::Call(_)) {
             linux::guard();
         }
-        linux::link::send(&Message::Step(step));
+        match step {
+            log::Step::Call(_) | log::Step::NativeCall(..) => callers::set_calling(true),
+            log::Step::Return(..) => callers::set_calling(false),
+            _ => {}
+        }
+        linux::link::send(&Message::Step(callers::this_thread(), step));
     });
     let mut requests = std::iter::from_fn(|| link.receive()).flatten();
     let Some(Request::Start(start)) = requests.next() else { return };

@@ -4,7 +4,7 @@ use super::budget::CrashBudget;
 use super::linux::{Error, Event, Process, interruption};
 use super::protocol::Message;
 use super::transcript::Transcript;
-use super::{output, symbols};
+use super::{output, symbols, threads};
 use crate::model::{Death, Ending, Record, Request, SanitizerReport, Start, Task};
 use std::ffi::OsString;
 use std::sync::Arc;
@@ -256,7 +256,7 @@ impl<'a> Workers<'a> {
         let ending = loop {
             match process.next(self.limit(request)) {
                 Event::Message(Message::Saw(observation)) => seen.push(observation),
-                Event::Message(Message::Step(step)) => steps.push(step),
+                Event::Message(Message::Step(thread, step)) => steps.push((thread, step)),
                 Event::Message(Message::Printed(bytes)) => printed = bytes.into_vec(),
                 Event::Message(Message::Done(reply)) => break Ending::Replied(reply),
                 // Whoever signals the harness may have signalled the worker too.
@@ -283,7 +283,7 @@ impl<'a> Workers<'a> {
         let backtrace = if died { symbols::frames(&process.trace()) } else { Vec::new() };
         Some(Record {
             seen,
-            steps,
+            steps: threads::untangle(steps),
             setup: Vec::new(),
             ending,
             output,

@@ -172,6 +172,20 @@ fn a_crash_is_shrunk_too() {
 
 #[test]
 #[ignore = "needs PoCL 7.1: run under scripts/with-drivers"]
+fn a_hang_on_one_of_several_threads_shows_its_call_and_its_stack() {
+    let one_thread = "urEnqueueMemBufferCopy if=$hung==0 $hung:=1 hang";
+    let run = run(one_thread, "ordering::queues_in_threads", &["--timeout", "8"]);
+    let finding = run.exits(1).test("queues_in_threads").findings().next().unwrap();
+    let calls = finding["calls"].as_array().unwrap().iter().filter_map(|call| call.as_str());
+    let unreturned = Vec::from_iter(calls.filter(|call| call.ends_with("did not return")));
+    // Two threads may reach the fault at the same moment.
+    let is_copy = |call: &&str| call.starts_with("urEnqueueMemBufferCopy(");
+    assert!(!unreturned.is_empty() && unreturned.iter().all(is_copy), "{run}");
+    assert!(finding["backtrace"].to_string().contains("libfaulty_ur.so"), "{run}");
+}
+
+#[test]
+#[ignore = "needs PoCL 7.1: run under scripts/with-drivers"]
 fn a_refusal_is_unsupported_only_where_the_header_and_the_device_allow_it() {
     let name = "transfers::host_usm_fill_2d";
     assert_eq!(run("", name, &[]).test("host_usm_fill_2d").verdict(), "unsupported");

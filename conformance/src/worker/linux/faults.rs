@@ -5,7 +5,7 @@
 //! worker therefore stands in front of their handlers. It hands on only an access to a protected
 //! page, which is how a driver moves shared memory to the host.
 
-use super::{limits, trace};
+use super::{callers, limits, trace};
 use libc::{c_int, c_void, siginfo_t};
 use std::ptr::{null, null_mut};
 use std::sync::atomic::{AtomicI32, AtomicUsize, Ordering::SeqCst};
@@ -95,6 +95,9 @@ extern "C" fn front<const N: usize>(signal: c_int, info: *mut siginfo_t, context
 }
 
 extern "C" fn fatal(signal: c_int, _: *mut siginfo_t, context: *mut c_void) {
+    if signal == hang_signal() && callers::pass_on(signal) {
+        return;
+    }
     let signal = match ENDING.compare_exchange(0, signal, SeqCst, SeqCst) {
         Ok(_) => {
             limits::exit_if_exhausted();

@@ -154,7 +154,7 @@ impl Outbox {
 pub(in crate::worker) fn send(message: &Message) {
     with_outbox(|outbox| {
         // A test of many rounds pauses between them, and is no hang however slow the driver is.
-        if matches!(message, Message::Step(Step::Pause(_))) {
+        if matches!(message, Message::Step(_, Step::Pause(_))) {
             outbox.mailbox.beat();
         }
         outbox.post(message)

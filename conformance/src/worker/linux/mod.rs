@@ -1,5 +1,6 @@
 //! All of the harness that is specific to Linux.
 
+pub(super) mod callers;
 mod capture;
 mod faults;
 mod limits;
