@@ -21,6 +21,8 @@ pub(in crate::commands) enum Focus {
     Any,
     /// The same, with buffers of every kind.
     AnyBuffer,
+    /// A buffer that is made as a copy of the host's memory.
+    Copied,
     SubBuffer,
     HostPointer,
     HostAllocated,
@@ -169,7 +171,6 @@ pub(super) fn memories(
 fn buffer(draw: &mut Draw, focus: Focus) -> Storage {
     // The access flags bind only kernels.
     let access = draw.pick(&[MEM_FLAG_READ_WRITE, MEM_FLAG_READ_ONLY, MEM_FLAG_WRITE_ONLY]);
-    let flags = access | draw.pick(&[0, 0, MEM_FLAG_ALLOC_COPY_HOST_POINTER]);
     match focus {
         Focus::AnyBuffer => {
             let focus = draw.pick(&[
@@ -186,7 +187,8 @@ fn buffer(draw: &mut Draw, focus: Focus) -> Storage {
         Focus::HostAllocatedCopy => {
             Storage::Buffer(access | MEM_FLAG_ALLOC_HOST_POINTER | MEM_FLAG_ALLOC_COPY_HOST_POINTER)
         }
-        _ => Storage::Buffer(flags),
+        Focus::Copied => Storage::Buffer(access | MEM_FLAG_ALLOC_COPY_HOST_POINTER),
+        _ => Storage::Buffer(access),
     }
 }
 

@@ -8,9 +8,10 @@ use ur_conform_adapters::{Handle, Missing, call};
 use ur_conform_expectations::commands::{Mode, Sequence, Storage};
 use ur_conform_expectations::constants::*;
 
-/// The steps in one turn of the kernel, which take a millisecond or two. One work-item is far slower on a GPU.
+/// The steps in one turn of the kernel, which take about 2 ms. One work-item is far slower on a GPU.
+/// With a quarter as many, an H100 is done before the host has enqueued the command that races it.
 const ROUNDS_ON_CPU: u32 = 800_000;
-const ROUNDS: u32 = 40_000;
+const ROUNDS: u32 = 160_000;
 /// The bytes that are filled to pass the time, on a device that cannot be given the kernel.
 const SCRATCH: usize = 32 << 20;
 
