@@ -48,6 +48,7 @@ struct Finding {
     test: String,
     severity: Severity,
     what: String,
+    can_race: bool,
 }
 
 fn main() {
@@ -109,20 +110,23 @@ impl Options {
         run
     }
 
-    /// The findings that `fault` adds to `baseline`. Each must come again when its test is run once
-    /// more, so that a race of the driver's own is not taken for a catch.
+    /// The findings that `fault` adds to `baseline`. One that comes of using the device must come
+    /// again when its test is run once more, so that a race is not taken for a catch.
     fn new_findings(&self, fault: &str, baseline: &Outcome) -> BTreeSet<Finding> {
         let new = |filters: &[&str]| {
             &self.findings(&self.run(fault, &baseline.devices(), filters))
                 - &self.findings(baseline)
         };
-        let first = new(&[]);
-        if first.is_empty() {
-            return first;
+        let mut found = new(&[]);
+        let racy = found.iter().filter(|finding| finding.can_race);
+        let racy = Vec::from_iter(racy.map(|finding| finding.test.as_str()));
+        if !racy.is_empty() {
+            let again = new(&racy);
+            found.retain(|first| {
+                !first.can_race || again.iter().any(|second| second.test == first.test)
+            });
         }
-        let mut again = new(&Vec::from_iter(first.iter().map(|finding| finding.test.as_str())));
-        again.retain(|finding| first.iter().any(|earlier| earlier.test == finding.test));
-        again
+        found
     }
 
     fn findings(&self, run: &Outcome) -> BTreeSet<Finding> {
@@ -135,6 +139,7 @@ impl Options {
                 test: test.id().into(),
                 severity: serde_json::from_value(found["severity"].clone()).unwrap(),
                 what: format!("{} {}", found["check"], found["got"]),
+                can_race: family::USES.iter().any(|family| test["family"] == *family),
             }));
         }
         all

@@ -14,6 +14,8 @@ pub const TRANSFERS: &str = "transfers";
 pub const ORDERING: &str = "ordering";
 /// Tests of how long objects live, and of what their state allows.
 pub const LIFETIME: &str = "lifetime";
+/// The families that use a device.
+pub const USES: [&str; 5] = [CLAIMS, LIMITS, TRANSFERS, ORDERING, LIFETIME];
 
 /// The families that `--family device` stands for.
 pub const DEVICE: &[&str] = &[
@@ -87,12 +89,7 @@ impl Object {
 /// Every family, in the order in which reports show them.
 pub fn all() -> impl Iterator<Item = &'static str> {
     let objects = OBJECTS.iter().map(|object| object.family);
-    DEVICE
-        .iter()
-        .copied()
-        .chain([DRIVER])
-        .chain(objects)
-        .chain([CLAIMS, LIMITS, TRANSFERS, ORDERING, LIFETIME])
+    DEVICE.iter().copied().chain([DRIVER]).chain(objects).chain(USES)
 }
 
 /// The words that put a device query into a family. The first row with a word of its name wins.

@@ -13,6 +13,7 @@ use measure::{Cost, alternate};
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
+use ur_conform_expectations::family::USES;
 
 /// Each crash costs a second start of the driver, which is not what is measured here.
 const SKIP_THE_SEGFAULT: &str = "
@@ -24,8 +25,6 @@ skip = true
 reason = 'segfaults'
 ";
 
-/// The families that use the device.
-const USES: [&str; 5] = ["claims", "limits", "transfers", "ordering", "lifetime"];
 /// Each of these turns off one driver's cache of compiled kernels.
 const COLD_CACHES: [(&str, &str); 3] =
     [("POCL_KERNEL_CACHE", "0"), ("NEO_CACHE_PERSISTENT", "0"), ("CUDA_CACHE_DISABLE", "1")];
