@@ -47,7 +47,7 @@ fn shown<'a>(run: &'a Outcome, name: &str, found: &str) -> Vec<&'a str> {
 #[case::literal_pitch(
     "urEnqueueMemBufferReadRect if=hostRowPitch==0 if=region.height>1 if=region.depth==1 bufferOrigin.y:=bufferOrigin.y+region.height-1 hostOrigin.y:=0 region.height:=1",
     "buffer_read_rect",
-    "command WRONG_BYTES"
+    "bounds OVERRUN"
 )]
 #[case::stale_host_pointer(
     STALE_HOST_POINTER,

@@ -39,6 +39,12 @@ fn named(flags: u32, names: &[(u32, &str)]) -> String {
     if set.is_empty() { String::new() } else { format!(" ({})", set.join(" | ")) }
 }
 
+/// `1 byte`, `4x2 bytes`
+fn bytes(sides: &[usize]) -> String {
+    let unit = if sides == [1] { "byte" } else { "bytes" };
+    format!("{} {unit}", joined(sides.iter().copied(), "x"))
+}
+
 fn joined(numbers: impl IntoIterator<Item = usize>, separator: &str) -> String {
     numbers.into_iter().map(|number| number.to_string()).collect::<Vec<_>>().join(separator)
 }
@@ -98,7 +104,7 @@ impl Sequence {
                 );
             }
         };
-        format!("{kind} of {width} bytes")
+        format!("{kind} of {}", bytes(&[width]))
     }
 
     fn arguments(&self, command: &Command) -> Vec<String> {
@@ -108,14 +114,14 @@ impl Sequence {
             Shape::Rows => 2,
             Shape::Rect | Shape::Pixels => 3,
         };
-        let size = joined(command.region.into_iter().take(axes), "x");
+        let size = bytes(&command.region[..axes]);
         let moved = match (command.from, command.to) {
             (_, None) => None,
             (_, Some(to)) if operation == Operation::Unmap => Some(format!("m{}", to.memory)),
-            (None, Some(to)) => Some(format!("{size} bytes at {}", self.place(command, to))),
+            (None, Some(to)) => Some(format!("{size} at {}", self.place(command, to))),
             (Some(from), Some(to)) => {
                 let [from, to] = [from, to].map(|place| self.place(command, place));
-                Some(format!("{size} bytes from {from} to {to}"))
+                Some(format!("{size} from {from} to {to}"))
             }
         };
         let detail = match operation {

@@ -30,6 +30,18 @@ impl ObjectScope<'_> {
         self.create(call, "urMemRelease")
     }
 
+    /// The `size` bytes of `parent` from `origin` on.
+    pub fn sub_buffer(&self, parent: Handle, origin: usize, size: usize) -> Result<Handle, Fault> {
+        let call = call!(urMemBufferPartition {
+            hBuffer: parent,
+            flags: MEM_FLAG_READ_WRITE,
+            bufferCreateType: BUFFER_CREATE_TYPE_REGION,
+            pRegion: record! { origin, size },
+            phMem: OUT
+        });
+        self.create(call, "urMemRelease")
+    }
+
     /// An image, as [`image_desc`] describes it, with the access that `flags` give to kernels.
     pub fn image(
         &self,

@@ -138,7 +138,9 @@ fn buffers(trial: &Trial<'_>) -> Result<(), Stop> {
 
 fn sub_buffers(trial: &Trial<'_>) -> Result<(), Stop> {
     let buffer = trial.buffer(trial.shared_context()?, SIZE)?;
-    repeat(trial, "urMemRelease", FEW, |scope| Ok(sub_buffer(scope, buffer, SIZE / 2).map(drop)?))
+    repeat(trial, "urMemRelease", FEW, |scope| {
+        Ok(scope.sub_buffer(buffer, 0, SIZE / 2).map(drop)?)
+    })
 }
 
 fn maps(trial: &Trial<'_>) -> Result<(), Stop> {

@@ -82,7 +82,7 @@ fn beyond_its_parent(trial: &Trial<'_>) -> Result<(), Stop> {
     });
     trial.keep_host_memory();
     // SAFETY: the host's memory outlives the buffer.
-    let part = sub_buffer(trial, unsafe { trial.make(create, "urMemRelease") }?, SIZE + 1);
+    let part = trial.sub_buffer(unsafe { trial.make(create, "urMemRelease") }?, 0, SIZE + 1);
     expect(
         trial,
         "urMemBufferPartition",

@@ -49,7 +49,7 @@ fn any_order(trial: &Trial<'_>) -> Result<(), Stop> {
     for number in 0..24 {
         let scope = trial.nested(trial.device());
         let (queue, buffer) = (scope.queue(context, 0)?, scope.buffer(context, SIZE)?);
-        let part = sub_buffer(&scope, buffer, SIZE / 2)?;
+        let part = scope.sub_buffer(buffer, 0, SIZE / 2)?;
         let event = scope.write(queue, part, &Data::noise(1, 64))?;
         let objects =
             vec![("queue", queue), ("buffer", buffer), ("sub-buffer", part), ("event", event)];
@@ -104,7 +104,7 @@ fn released_timestamp(trial: &Trial<'_>) -> Result<(), Stop> {
 fn sub_buffer_outlives_its_parent(trial: &Trial<'_>) -> Result<(), Stop> {
     let queue = trial.queue(trial.shared_context()?, 0)?;
     let parent = buffer_with(trial, queue, &Data::noise(1, SIZE))?;
-    let part = sub_buffer(trial, parent, SIZE / 2)?;
+    let part = trial.sub_buffer(parent, 0, SIZE / 2)?;
     // SAFETY: no command is in flight.
     unsafe { trial.release_early(parent) }?;
     // If the parent's memory has gone, one of these is likely to get it.

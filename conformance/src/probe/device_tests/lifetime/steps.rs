@@ -5,8 +5,8 @@ use crate::model::{Basis, Reply};
 use std::time::Duration;
 use ur_conform_adapters::log::{self, Call, Data, OUT, Step};
 use ur_conform_adapters::ur::kernels::Format;
-use ur_conform_adapters::ur::{Arg, Fault, ObjectScope, Range};
-use ur_conform_adapters::{CallError, Handle, Missing, Target, call, record};
+use ur_conform_adapters::ur::{Arg, Fault, Range};
+use ur_conform_adapters::{CallError, Handle, Missing, Target, call};
 use ur_conform_expectations::ResultCode;
 use ur_conform_expectations::constants::*;
 
@@ -30,23 +30,6 @@ pub(super) fn optional(fault: Fault) -> Stop {
         Fault::Returned(_, ResultCode::UNSUPPORTED_FEATURE) => Stop::unsupported(fault.to_string()),
         _ => fault.into(),
     }
-}
-
-/// The first `size` bytes of `parent`.
-pub(super) fn sub_buffer(
-    scope: &ObjectScope<'_>,
-    parent: Handle,
-    size: usize,
-) -> Result<Handle, Fault> {
-    let partition = call!(urMemBufferPartition {
-        hBuffer: parent,
-        flags: MEM_FLAG_READ_WRITE,
-        bufferCreateType: BUFFER_CREATE_TYPE_REGION,
-        pRegion: record! { size },
-        phMem: OUT
-    });
-    // SAFETY: the callers' parents are live, and have that much memory behind them.
-    unsafe { scope.make(partition, "urMemRelease") }
 }
 
 /// A buffer that holds `data`.

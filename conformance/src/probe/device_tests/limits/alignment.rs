@@ -1,10 +1,9 @@
 //! The alignment of buffers, sub-buffers and USM.
 
 use super::{DeviceTest, FIRST, Stop, Trial, counting, limit};
-use ur_conform_adapters::log::{Data, OUT};
+use ur_conform_adapters::Handle;
+use ur_conform_adapters::log::Data;
 use ur_conform_adapters::ur::{Arg, Fault, Range, Usm};
-use ur_conform_adapters::{Handle, call, record};
-use ur_conform_expectations::constants::*;
 
 /// The largest alignment that is tried is 2 to this power.
 const MOST_BITS: u32 = 22;
@@ -37,7 +36,7 @@ pub(super) const TESTS: &[DeviceTest] = &[
                 return Err(Stop::unsupported("every start is aligned"));
             }
             let parent = trial.buffer(trial.shared_context()?, 2 * alignment)?;
-            let made = sub_buffer(trial, parent, alignment / 2, alignment);
+            let made = trial.sub_buffer(parent, alignment / 2, alignment);
             let case = format!(
                 "a sub-buffer at byte {}, where the alignment is {alignment} bytes",
                 alignment / 2
@@ -84,23 +83,6 @@ fn buffers(trial: &Trial<'_>) -> Result<(), Stop> {
     Ok(())
 }
 
-fn sub_buffer(
-    trial: &Trial<'_>,
-    parent: Handle,
-    origin: usize,
-    size: usize,
-) -> Result<Handle, Fault> {
-    let partition = call!(urMemBufferPartition {
-        hBuffer: parent,
-        flags: MEM_FLAG_READ_WRITE,
-        bufferCreateType: BUFFER_CREATE_TYPE_REGION,
-        pRegion: record! { origin, size },
-        phMem: OUT
-    });
-    // SAFETY: the parent is live, and UR refuses a region that it lacks.
-    unsafe { trial.make(partition, "urMemRelease") }
-}
-
 fn sub_buffers(trial: &Trial<'_>) -> Result<(), Stop> {
     const COUNT: usize = 16;
     // The kernel reads words, which need their own alignment.
@@ -109,7 +91,7 @@ fn sub_buffers(trial: &Trial<'_>) -> Result<(), Stop> {
         (trial.kernel_named("multiply_add")?, trial.buffer_with(&counting(3 * words + COUNT))?);
     [words, 3 * words].into_iter().try_for_each(|from| {
         let copied =
-            sub_buffer(trial, parent, 4 * from, 4 * COUNT).map_err(Stop::from).and_then(|part| {
+            trial.sub_buffer(parent, 4 * from, 4 * COUNT).map_err(Stop::from).and_then(|part| {
                 let args = [Arg::Buffer(part), (COUNT as u32).into(), 1_u32.into(), 0_u32.into()];
                 let expected =
                     Data::Counting { first: FIRST + from as u32, step: 1, size: 4 * COUNT };

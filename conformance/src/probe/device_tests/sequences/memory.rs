@@ -136,14 +136,7 @@ impl Run<'_> {
         let Storage::SubBuffer(origin) = storage else {
             return Ok(Allocation { handle: whole, whole, host });
         };
-        let part = record! { origin, size: self.sequence.extent(memory)[0] };
-        let handle = make(call!(urMemBufferPartition {
-            hBuffer: whole,
-            flags,
-            bufferCreateType: BUFFER_CREATE_TYPE_REGION,
-            pRegion: part,
-            phMem: OUT
-        }))?;
+        let handle = trial.sub_buffer(whole, origin, self.sequence.extent(memory)[0])?;
         Ok(Allocation { handle, whole, host })
     }
 
@@ -280,7 +273,8 @@ impl Run<'_> {
             - self.sequence.memories[memory].storage.margins()[0] as isize;
         let (count, found) = (difference.count, hex::encode(&bytes[shown]));
         let stop = Stop::mismatch(function, "the model's bytes", token).trying(format!(
-            "m{memory} has {count} wrong bytes; from byte {at} it holds {found} instead of {}",
+            "m{memory} has {count} wrong byte{}; from byte {at} it holds {found} instead of {}",
+            if count == 1 { "" } else { "s" },
             hex::encode(expected)
         ));
         // If the fault is a missed wait, a command may yet write to the host.
