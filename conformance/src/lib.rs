@@ -1,5 +1,5 @@
-//! A conformance suite for the info queries of oneAPI Unified Runtime (UR) and the drivers
-//! beneath it. Most users want the `ur-conform` command; this library is for two other uses.
+//! A conformance suite for oneAPI Unified Runtime (UR) and the drivers beneath it.
+//! Most users want the `ur-conform` command; this library is for two other uses.
 //!
 //! **Running the suite from your own crate**, in a test target with `harness = false`:
 //!

@@ -30,7 +30,7 @@ Exit codes:
   2  a bad flag, variable or input file, or a report that could not be written
   3  a named backend or device is missing, a release is unknown, or a filter selects nothing";
 
-/// Checks that every info query of a device answers as Unified Runtime specifies
+/// Checks a device's queries, limits and commands against what Unified Runtime specifies
 #[derive(Debug, Parser)]
 #[command(name = "ur-conform", version, args_conflicts_with_subcommands = true, after_help = EXITS)]
 pub(crate) struct Cli {
