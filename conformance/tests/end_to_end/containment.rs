@@ -163,12 +163,12 @@ fn a_list_of_more_devices_than_any_machine_has_is_refused() {
 fn a_driver_that_breaks_the_workers_descriptors_does_not_pass(
     #[values("close-descriptors", "flood-descriptors")] action: &str,
 ) {
-    let run = Suite::faulty(&format!("LOCAL_MEM_SIZE {action}")).run(&TIMEOUT);
+    let run = Suite::faulty(&format!("LOCAL_MEM_SIZE {action}")).run(&[]);
     assert_eq!(run.exits(1).with_verdict("fail"), ["LOCAL_MEM_SIZE"], "{run}");
 }
 
 #[test]
 fn noise_on_the_workers_socket_that_does_not_recur_is_the_librarys_failure() {
-    let run = Suite::faulty("LOCAL_MEM_SIZE flood-descriptors start=0").run(&TIMEOUT);
+    let run = Suite::faulty("LOCAL_MEM_SIZE flood-descriptors start=0").run(&[]);
     assert_eq!(run.exits(1).with_verdict("fail"), ["startup"], "{run}");
 }
