@@ -141,7 +141,7 @@ impl List {
                 generate::recorded(draw, operation)
             });
         }
-        self.memory("copied_buffer", Focus::Copied, ON_BUFFERS, 8);
+        self.memory("copied_buffer", Focus::Copied, ON_BUFFERS, 16);
         self.memory("sub_buffer", Focus::SubBuffer, ON_BUFFERS, 8);
         self.memory("host_pointer_buffer", Focus::HostPointer, ON_BUFFERS, 8);
         self.memory("host_allocated_buffer", Focus::HostAllocated, ON_BUFFERS, 8);
