@@ -1,7 +1,7 @@
 //! Changes each answer of a real device in turn, and counts the changes that the suite finds.
 //! `docs/performance.md` has the method and the figures.
 //!
-//! `cargo bench --profile dev --bench mutation [-- OPTION... QUERY...]`
+//! `cargo bench --bench mutation [-- OPTION... QUERY...]`
 
 #[path = "../tests/end_to_end/support/mod.rs"]
 mod support;
