@@ -216,7 +216,7 @@ fn blocking_calls(trial: &Trial<'_>) -> Result<(), Stop> {
             made => made?,
         };
         let round_trip = || {
-            let (buffer, data) = (trial.buffer(context, size)?, Data::noise(flag.into(), size));
+            let (buffer, data) = (trial.buffer(context, size)?, Data::noise(flag, size));
             let (from, to) = (trial.host_with(&data), trial.host(size));
             let write = call!(urEnqueueMemBufferWrite { blockingWrite: true, pSrc: from });
             let read = call!(urEnqueueMemBufferRead { blockingRead: true, pDst: to });
