@@ -151,7 +151,7 @@ impl Writer<'_> {
             if position == root || later.iter().any(|step| step.mentions(*handle)) {
                 let name = self.variables.fresh(if position == root { "device" } else { "peer" });
                 let index = number + position - root;
-                self.line(format!("ur_device_handle_t {name} __attribute__((unused)) = find_device({backend}, {index}, &platform, &adapter);"));
+                self.line(format!("ur_device_handle_t {name} = find_device({backend}, {index}, &platform, &adapter);"));
                 self.variables.bind(*handle, 0, name);
             }
         }
@@ -213,10 +213,12 @@ fn assemble(of: &Reproducer<'_>, writer: &Writer<'_>) -> String {
     let locals = writer.locals.iter().map(|local| format!("  {}\n", local.declaration()));
     // Exit handlers are a part of the library's shutdown, and of no other test.
     let end = if of.device.is_some() { "_Exit(0)" } else { "return 0" };
+    // A test that stops at its fault may have made something that it never came to use.
     format!(
         "{}\n\
          #define _DEFAULT_SOURCE\n#include <stdbool.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include <unistd.h>\n#include <ur_api.h>\n\
-         #pragma GCC diagnostic ignored \"-Wdeprecated-declarations\"\n\n\
+         #pragma GCC diagnostic ignored \"-Wdeprecated-declarations\"\n\
+         #pragma GCC diagnostic ignored \"-Wunused-variable\"\n\n\
          {}static ur_result_t result;\n\n\
          static const char *name_of(uint32_t code) {{\n  static char text[24];\n{}  snprintf(text, sizeof text, \"result %u\", code);\n  return text;\n}}\n\n\
          {}\n\n\
