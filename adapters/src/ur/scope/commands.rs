@@ -18,6 +18,17 @@ impl ObjectScope<'_> {
         self.create(call, "urQueueRelease")
     }
 
+    /// Has `queue` start its commands.
+    pub fn flush(&self, queue: Handle) -> Result<(), Fault> {
+        self.checked(Call::on("urQueueFlush", queue)).map(drop)
+    }
+
+    /// Returns once `events` are complete.
+    pub fn wait(&self, events: &[Handle]) -> Result<(), Fault> {
+        let wait = call!(urEventWait { numEvents: events.len(), phEventWaitList: events.to_vec() });
+        self.checked(wait).map(drop)
+    }
+
     /// Returns once all that `queue` was given is done.
     pub fn finish(&self, queue: Handle) -> Result<(), Fault> {
         self.checked(Call::on("urQueueFinish", queue)).map(drop)
@@ -31,8 +42,8 @@ impl ObjectScope<'_> {
     pub unsafe fn complete(&self, queue: Handle, command: Call) -> Result<Handle, Fault> {
         let event =
             self.create(command.with("hQueue", queue).with("phEvent", OUT), "urEventRelease")?;
-        self.checked(Call::on("urQueueFlush", queue))?;
-        self.checked(call!(urEventWait { numEvents: 1, phEventWaitList: [event] }))?;
+        self.flush(queue)?;
+        self.wait(&[event])?;
         self.finish(queue).map(|()| event)
     }
 

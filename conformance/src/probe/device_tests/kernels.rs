@@ -4,7 +4,7 @@ use super::{DeviceTest, Stop, Trial};
 use crate::model::Mismatch;
 use ur_conform_adapters::log::Data;
 use ur_conform_adapters::ur::{Arg, Fault, Range, kernels, objects};
-use ur_conform_adapters::{Handle, call};
+use ur_conform_adapters::{Handle, Target, call};
 use ur_conform_expectations::{ResultCode, family};
 
 /// The control of every test that rests on what a kernel computes.
@@ -28,6 +28,16 @@ pub(super) const TESTS: &[DeviceTest] = &[DeviceTest::new(
     |trial| trial.expect_counting(Range::items(16)),
 )];
 
+/// A work-group of `most` items, or as near to it as the longest `sides` allow.
+pub(super) fn fit(most: usize, sides: [usize; 3]) -> [usize; 3] {
+    let mut left = most;
+    sides.map(|longest| {
+        let side = left.min(longest).max(1);
+        left /= side;
+        side
+    })
+}
+
 impl Trial<'_> {
     /// A new object for the kernel `name`, whose module is built once for the device.
     pub fn kernel_named(&self, name: &str) -> Result<Handle, Stop> {
@@ -39,6 +49,11 @@ impl Trial<'_> {
             }
             fault => fault.into(),
         })
+    }
+
+    /// What `kernel` says of itself on this device.
+    pub fn kernel_says(&self, kernel: Handle, query: &str) -> Result<Option<u64>, Stop> {
+        Ok(self.session.number(Target([kernel.0, self.device().0, 0]), query)?)
     }
 
     /// The in-order queue that the device's tests share. It is empty between calls of `complete`.
@@ -160,5 +175,24 @@ impl Trial<'_> {
         let expected = Data::Counting { first, step, size: 4 * count };
         // SAFETY: it writes at most `count` words.
         unsafe { self.expect_kernel(self.kernel_named("count_up")?, range, &args, &expected) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    #[rstest]
+    #[case(512, [512, 512, 512], [512, 1, 1])]
+    #[case(1024, [256, 2, 64], [256, 2, 2])]
+    #[case(256, [usize::MAX; 3], [256, 1, 1])]
+    #[case(256, [0, 16, 4], [1, 16, 4])]
+    #[case(4, [3, 2, 2], [3, 1, 1])]
+    fn a_work_group_spills_into_further_dimensions(
+        #[case] most: usize,
+        #[case] sides: [usize; 3],
+        #[case] expected: [usize; 3],
+    ) {
+        assert_eq!(super::fit(most, sides), expected);
     }
 }

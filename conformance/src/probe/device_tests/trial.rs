@@ -5,8 +5,9 @@
 use crate::model::{Basis, Mismatch, Outcome, Reply};
 use std::ops::{Deref, RangeInclusive};
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 use ur_conform_adapters::log::{self, Data, Expectation, Step};
-use ur_conform_adapters::ur::{Fault, Fixtures, ObjectScope, objects};
+use ur_conform_adapters::ur::{Fault, Fixtures, ObjectScope, Usm, objects};
 use ur_conform_adapters::{Handle, Missing};
 use ur_conform_expectations::ResultCode;
 
@@ -77,6 +78,14 @@ impl<'a> Trial<'a> {
     /// The context that the device's fixtures are in.
     pub fn shared_context(&self) -> Result<Handle, Stop> {
         Ok(self.fixtures.get(&objects::CONTEXT)?)
+    }
+
+    /// The shared context, if the device has USM of `kind`.
+    pub fn with_usm(&self, kind: Usm) -> Result<Handle, Stop> {
+        match self.has_usm(kind)? {
+            true => self.shared_context(),
+            false => Err(Stop::unsupported(format!("the device's {} lacks ACCESS", kind.query()))),
+        }
     }
 
     /// Holds the host's memory at `address`, which `function` was to write, to `expected`.
@@ -170,6 +179,12 @@ impl<'a> Trial<'a> {
             Expectation::Number(address, size, [*range.start(), *range.end()]),
         )
     }
+}
+
+/// Sleeps. The test's time limit then starts anew.
+pub(super) fn pause(duration: Duration) {
+    log::record(|| Step::Pause(duration));
+    std::thread::sleep(duration);
 }
 
 fn within(

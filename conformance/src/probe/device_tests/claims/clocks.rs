@@ -1,7 +1,7 @@
 //! Claims about a device's times, which are held against the host's clock across a pause.
 
 use super::{DeviceTest, Stop, Trial, claim};
-use crate::probe::device_tests::kernels::KERNELS_RUN;
+use crate::probe::device_tests::{kernels::KERNELS_RUN, trial::pause};
 use std::time::{Duration, Instant};
 use ur_conform_adapters::log::{self, Data, OUT, Step};
 use ur_conform_adapters::ur::Fault;
@@ -122,8 +122,7 @@ fn lasting_drifts<const N: usize>(
         || Ok::<_, Stop>(Reading { before: Instant::now(), times: read()?, after: Instant::now() });
     let attempt = || {
         let first = timed()?;
-        log::record(|| Step::Pause(PAUSE));
-        std::thread::sleep(PAUSE);
+        pause(PAUSE);
         Ok::<_, Stop>(compare(&first, &timed()?, SLACK + 2 * resolution))
     };
     let mut drifts = attempt()?;

@@ -89,8 +89,7 @@ fn signals(trial: &Trial<'_>) -> Result<(), Stop> {
     };
     trial.finalize(buffer)?;
     submit(trial, buffer)?;
-    // SAFETY: the event is live, and its command was submitted.
-    unsafe { trial.call(call!(urEventWait { numEvents: 1, phEventWaitList: [event] })) }?;
+    trial.wait(&[event])?;
     expect_steps(trial, data, 1)
 }
 

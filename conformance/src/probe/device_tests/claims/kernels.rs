@@ -1,7 +1,7 @@
 //! Claims about programs and kernels.
 
 use super::{DeviceTest, Stop, Trial, claim, kernel_claim};
-use crate::probe::device_tests::kernels::KERNEL;
+use crate::probe::device_tests::kernels::{KERNEL, fit};
 use crate::probe::stdout;
 use ur_conform_adapters::log::{self, Call, Data, Step};
 use ur_conform_adapters::ur::kernels::SPECIALIZATION_ID;
@@ -123,10 +123,11 @@ fn prints(trial: &Trial<'_>) -> Result<(), Stop> {
 fn largest_work_group(trial: &Trial<'_>) -> Result<(), Stop> {
     let most = trial.require("MAX_WORK_GROUP_SIZE")?;
     let sides = trial.session.numbers(trial.device(), "MAX_WORK_ITEM_SIZES")?;
+    let sides = [0, 1, 2].map(|axis| sides.get(axis).map_or(usize::MAX, |side| *side as usize));
     let (context, kernel) = (trial.shared_context()?, trial.kernel_named("empty")?);
     let query = "KERNEL_GROUP_INFO_WORK_GROUP_SIZE";
-    let own = trial.session.number(Target([kernel.0, trial.device().0, 0]), query)?.unwrap_or(most);
-    let (group, queue) = (fit(most.min(own), &sides), trial.queue(context, 0)?);
+    let own = trial.kernel_says(kernel, query)?.unwrap_or(most);
+    let (group, queue) = (fit(most.min(own) as usize, sides), trial.queue(context, 0)?);
     let limits = format!("MAX_WORK_GROUP_SIZE is {most} and {query} is {own}");
     // SAFETY: the kernel has no arguments, and touches nothing.
     unsafe { trial.launch(queue, kernel, Range::one_group(group), &[]) }.map_err(|fault| {
@@ -137,32 +138,4 @@ fn largest_work_group(trial: &Trial<'_>) -> Result<(), Stop> {
         return Err(Stop::mismatch("urKernelGetGroupInfo", most, own).doubtful().trying(detail));
     }
     Ok(())
-}
-
-/// A work-group of `most` items, or as near to it as the longest `sides` allow.
-fn fit(most: u64, sides: &[u64]) -> [usize; 3] {
-    let mut left = most;
-    std::array::from_fn(|axis| {
-        let side = left.min(sides.get(axis).copied().unwrap_or(left)).max(1);
-        left /= side;
-        side as usize
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use rstest::rstest;
-
-    #[rstest]
-    #[case(512, &[512, 512, 512], [512, 1, 1])]
-    #[case(1024, &[256, 2, 64], [256, 2, 2])]
-    #[case(256, &[], [256, 1, 1])]
-    #[case(256, &[0, 16, 4], [1, 16, 4])]
-    fn a_work_group_spills_into_further_dimensions(
-        #[case] most: u64,
-        #[case] sides: &[u64],
-        #[case] expected: [usize; 3],
-    ) {
-        assert_eq!(super::fit(most, sides), expected);
-    }
 }

@@ -256,8 +256,8 @@ fn device_waits(trial: &Trial<'_>) -> Result<(), Stop> {
             pPattern: pattern,
             size
         }))?;
-        trial.call(Call::on("urQueueFlush", queue))?;
     }
+    trial.flush(queue)?;
     let seen = wait()
         .map_err(Stop::from)
         .and_then(|_| trial.expect_memory(function, end, &Data::filled(0x5a, 64)));

@@ -2,9 +2,9 @@
 
 use super::{DeviceTest, Stop, Trial, kernel_claim};
 use crate::probe::device_tests::kernels::KERNEL;
+use ur_conform_adapters::Handle;
 use ur_conform_adapters::log::Data;
 use ur_conform_adapters::ur::{Range, kernels};
-use ur_conform_adapters::{Handle, Target};
 
 /// The items of a work-group: two of the widest sub-group that a kernel can require.
 const ITEMS: u64 = 128;
@@ -45,7 +45,8 @@ struct Launch {
 impl Launch {
     fn run(trial: &Trial<'_>, required: u64) -> Result<Self, Stop> {
         let kernel = trial.kernel_named(&format!("sub_groups_{required}"))?;
-        let limit = ask(trial, kernel, "KERNEL_GROUP_INFO_WORK_GROUP_SIZE")?.unwrap_or(ITEMS);
+        let limit =
+            trial.kernel_says(kernel, "KERNEL_GROUP_INFO_WORK_GROUP_SIZE")?.unwrap_or(ITEMS);
         let width = trial.session.number(trial.device(), "MAX_WORK_ITEM_SIZES")?.unwrap_or(ITEMS);
         let most = match required {
             0 => ITEMS,
@@ -65,10 +66,6 @@ impl Launch {
         let right = (0..self.items).flat_map(|item| [size, members(item)].map(|word| word as u32));
         trial.expect_memory(KERNEL, self.seen, &Data::words(right))
     }
-}
-
-fn ask(trial: &Trial<'_>, kernel: Handle, query: &str) -> Result<Option<u64>, Stop> {
-    Ok(trial.session.number(Target([kernel.0, trial.device().0, 0]), query)?)
 }
 
 /// The listed sizes, if the device has sub-groups.
@@ -121,7 +118,7 @@ fn as_the_kernel_says(trial: &Trial<'_>) -> Result<(), Stop> {
         ("KERNEL_SUB_GROUP_INFO_MAX_SUB_GROUP_SIZE", size),
         ("KERNEL_SUB_GROUP_INFO_MAX_NUM_SUB_GROUPS", count),
     ] {
-        if let Some(said) = ask(trial, kernel, query)? {
+        if let Some(said) = trial.kernel_says(kernel, query)? {
             (trial.expect_output("urKernelGetSubGroupInfo", said, least..=u64::MAX))
                 .map_err(|stop| ran(stop, query))?;
         }

@@ -2,6 +2,7 @@
 
 use super::steps::*;
 use super::{DeviceTest, Stop, Trial, test};
+use crate::probe::device_tests::trial::pause;
 use std::time::Duration;
 use ur_conform_adapters::log::{self, Argument, Data, OUT, Step};
 use ur_conform_adapters::ur::{ObjectScope, Usm, has_one_domain};

@@ -144,7 +144,7 @@ fn wait_list(trial: &Trial<'_>) -> Result<(), Stop> {
     let ((read, copy), list) = (read(trial, buffer, SIZE), trial.host(size_of::<usize>()));
     let name = |event: Handle| trial.store(list, &Data::Bytes(event.0.to_ne_bytes().into()));
     name(fill_late(trial, producer, Arg::Buffer(buffer))?);
-    flush(trial, producer)?;
+    trial.flush(producer)?;
     // SAFETY: the copy is of the buffer's size, and the list names a live event at all times.
     unsafe {
         enqueue(trial, consumer, read.with("numEventsInWaitList", 1).with("phEventWaitList", list))

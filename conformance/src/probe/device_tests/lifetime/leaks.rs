@@ -4,6 +4,7 @@ use super::steps::*;
 use super::usage::{Growth, Usage};
 use super::{DeviceTest, Stop, Trial, test};
 use crate::probe::device_tests::kernels::WITH_KERNELS;
+use crate::probe::device_tests::trial::pause;
 use std::time::Duration;
 use ur_conform_adapters::log::{self, Data, OUT, Step};
 use ur_conform_adapters::ur::{Fault, ObjectScope, Range, Usm};
@@ -168,10 +169,7 @@ fn maps(trial: &Trial<'_>) -> Result<(), Stop> {
 }
 
 fn usm(trial: &Trial<'_>, kind: Usm) -> Result<(), Stop> {
-    if !trial.has_usm(kind)? {
-        return Err(Stop::unsupported(format!("the device's {} lacks ACCESS", kind.query())));
-    }
-    let context = trial.shared_context()?;
+    let context = trial.with_usm(kind)?;
     repeat(trial, "urUSMFree", MANY, |scope| Ok(scope.usm(context, kind, SIZE).map(drop)?))
 }
 

@@ -202,7 +202,7 @@ fn event(trial: &Trial<'_>) -> Result<(), Stop> {
         phEvent: OUT
     });
     round_trip(trial, original, create, "urEventRelease", |trial, function, event| {
-        wait(trial, event)?;
+        trial.wait(&[event])?;
         expect_answer(
             trial,
             function,

@@ -71,7 +71,7 @@ fn event_outlives_its_queue(trial: &Trial<'_>) -> Result<(), Stop> {
     // SAFETY: the queue is idle.
     unsafe { trial.release_early(queue) }?;
     let later = || {
-        wait(trial, event)?;
+        trial.wait(&[event])?;
         let marker =
             call!(urEnqueueEventsWait { numEventsInWaitList: 1, phEventWaitList: [event] });
         // SAFETY: the event is live, and of the queue's context.
@@ -133,7 +133,7 @@ fn released_queue(trial: &Trial<'_>) -> Result<(), Stop> {
     let event = unsafe {
         enqueue(trial, queue, read).and_then(|event| trial.release_early(queue).map(|()| event))
     }?;
-    (wait(trial, event).map_err(Stop::from))
+    (trial.wait(&[event]).map_err(Stop::from))
         .and_then(|()| trial.expect_memory("urQueueRelease", copy, &data))
         .map_err(by(
             "UR: urQueueRelease flushes a queue, which is deleted once its commands have finished",
@@ -146,7 +146,7 @@ fn released_event(trial: &Trial<'_>) -> Result<(), Stop> {
     let buffer = buffer_with(trial, producer, &words_of(0))?;
     let (read, copy) = read(trial, buffer, SIZE);
     let filled = fill_late(trial, producer, Arg::Buffer(buffer))?;
-    flush(trial, producer)?;
+    trial.flush(producer)?;
     // SAFETY: the copy is of the buffer's size, and the event is live until the call returns.
     unsafe {
         enqueue(
@@ -181,7 +181,7 @@ fn usm_free(trial: &Trial<'_>) -> Result<(), Stop> {
     for _ in 0..4 {
         fill_late(trial, slow, Arg::Pointer(freed))?;
     }
-    flush(trial, slow)?;
+    trial.flush(slow)?;
     // SAFETY: UR has urUSMFree wait for the commands that use the memory.
     unsafe { trial.release_early(freed) }?;
     let next = trial.usm(context, kind, SIZE)?;

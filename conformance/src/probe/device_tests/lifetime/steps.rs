@@ -2,8 +2,7 @@
 
 use super::{Stop, Trial};
 use crate::model::{Basis, Reply};
-use std::time::Duration;
-use ur_conform_adapters::log::{self, Call, Data, OUT, Step};
+use ur_conform_adapters::log::{Call, Data, OUT};
 use ur_conform_adapters::ur::kernels::Format;
 use ur_conform_adapters::ur::{Arg, Fault, Range};
 use ur_conform_adapters::{CallError, Handle, Missing, Target, call};
@@ -85,19 +84,6 @@ pub(super) unsafe fn enqueue(
     unsafe { trial.make(command.with("hQueue", queue).with("phEvent", OUT), "urEventRelease") }
 }
 
-/// Has `queue` start its commands.
-pub(super) fn flush(trial: &Trial<'_>, queue: Handle) -> Result<(), Stop> {
-    // SAFETY: the callers hold the queue.
-    Ok(unsafe { trial.call(Call::on("urQueueFlush", queue)) }.map(drop)?)
-}
-
-/// Returns once `event` is complete.
-pub(super) fn wait(trial: &Trial<'_>, event: Handle) -> Result<(), Fault> {
-    let wait = call!(urEventWait { numEvents: 1, phEventWaitList: [event] });
-    // SAFETY: the callers hold the event.
-    unsafe { trial.call(wait) }.map(drop)
-}
-
 /// Has `queue` fill `SIZE` bytes of `memory` with `LATE`, but only after some milliseconds of
 /// work, so that the host's next steps find the command in flight. Gives its event.
 pub(super) fn fill_late(trial: &Trial<'_>, queue: Handle, memory: Arg) -> Result<Handle, Stop> {
@@ -116,12 +102,6 @@ pub(super) fn delay(trial: &Trial<'_>, queue: Handle) -> Result<(), Stop> {
         Ok(_) | Err(Stop::Missing(Missing::Unsupported(_), _)) => Ok(()),
         Err(stop) => Err(stop),
     }
-}
-
-/// Sleeps. The test's time limit then starts anew.
-pub(super) fn pause(duration: Duration) {
-    log::record(|| Step::Pause(duration));
-    std::thread::sleep(duration);
 }
 
 /// `SIZE` bytes of the `uint32_t` `value`.

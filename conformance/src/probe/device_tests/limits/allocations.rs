@@ -71,14 +71,6 @@ pub(super) const TESTS: &[DeviceTest] = &[
 ];
 
 impl Trial<'_> {
-    /// The shared context, if the device has USM of `kind`.
-    pub(super) fn with_usm(&self, kind: Usm) -> Result<Handle, Stop> {
-        match self.has_usm(kind)? {
-            true => self.shared_context(),
-            false => Err(Stop::unsupported(format!("the device's {} lacks ACCESS", kind.query()))),
-        }
-    }
-
     /// Releases what `scope` holds, so that the next attempt has that memory.
     pub(super) fn end(&self, scope: &ObjectScope<'_>) -> Result<(), Stop> {
         match scope.release().into_iter().next() {

@@ -1,6 +1,7 @@
 //! The shape of a launch: its dimensions, its ids, and the size and number of its work-groups.
 
 use super::{DeviceTest, FIRST, Stop, Trial, counting, limit};
+use crate::probe::device_tests::kernels::fit;
 use std::time::{Duration, Instant};
 use ur_conform_adapters::Handle;
 use ur_conform_adapters::log::Data;
@@ -104,16 +105,6 @@ pub(super) const TESTS: &[DeviceTest] = &[
 /// `length` in the dimension `axis`, and 1 in the others.
 fn along(axis: usize, length: usize) -> [usize; 3] {
     [0, 1, 2].map(|each| if each == axis { length } else { 1 })
-}
-
-/// A work-group of `most` items, or as near to it as the longest `sides` allow.
-fn fit(most: usize, sides: [usize; 3]) -> [usize; 3] {
-    let mut left = most;
-    sides.map(|longest| {
-        let side = left.min(longest).max(1);
-        left /= side;
-        side
-    })
 }
 
 /// The first three numbers of the device's answer to `query`.
@@ -297,21 +288,4 @@ fn huge_grid(trial: &Trial<'_>, global: [usize; 3]) -> Result<(), Stop> {
         Range { dimensions: if global[1] > 1 { 2 } else { 1 }, global, local, offset: [0; 3] };
     // SAFETY: it writes no more words than it is told.
     unsafe { trial.refused_or_right(kernel, range, &args(RUNS), &counting(RUNS)) }.map(drop)
-}
-
-#[cfg(test)]
-mod tests {
-    use rstest::rstest;
-
-    #[rstest]
-    #[case(512, [512, 512, 512], [512, 1, 1])]
-    #[case(1024, [256, 2, 64], [256, 2, 2])]
-    #[case(4, [3, 2, 2], [3, 1, 1])]
-    fn a_work_group_spills_into_further_dimensions(
-        #[case] most: usize,
-        #[case] sides: [usize; 3],
-        #[case] expected: [usize; 3],
-    ) {
-        assert_eq!(super::fit(most, sides), expected);
-    }
 }

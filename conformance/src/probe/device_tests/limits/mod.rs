@@ -11,7 +11,7 @@ use super::kernels::{KERNELS_RUN, WITH_KERNELS};
 use super::{Body, DeviceTest, Stop, Trial};
 use ur_conform_adapters::log::Data;
 use ur_conform_adapters::ur::{Arg, Fault, Range, kernels};
-use ur_conform_adapters::{Handle, Missing, Target};
+use ur_conform_adapters::{Handle, Missing};
 use ur_conform_expectations::family;
 
 pub(super) const TESTS: &[&[DeviceTest]] = &[
@@ -66,11 +66,6 @@ impl Trial<'_> {
     fn require_exclusive(&self) -> Result<(), Stop> {
         let why = "it is tried only under --exclusive";
         if self.session.exclusive { Ok(()) } else { Err(Stop::unsupported(why)) }
-    }
-
-    /// What `kernel` says of itself on this device.
-    fn kernel_says(&self, kernel: Handle, query: &str) -> Result<Option<u64>, Stop> {
-        Ok(self.session.number(Target([kernel.0, self.device().0, 0]), query)?)
     }
 
     /// The numbers of the kernels `STEM_NUMBER` that there is code for, in rising order.

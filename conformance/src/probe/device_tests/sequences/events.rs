@@ -2,7 +2,7 @@
 
 use super::Run;
 use crate::model::{Basis, NEVER_CALLED, STILL_INCOMPLETE};
-use crate::probe::device_tests::Stop;
+use crate::probe::device_tests::{Stop, trial::pause};
 use std::time::Duration;
 use ur_conform_adapters::log::{self, Argument, Expectation, Step};
 use ur_conform_adapters::{Handle, Missing, call};
@@ -26,11 +26,6 @@ fn eventually(mut is_so: impl FnMut() -> Result<bool, Stop>) -> Result<bool, Sto
         next = (next * 2).min(PATIENCE / 10);
     }
     Ok(true)
-}
-
-fn pause(time: Duration) {
-    log::record(|| Step::Pause(time));
-    std::thread::sleep(time);
 }
 
 fn clause(words: &str) -> Basis {

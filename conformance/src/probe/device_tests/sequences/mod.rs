@@ -174,12 +174,12 @@ impl<'a> Run<'a> {
             if operation == Operation::Poll
                 || producer != command.queue && operation != Operation::Wait
             {
-                self.call(Call::on("urQueueFlush", self.queues[producer]))?;
+                self.trial.flush(self.queues[producer])?;
             }
         }
         let call = match (operation, self.delay) {
             (Operation::Finish, _) => return Ok(self.trial.finish(queue)?),
-            (Operation::Wait, _) => return self.wait(waits),
+            (Operation::Wait, _) => return Ok(self.trial.wait(&waits)?),
             (Operation::Poll, _) => return self.poll(waits[0]),
             (Operation::Kernel, Some(delay)) => delay.call(self, index, &mut waits)?,
             _ => self.arguments(index),
@@ -222,11 +222,6 @@ impl<'a> Run<'a> {
             }))?;
         }
         Ok(self.queues.iter().try_for_each(|queue| self.trial.finish(*queue))?)
-    }
-
-    fn wait(&self, events: Vec<Handle>) -> Result<(), Stop> {
-        self.call(call!(urEventWait { numEvents: events.len(), phEventWaitList: events }))?;
-        Ok(())
     }
 
     /// The pattern of the command at `index`, or what the host writes into its mapping.

@@ -27,11 +27,7 @@ impl Run<'_> {
             sync_points.push(self.attempt(call)?.number(0));
         }
         trial.finalize(buffer)?;
-        let mut submit =
-            call!(urEnqueueCommandBufferExp { hQueue: self.queues[0], hCommandBuffer: buffer });
-        if trial.session.table.function(&submit.function).is_none() {
-            submit.function = "urCommandBufferEnqueueExp".into();
-        }
+        let submit = trial.submit_call(buffer).with("hQueue", self.queues[0]);
         for submission in 0..submissions {
             // Only later releases say that submissions may overlap, and in which order they run.
             if submission > 0 {

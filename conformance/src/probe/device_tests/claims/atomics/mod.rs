@@ -7,9 +7,9 @@ use super::{DeviceTest, Stop, Trial, claim};
 use crate::model::Mismatch;
 use cells::{Cells, FOUNDATIONS, OPERATIONS};
 use std::time::{Duration, Instant};
-use ur_conform_adapters::log::{self, Call, Data, OUT, Step};
+use ur_conform_adapters::log::{self, Data, OUT, Step};
 use ur_conform_adapters::ur::{Arg, Range, Usm};
-use ur_conform_adapters::{Handle, Target, call};
+use ur_conform_adapters::{Handle, call};
 use ur_conform_expectations::constants::*;
 
 const SCOPES: &str = "ATOMIC_MEMORY_SCOPE_CAPABILITIES";
@@ -130,8 +130,7 @@ impl<'a> Contest<'a> {
             trial.require("ATOMIC_64")?;
         }
         let kernel = trial.kernel_named(&format!("{scope}_atomics_{bits}"))?;
-        let target = Target([kernel.0, trial.device().0, 0]);
-        let own = trial.session.number(target, "KERNEL_GROUP_INFO_WORK_GROUP_SIZE")?;
+        let own = trial.kernel_says(kernel, "KERNEL_GROUP_INFO_WORK_GROUP_SIZE")?;
         let side = trial.session.numbers(trial.device(), "MAX_WORK_ITEM_SIZES")?.first().copied();
         let size = own.into_iter().chain(side).fold(GROUP_SIZE, u64::min).max(1);
         let is_cpu = trial.flags("TYPE")? == DEVICE_TYPE_CPU;
@@ -174,8 +173,8 @@ impl<'a> Contest<'a> {
         // SAFETY: the kernel touches only the words, which stay until the queue is finished.
         unsafe {
             trial.make(launch.with("hQueue", queue).with("phEvent", OUT), "urEventRelease")?;
-            trial.call(Call::on("urQueueFlush", queue))?;
         }
+        trial.flush(queue)?;
         let by_host = meanwhile(words);
         trial.finish(queue)?;
 
