@@ -28,7 +28,9 @@ pub(super) const TESTS: &[DeviceTest] = &[
                 unsafe { trial.call(append) }?;
                 trial.finalize(buffer)?;
                 expect_steps(trial, data, 0)?;
-                (1..=2).try_for_each(|steps| submit(trial, buffer).and_then(|()| expect_steps(trial, data, steps)))
+                (1..=2).try_for_each(|steps| {
+                    submit(trial, buffer).and_then(|()| expect_steps(trial, data, steps))
+                })
             },
         )
     },

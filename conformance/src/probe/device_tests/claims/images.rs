@@ -18,10 +18,11 @@ pub(super) const TESTS: &[DeviceTest] = &[
         &["IMAGE_SUPPORT"],
         &["context"],
         |trial| {
-let context = trial.claimed()?;
-let image = trial.image(context, MEM_FLAG_READ_WRITE, IMAGE_CHANNEL_ORDER_RGBA, IMAGE_SIZE)?;
-trial.sampler(context)?;
-expect_to_keep_pixels(trial, image, IMAGE_SIZE)
+            let context = trial.claimed()?;
+            let image =
+                trial.image(context, MEM_FLAG_READ_WRITE, IMAGE_CHANNEL_ORDER_RGBA, IMAGE_SIZE)?;
+            trial.sampler(context)?;
+            expect_to_keep_pixels(trial, image, IMAGE_SIZE)
         },
     )
     .checking_results(),
@@ -32,10 +33,10 @@ expect_to_keep_pixels(trial, image, IMAGE_SIZE)
         &["context", "image_object"],
         |trial| {
             let flags = [(MEM_FLAG_READ_ONLY, "READ_ONLY"), (MEM_FLAG_WRITE_ONLY, "WRITE_ONLY")];
-each(trial, flags, |(flag, name)| {
+            each(trial, flags, |(flag, name)| {
                 keeps_pixels(trial, flag, IMAGE_CHANNEL_ORDER_RGBA, IMAGE_SIZE)
                     .map_err(|stop| stop.trying(format!("the flag was {name}")))
-})
+            })
         },
     )
     .checking_results(),

@@ -113,7 +113,7 @@ pub(super) const TESTS: &[DeviceTest] = &[
             // Only a reusable event can be asked to be profiled.
             trial.require(trial.inputs[1])?;
             reusable_event(trial, trial.claimed()?, EXP_EVENT_FLAG_ENABLE_PROFILING)?;
-Ok(())
+            Ok(())
         },
     ),
     claim(

@@ -29,7 +29,10 @@ pub(super) const TESTS: &[DeviceTest] = &[
         INPUTS,
         as_the_kernel_says,
     )
-    .trying(&["KERNEL_SUB_GROUP_INFO_MAX_SUB_GROUP_SIZE", "KERNEL_SUB_GROUP_INFO_MAX_NUM_SUB_GROUPS"]),
+    .trying(&[
+        "KERNEL_SUB_GROUP_INFO_MAX_SUB_GROUP_SIZE",
+        "KERNEL_SUB_GROUP_INFO_MAX_NUM_SUB_GROUPS",
+    ]),
 ];
 
 /// One work-group of the kernel that requires sub-groups of some size, or of none if that is 0.

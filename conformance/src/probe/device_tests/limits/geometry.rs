@@ -59,7 +59,9 @@ pub(super) const TESTS: &[DeviceTest] = &[
         &["MAX_WORK_ITEM_SIZES", "MAX_WORK_GROUP_SIZE"],
         |trial| {
             let (kernel, most, sides) = group_kernel(trial)?;
-            (0..3).try_for_each(|axis| through_group(trial, kernel, along(axis, sides[axis].min(most))))
+            (0..3).try_for_each(|axis| {
+                through_group(trial, kernel, along(axis, sides[axis].min(most)))
+            })
         },
     ),
     limit(
@@ -93,13 +95,15 @@ pub(super) const TESTS: &[DeviceTest] = &[
         "more than 2^32 work-items in one dimension all run, or are refused",
         &["ADDRESS_BITS", "MAX_WORK_GROUP_SIZE", "MAX_WORK_ITEM_SIZES"],
         |trial| huge_grid(trial, [RUNS << RUN_BITS, 1, 1]),
-    ).costly(),
+    )
+    .costly(),
     limit(
         "grid_past_2_32_items_runs",
         "more than 2^32 work-items in two dimensions all run, or are refused",
         &["ADDRESS_BITS", "MAX_WORK_GROUP_SIZE", "MAX_WORK_ITEM_SIZES"],
         |trial| huge_grid(trial, [1 << RUN_BITS, RUNS, 1]),
-    ).costly(),
+    )
+    .costly(),
 ];
 
 /// `length` in the dimension `axis`, and 1 in the others.
