@@ -103,6 +103,7 @@ fn it_needs_a_test_that_exists() {
 #[rstest]
 #[case::supported("VENDOR_ID code=UNKNOWN", "identity::VENDOR_ID")]
 #[case::size("VENDOR_ID size=8", "identity::VENDOR_ID")]
+#[case::size_past_63_bits("NAME say-size=0xf000000000000000", "identity::NAME")]
 #[case::read("VENDOR_ID code=INVALID_SIZE on=larger", "identity::VENDOR_ID")]
 #[case::overrun("VENDOR_ID overrun=1", "identity::VENDOR_ID")]
 #[case::underrun("VENDOR_ID underrun=1", "identity::VENDOR_ID")]
@@ -142,6 +143,11 @@ fn the_program_finds_its_device_or_needs_none(#[case] fault: &str, #[case] test:
 #[rstest]
 #[case::failed_call("2026.2", "urUSMHostAlloc code=OUT_OF_RESOURCES", "claims::host_usm_allocates")]
 #[case::failed_release("2026.2", "urUSMFree code=UNKNOWN", "claims::host_usm_allocates")]
+#[case::memory_left_unused(
+    "2026.2",
+    "urEnqueueMemBufferWrite if=blockingWrite code=UNKNOWN",
+    "claims::queues_take_blocking_calls"
+)]
 #[case::fixture("2026.2", "urMemBufferCreate segfault", "buffer::create_buffer")]
 #[case::count(
     "2026.2",

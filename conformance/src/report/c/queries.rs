@@ -1,6 +1,6 @@
 //! The statements that show a fault in a query.
 
-use super::expression::Writer;
+use super::expression::{Writer, integer};
 use super::steps::Unshown;
 use super::variables::Local;
 use super::witness::QueryCall;
@@ -81,7 +81,7 @@ impl Writer<'_> {
                     Some(size) => format!("size_ret == {size}"),
                     None => format!(
                         "size_ret != {} && size_ret % {} == 0",
-                        finding.got.parse().unwrap_or(0_u64),
+                        integer(finding.got.parse().unwrap_or(0)),
                         ty.stride()
                     ),
                 };
