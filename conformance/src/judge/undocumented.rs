@@ -1,6 +1,7 @@
 //! Results that a function's description does not list, in any test that uses the device.
 
 use super::Judgement;
+use crate::model::DOCUMENTED;
 use ur_conform_adapters::log::{Expectation, Step};
 use ur_conform_expectations::{Check, Getter, Severity, Table, Violation};
 
@@ -16,7 +17,7 @@ pub(crate) fn undocumented(steps: &[Step], table: &Table) -> impl Iterator<Item 
         if matches!(steps.get(position + 1), Some(Step::Expect(Expectation::Result(codes), _)) if codes.contains(code)) {
             return None;
         }
-        let warning = Violation::error(Check::Claim, &**function, "a documented result", code);
+        let warning = Violation::error(Check::Claim, &**function, DOCUMENTED, code);
         let clause = format!("UR: {code} is not among the results of {function}");
         Some(warning.at(Severity::Warning).citing(clause))
     })

@@ -5,6 +5,9 @@ use super::report::tests as schema;
 use serde::{Deserialize, Serialize};
 use ur_conform_expectations::{Check, Severity, Violation, native};
 
+/// What a finding expects where a call may fail, but only with a result that its header lists.
+pub(crate) const DOCUMENTED: &str = "a documented result";
+
 /// A broken check.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]

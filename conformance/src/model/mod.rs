@@ -14,7 +14,7 @@ mod test;
 
 pub(crate) use call::Call;
 pub(crate) use device::{Device, Member};
-pub(crate) use finding::{Citation, Finding};
+pub(crate) use finding::{Citation, DOCUMENTED, Finding};
 pub(crate) use native::NativeAnswers;
 pub(crate) use observation::{Observation, UNWRITTEN};
 pub(crate) use outcome::{Basis, Mismatch, NEVER_CALLED, OVERRUN, Outcome, STILL_INCOMPLETE};

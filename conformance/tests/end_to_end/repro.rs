@@ -148,6 +148,11 @@ fn the_program_finds_its_device_or_needs_none(#[case] fault: &str, #[case] test:
     "urEnqueueMemBufferWrite if=blockingWrite code=UNKNOWN",
     "claims::queues_take_blocking_calls"
 )]
+#[case::undocumented_refusal(
+    "2026.2",
+    "urEnqueueKernelLaunchWithArgsExp if=workDim==4 code=UNKNOWN",
+    "limits::most_dimensions_launch"
+)]
 #[case::fixture("2026.2", "urMemBufferCreate segfault", "buffer::create_buffer")]
 #[case::count(
     "2026.2",

@@ -2,7 +2,7 @@
 
 use super::calls::is_question;
 use super::expression::{self, Writer, integer};
-use crate::model::Finding;
+use crate::model::{DOCUMENTED, Finding};
 use ur_conform_adapters::Handle;
 use ur_conform_adapters::log::{Argument, Call, Data, Expectation, Step};
 use ur_conform_expectations::ResultCode;
@@ -87,6 +87,13 @@ impl Writer<'_> {
         self.first_size = call.arguments.iter().find_map(|(_, value)| {
             if let Argument::Output(..) = value { Some(outputs.first()?.len()) } else { None }
         });
+        // The call may fail, but not with this result, which the header does not list for it.
+        if let Some(finding) = blamed.filter(|finding| finding.expected == DOCUMENTED) {
+            self.line(format!("result = {text};"));
+            let wrong = self.result(result);
+            self.expect(&format!("result != {wrong}"), &finding.expected, "name_of(result)");
+            return Ok(());
+        }
         // A failure that the test went on after is no part of the finding.
         let must_succeed = !is_judged && (result == ResultCode::SUCCESS || blamed.is_some());
         self.line(if must_succeed {
