@@ -73,8 +73,7 @@ impl Writer<'_> {
             }
             (_, Some(code)) => self.expect_result(&[code]),
             (Check::Supported | Check::ShortBuffer | Check::Arguments, None) if is_result => {
-                let wrong = self.result(seen.result);
-                self.expect(&format!("result != {wrong}"), expected, "name_of(result)");
+                self.expect_other_result(seen.result, expected)
             }
             (Check::Size, _) => {
                 let sound = match ty.size() {

@@ -90,8 +90,7 @@ impl Writer<'_> {
         // The call may fail, but not with this result, which the header does not list for it.
         if let Some(finding) = blamed.filter(|finding| finding.expected == DOCUMENTED) {
             self.line(format!("result = {text};"));
-            let wrong = self.result(result);
-            self.expect(&format!("result != {wrong}"), &finding.expected, "name_of(result)");
+            self.expect_other_result(result, &finding.expected);
             return Ok(());
         }
         // A failure that the test went on after is no part of the finding.
@@ -152,6 +151,12 @@ impl Writer<'_> {
             false => (format!("result == {}", names.join(" || result == ")), names.join(" or ")),
         };
         self.expect(&condition, &expected, "name_of(result)");
+    }
+
+    /// Holds the latest call to any result but `wrong`.
+    pub fn expect_other_result(&mut self, wrong: ResultCode, expected: &str) {
+        let wrong = self.result(wrong);
+        self.expect(&format!("result != {wrong}"), expected, "name_of(result)");
     }
 
     fn within(&mut self, number: &str, [least, most]: [u64; 2]) {
