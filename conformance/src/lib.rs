@@ -24,6 +24,7 @@
 
 mod api;
 mod cli;
+mod device_tests;
 mod error;
 mod exit;
 mod file;

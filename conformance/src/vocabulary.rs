@@ -1,6 +1,6 @@
 //! The names that an exemption or a selector may use.
 
-use crate::probe::DeviceTest;
+use crate::device_tests::DeviceTest;
 use crate::text::nearest;
 use std::collections::BTreeSet;
 use ur_conform_adapters::{BACKENDS, driver_tests};

@@ -3,7 +3,7 @@
 //! The backend runs no kernel. Where a limit is the choice of whoever would, and no fact of the
 //! hardware, the answer is a constant that keeps to SYCL's and OpenCL's floors.
 
-use super::host::{Host, Memory};
+use super::host::{Host, HostMemory};
 use super::processor::Instructions;
 use crate::shim::ur_values::{
     backend, cache_type, device_type, exec, fp, local_mem_type, order, queue, scope, usm,
@@ -82,7 +82,7 @@ pub(super) fn answer(host: &Host, query: &str) -> Reply {
         "BFLOAT16" | "BFLOAT16_CONVERSIONS_NATIVE" => said(has.bfloat16, INSTRUCTIONS),
 
         "GLOBAL_MEM_SIZE" | "MAX_MEM_ALLOC_SIZE" => said(host.total_memory, "/proc/meminfo"),
-        "GLOBAL_MEM_FREE" => said(Memory::now().free, "/proc/meminfo"),
+        "GLOBAL_MEM_FREE" => said(HostMemory::now().free, "/proc/meminfo"),
         "GLOBAL_MEM_CACHE_TYPE" => {
             said(cache.map_or(cache_type::NONE, |_| cache_type::READ_WRITE_CACHE), CACHES)
         }

@@ -29,7 +29,7 @@ pub(super) struct Cache {
 }
 
 /// The bytes that this process may use, and those that it could allocate now without swapping.
-pub(super) struct Memory {
+pub(super) struct HostMemory {
     pub total: u64,
     pub free: u64,
 }
@@ -42,7 +42,7 @@ impl Host {
             cores: std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32),
             megahertz: megahertz(Path::new(FIRST_CPU), &cpuinfo).unwrap_or(0),
             cache: last_cache(Path::new(FIRST_CPU)),
-            total_memory: Memory::now().total,
+            total_memory: HostMemory::now().total,
         }
     }
 }
@@ -53,7 +53,7 @@ impl ShimDevice for Host {
     }
 }
 
-impl Memory {
+impl HostMemory {
     pub fn now() -> Self {
         let mut system = System::new();
         system.refresh_memory();

@@ -18,5 +18,5 @@ pub(crate) fn host() -> Box<dyn shim::ShimDevice> {
 
 /// The bytes of the host's memory that this process could still take.
 pub fn free_host_memory() -> u64 {
-    host::Memory::now().free
+    host::HostMemory::now().free
 }

@@ -24,7 +24,7 @@ pub struct PciInfo {
 /// An `nvmlMemory_t`.
 #[derive(Default)]
 #[repr(C)]
-pub struct Memory {
+pub struct MemoryInfo {
     total: u64,
     pub free: u64,
     used: u64,
@@ -40,7 +40,7 @@ functions! {
     nvmlDeviceGetHandleByUUID(*const c_char, *mut DeviceId);
     nvmlDeviceGetDeviceHandleFromMigDeviceHandle(DeviceId, *mut DeviceId);
     nvmlDeviceGetPciInfo_v3(DeviceId, *mut PciInfo);
-    nvmlDeviceGetMemoryInfo(DeviceId, *mut Memory);
+    nvmlDeviceGetMemoryInfo(DeviceId, *mut MemoryInfo);
     nvmlDeviceGetFanSpeed(DeviceId, *mut u32);
     nvmlDeviceGetPowerManagementLimitConstraints(DeviceId, *mut u32, *mut u32);
     // Its successor's name is missing from older drivers.

@@ -26,8 +26,8 @@ fn nvmls_constants_and_layouts_are_the_headers() {
         ("sizeof(nvmlDevice_t)", size_of::<DeviceId>() as i64),
         ("sizeof(nvmlPciInfo_t)", size_of::<PciInfo>() as i64),
         ("offsetof(nvmlPciInfo_t, pciDeviceId)", offset_of!(PciInfo, ids) as i64),
-        ("sizeof(nvmlMemory_t)", size_of::<Memory>() as i64),
-        ("offsetof(nvmlMemory_t, free)", offset_of!(Memory, free) as i64),
+        ("sizeof(nvmlMemory_t)", size_of::<MemoryInfo>() as i64),
+        ("offsetof(nvmlMemory_t, free)", offset_of!(MemoryInfo, free) as i64),
     ];
     facts.extend(CONSTANTS);
     facts.extend(STATUSES.iter().map(|(name, status)| (*name, i64::from(status.0))));

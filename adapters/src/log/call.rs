@@ -24,7 +24,7 @@ pub struct Call {
 
 /// A struct or union. A member that is left out is 0, except that `stype` is filled in.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Record {
+pub struct Struct {
     /// Its C type, where only a `void *` points to it.
     pub ty: Option<Name>,
     /// By the names that `ur_api.h` gives them.
@@ -45,7 +45,7 @@ pub enum Argument {
     /// An array, or a pointer to one. An empty one is null.
     List(Vec<Argument>),
     /// A struct, or a pointer to one.
-    Record(Record),
+    Struct(Struct),
     /// A pointer to so many elements, or bytes of `void`, for the call to write. Each byte
     /// holds the second number until then.
     Output(usize, u8),
@@ -59,25 +59,25 @@ macro_rules! call {
     ($function:ident { $($arguments:tt)* }) => {
         $crate::log::Call {
             function: stringify!($function).into(),
-            arguments: $crate::record! { $($arguments)* }.members,
+            arguments: $crate::fields! { $($arguments)* }.members,
         }
     };
 }
 
-/// A [`Record`]: `record! { flags }`, or `record!(ur_usm_desc_t { align })` behind a `void *`.
+/// A [`Struct`]: `fields! { flags }`, or `fields!(ur_usm_desc_t { align })` behind a `void *`.
 #[macro_export]
-macro_rules! record {
+macro_rules! fields {
     (@value $name:ident) => { $name };
     (@value $name:ident $value:expr) => { $value };
     ($ty:ident { $($members:tt)* }) => {
-        $crate::log::Record { ty: Some(stringify!($ty).into()), ..$crate::record! { $($members)* } }
+        $crate::log::Struct { ty: Some(stringify!($ty).into()), ..$crate::fields! { $($members)* } }
     };
     ($($name:ident $(: $value:expr)?),* $(,)?) => {
-        $crate::log::Record {
+        $crate::log::Struct {
             ty: None,
             members: vec![$((
                 stringify!($name).trim_start_matches("r#").into(),
-                $crate::log::Argument::from($crate::record!(@value $name $($value)?)),
+                $crate::log::Argument::from($crate::fields!(@value $name $($value)?)),
             )),*],
         }
     };
@@ -154,7 +154,7 @@ from! {
     Handle => Self::Handle,
     &str => |text: &str| Self::Text(text.into()),
     &[u8] => |bytes: &[u8]| Self::Bytes(bytes.into()),
-    Record => Self::Record,
+    Struct => Self::Struct,
 }
 
 impl<T: Into<Self>> From<Option<T>> for Argument {

@@ -6,7 +6,7 @@
 mod call;
 mod data;
 
-pub use call::{Argument, Call, Name, OUT, Record};
+pub use call::{Argument, Call, Name, OUT, Struct};
 pub use data::Data;
 
 use crate::{Handle, Target};

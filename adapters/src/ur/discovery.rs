@@ -1,9 +1,9 @@
 //! Listing adapters, platforms, devices and sub-devices, with no trust in what is listed.
 
-use super::api::{Fault, Outputs};
+use super::api::{Outputs, UrError};
 use super::session::Session;
 use crate::log::{Argument, Call, OUT};
-use crate::{CallError, Handle, Listed, Missing, call, record};
+use crate::{CallError, Handle, Listed, Missing, call, fields};
 use ur_conform_expectations::constants::*;
 use ur_conform_expectations::{ResultCode, Value};
 
@@ -29,7 +29,7 @@ pub struct Root {
 }
 
 /// The adapters that the loader found. Each is the caller's to release.
-pub(super) fn adapters(session: &Session) -> Result<Vec<Handle>, Fault> {
+pub(super) fn adapters(session: &Session) -> Result<Vec<Handle>, UrError> {
     let adapters =
         listed(session, call!(urAdapterGet {}), ["NumEntries", "phAdapters", "pNumAdapters"])?;
     session.adopt(adapters.clone(), "ur_adapter_handle_t");
@@ -42,7 +42,7 @@ pub(super) fn roots(
     session: &Session,
     adapters: &[Handle],
     failures: &mut Vec<CallError>,
-) -> Result<Vec<Root>, Fault> {
+) -> Result<Vec<Root>, UrError> {
     let mut roots = Vec::new();
     for &adapter in adapters {
         let call = match session.library.has_parameter("urPlatformGet", "NumAdapters") {
@@ -65,7 +65,7 @@ pub(super) fn roots(
 impl Session {
     /// The root devices of `adapter`, as a second user of UR in this process would find them. That
     /// user takes references of its own, and gives them back.
-    pub fn list_again(&self, adapter: Handle) -> Result<Vec<Listed>, Fault> {
+    pub fn list_again(&self, adapter: Handle) -> Result<Vec<Listed>, UrError> {
         let adapters = adapters(self)?;
         let own = Vec::from_iter(adapters.iter().copied().filter(|each| *each == adapter));
         let roots = roots(self, &own, &mut Vec::new());
@@ -84,8 +84,8 @@ pub(super) fn split(
     device: Handle,
     way: u32,
     value: u32,
-) -> Result<Vec<Handle>, Fault> {
-    let properties = record! { pProperties: record! { r#type: way, value }, PropCount: 1 };
+) -> Result<Vec<Handle>, UrError> {
+    let properties = fields! { pProperties: fields! { r#type: way, value }, PropCount: 1 };
     let call = call!(urDevicePartition { hDevice: device, pProperties: properties });
     listed(session, call, ["NumDevices", "phSubDevices", "pNumDevicesRet"])
 }
@@ -110,10 +110,10 @@ pub(super) fn sub_devices(
         match split(session, device, way, value) {
             Ok(parts) if !parts.is_empty() => return Ok(parts),
             Ok(_) => {
-                refusals.push((way, Fault::Gave("urDevicePartition".into(), "NO_SUB_DEVICES")))
+                refusals.push((way, UrError::Gave("urDevicePartition".into(), "NO_SUB_DEVICES")))
             }
             Err(fault) if has_one_domain(way, &fault) => {}
-            Err(fault @ Fault::Returned(_, code)) if REFUSALS.contains(&code) => {
+            Err(fault @ UrError::Returned(_, code)) if REFUSALS.contains(&code) => {
                 refusals.push((way, fault))
             }
             Err(fault) => return Err(session.missing(fault.into())),
@@ -130,9 +130,9 @@ pub(super) fn sub_devices(
 }
 
 /// Whether a split of the kind `way` failed as it may where the hardware is all one domain.
-pub fn has_one_domain(way: u32, fault: &Fault) -> bool {
+pub fn has_one_domain(way: u32, fault: &UrError) -> bool {
     way == DEVICE_PARTITION_BY_AFFINITY_DOMAIN
-        && matches!(fault, Fault::Returned(_, ResultCode::DEVICE_PARTITION_FAILED))
+        && matches!(fault, UrError::Returned(_, ResultCode::DEVICE_PARTITION_FAILED))
 }
 
 /// The start of the ids of a platform's devices.
@@ -175,7 +175,7 @@ fn listed(
     session: &Session,
     call: Call,
     [room, handles, count]: [&'static str; 3],
-) -> Result<Vec<Handle>, Fault> {
+) -> Result<Vec<Handle>, UrError> {
     session.check(&call);
     list(&call.function, |most| {
         let mut call = call.clone().with(count, OUT);
@@ -193,12 +193,12 @@ fn listed(
 /// UR's two calls for a list: one with no room, for the count, and one for the handles.
 fn list(
     function: &str,
-    call: impl Fn(u64) -> Result<Outputs, Fault>,
-) -> Result<Vec<Handle>, Fault> {
-    let gave = |what| Fault::Gave(function.to_owned().into(), what);
+    call: impl Fn(u64) -> Result<Outputs, UrError>,
+) -> Result<Vec<Handle>, UrError> {
+    let gave = |what| UrError::Gave(function.to_owned().into(), what);
     let count = match call(0) {
         // This is how an adapter may say that there is no hardware for it.
-        Err(Fault::Returned(_, ResultCode::DEVICE_NOT_FOUND))
+        Err(UrError::Returned(_, ResultCode::DEVICE_NOT_FOUND))
             if matches!(function, "urPlatformGet" | "urDeviceGet") =>
         {
             0
@@ -254,6 +254,6 @@ mod tests {
                 vec![handles, second.to_le_bytes().into()]
             }))
         });
-        assert_eq!(listed, expected.map_err(|what| Fault::Gave("urDeviceGet".into(), what)));
+        assert_eq!(listed, expected.map_err(|what| UrError::Gave("urDeviceGet".into(), what)));
     }
 }

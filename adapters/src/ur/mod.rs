@@ -16,7 +16,7 @@ mod selection;
 mod session;
 mod survey;
 
-pub use api::{Fault, Library, Outputs};
+pub use api::{Library, Outputs, UrError};
 pub use discovery::{Root, has_one_domain};
 pub use fixtures::{Fixtures, QueryTarget, objects};
 pub use ledger::Held;

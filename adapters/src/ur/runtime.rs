@@ -1,6 +1,6 @@
 //! The [`Adapter`] over a started UR loader.
 
-use super::api::Fault;
+use super::api::UrError;
 use super::discovery::{self, Root};
 use super::fixtures::Fixtures;
 use super::getters::Function;
@@ -107,7 +107,7 @@ impl Adapter for Runtime {
                 self.sub_devices().extend(parts.iter().map(|part| (*part, device)));
                 Ok(parts)
             }
-            Err(Missing::Unsupported(_)) => Ok(Vec::new()),
+            Err(Missing::Unsupported(_) | Missing::Untried(_)) => Ok(Vec::new()),
             Err(Missing::Failed(error) | Missing::Blocked { error, .. }) => Err(error),
         }
     }
@@ -124,7 +124,7 @@ impl Adapter for Runtime {
         let call = call!(urDeviceGetNativeHandle { hDevice: device, phNativeDevice: OUT });
         // SAFETY: the device is one of this runtime's.
         match unsafe { self.session.library.call(&call) } {
-            Err(Fault::Returned(_, ResultCode::UNSUPPORTED_FEATURE)) => Ok(None),
+            Err(UrError::Returned(_, ResultCode::UNSUPPORTED_FEATURE)) => Ok(None),
             Err(fault) => self.session.blame(fault).map_or(Ok(None), Err),
             // A CUDA device is an ordinal, so there 0 is a device.
             Ok(native) if api == Api::Cuda => Ok(Some((api, native.handles(0)[0]))),

@@ -2,7 +2,7 @@
 
 use super::buffer;
 use super::glimpse;
-use crate::model::{Answer, Call, Observation};
+use crate::model::{Answer, GetterCall, Observation};
 use ur_conform_expectations::{Check, Kind, Query, Severity, Violation};
 
 /// An answer of a known size, and which of its bytes count.
@@ -76,7 +76,7 @@ impl<'a> Shape<'a> {
     ) -> Option<Violation> {
         let violation = |expected: &dyn ToString, got: &dyn ToString| {
             Violation::error(Check::Stable, later.call.name(), expected.to_string(), got.to_string()).citing(match later.call {
-                Call::Threaded => format!("UR: {} may be called from several threads at once", self.query.getter.function()),
+                GetterCall::Threaded => format!("UR: {} may be called from several threads at once", self.query.getter.function()),
                 _ => "Contradiction: one object gives two answers, and nothing was done to it in between".into(),
             })
         };

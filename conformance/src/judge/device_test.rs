@@ -1,8 +1,8 @@
 //! A test that used the device.
 
 use super::Judgement;
+use crate::device_tests::DeviceTest;
 use crate::model::{Basis, Mismatch, OVERRUN, Outcome};
-use crate::probe::DeviceTest;
 use ur_conform_adapters::{CallError, Missing};
 use ur_conform_expectations::{Check, Severity, Violation};
 

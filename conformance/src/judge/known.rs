@@ -1,7 +1,7 @@
 //! Answers that are known, because the suite made the object.
 
 use super::glimpse;
-use crate::model::{Call, Observation, Record};
+use crate::model::{GetterCall, Observation, Record};
 use ur_conform_expectations::objects::Expected;
 use ur_conform_expectations::{Check, Query, Value, Violation, objects};
 
@@ -91,7 +91,7 @@ fn counted(query: &Query, count: i128, record: &Record) -> Option<Violation> {
     if count < 1 {
         return Some(Violation::error(
             Check::Rule,
-            Call::Read.name(),
+            GetterCall::Read.name(),
             "at least 1 reference to a live object",
             count,
         ));
@@ -102,19 +102,22 @@ fn counted(query: &Query, count: i128, record: &Record) -> Option<Violation> {
             .decode(&record.saw(call).filter(|read| read.succeeded())?.bytes(query.ty.stride()))?
             .number()
     };
-    let (before, retained, released) =
-        (after(Call::ReadLargerNoSize)?, after(Call::Retained)?, after(Call::Released)?);
+    let (before, retained, released) = (
+        after(GetterCall::ReadLargerNoSize)?,
+        after(GetterCall::Retained)?,
+        after(GetterCall::Released)?,
+    );
     let violation = if retained <= before {
         Violation::error(
             Check::Rule,
-            Call::Retained.name(),
+            GetterCall::Retained.name(),
             "a rise of the count",
             retained - before,
         )
     } else if released >= retained {
         Violation::error(
             Check::Rule,
-            Call::Released.name(),
+            GetterCall::Released.name(),
             "a fall of the count",
             released - retained,
         )

@@ -22,7 +22,7 @@ pub(crate) use task::{restart, task};
 pub(crate) use undocumented::undocumented;
 
 use crate::model::{
-    Answer, Call, Death, Ending, Finding, Record, Reply, SanitizerReport, Test, Verdict,
+    Answer, Death, Ending, Finding, Gap, GetterCall, Record, Reply, SanitizerReport, Test, Verdict,
 };
 use ur_conform_adapters::{CallError, Missing, log};
 use ur_conform_expectations::{Check, Severity, Violation, family};
@@ -32,6 +32,7 @@ use ur_conform_expectations::{Check, Severity, Violation, family};
 pub(crate) struct Judgement {
     /// Why the test is unsupported or blocked, if it is.
     pub excuse: Option<(Verdict, String)>,
+    pub gap: Option<Gap>,
     pub answer: Option<Answer>,
     pub violations: Vec<Violation>,
     /// The checks that ran to their end.
@@ -107,6 +108,7 @@ impl Judgement {
             query: query.map(Into::into),
             verdict,
             reason,
+            gap: self.gap,
             answer: self.answer,
             output: self.output.filter(|_| !self.violations.is_empty()),
             findings: self.violations.into_iter().map(finding).collect(),
@@ -148,7 +150,7 @@ impl Judgement {
                     // For a getter of UR's, the way in which it was called says more than its name.
                     let function = log::in_flight(&record.steps);
                     let native = function.filter(|name| !name.starts_with("ur"));
-                    native.or(call.map(Call::name)).or(function).unwrap_or(what)
+                    native.or(call.map(GetterCall::name)).or(function).unwrap_or(what)
                 }
                 _ => what,
             };
@@ -166,6 +168,10 @@ impl Judgement {
             match &record.ending {
                 Ending::Replied(Reply::Missing(Missing::Unsupported(reason))) => {
                     self.excuse = Some((Verdict::Unsupported, reason.clone()))
+                }
+                Ending::Replied(Reply::Missing(Missing::Untried(reason))) => {
+                    self.excuse = Some((Verdict::Unsupported, reason.clone()));
+                    self.gap = Some(Gap::Untried);
                 }
                 Ending::Replied(Reply::Missing(Missing::Failed(error))) => {
                     self.check(Check::Supported, [refusal(error)])

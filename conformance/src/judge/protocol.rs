@@ -1,7 +1,7 @@
 //! The checks of how a query answers: results, sizes and buffers.
 
 use super::buffer;
-use crate::model::{Call, Observation, Record, UNWRITTEN};
+use crate::model::{GetterCall, Observation, Record, UNWRITTEN};
 use ur_conform_adapters::guard::CAPACITY;
 use ur_conform_expectations::{Check, Getter, Kind, Query, ResultCode, Severity, Violation};
 
@@ -25,7 +25,7 @@ pub(super) fn supported(query: &Query, result: ResultCode) -> Option<Violation> 
         if unsupported && query.experimental { Severity::Warning } else { Severity::Error };
     (!allowed).then(|| {
         let violation =
-            Violation::error(Check::Supported, Call::Size.name(), expected, result).at(severity);
+            Violation::error(Check::Supported, GetterCall::Size.name(), expected, result).at(severity);
         if unsupported {
             let violation = violation.because("the query is not marked optional");
             violation.citing("UR, Queries: an adapter may lack only the queries that are marked optional or deprecated")
@@ -60,7 +60,7 @@ pub(super) fn size(query: &Query, size: usize) -> Option<Violation> {
         "SUB_GROUP_SIZES_INTEL" | "LUID" | "KERNEL_INFO_SPILL_MEM_SIZE"
     );
     let violation =
-        Violation::error(Check::Size, Call::Size.name(), expected, size).because(detail);
+        Violation::error(Check::Size, GetterCall::Size.name(), expected, size).because(detail);
     Some(match (size, ty.size()) {
         (0, None) if may_have_none => violation.at(Severity::Warning),
         (0, None) => violation
@@ -177,7 +177,7 @@ fn spares_short_buffer(getter: Getter) -> bool {
 pub(super) fn short_buffer(query: &Query, record: &Record, size: usize) -> Vec<Violation> {
     // A code that a full buffer gets too is the `read` check's finding, and says nothing of size.
     let repeats = |short: &Observation| {
-        let mut reads = Call::READS.iter().filter_map(|call| record.saw(*call));
+        let mut reads = GetterCall::READS.iter().filter_map(|call| record.saw(*call));
         !short.succeeded() && reads.any(|read| read.result == short.result)
     };
     let judge = |short: &Observation| {
@@ -223,7 +223,7 @@ pub(super) fn short_buffer(query: &Query, record: &Record, size: usize) -> Vec<V
         Some(violation.because(format!("a {}-byte buffer for {size} bytes", short.lent)))
     };
     let mut violations: Vec<Violation> =
-        Call::SHORT.iter().filter_map(|call| judge(record.saw(*call)?)).collect();
+        GetterCall::SHORT.iter().filter_map(|call| judge(record.saw(*call)?)).collect();
     // Two buffers of different sizes that were both written to are one fault.
     violations.dedup_by(|next, first| {
         next.expected == first.expected && next.got.parse::<usize>().is_ok()

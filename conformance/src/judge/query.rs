@@ -2,7 +2,7 @@
 
 use super::content::{self, Shape};
 use super::{Judgement, known, protocol};
-use crate::model::{Call, Device, Observation, Record, Reply, Verdict};
+use crate::model::{Device, GetterCall, Observation, Record, Reply, Verdict};
 use ur_conform_expectations::objects::Expected;
 use ur_conform_expectations::{Check, Getter, Kind, Query, ResultCode, Value, Violation};
 
@@ -58,11 +58,11 @@ pub(crate) fn query(query: &Query, device: &Device, evidence: &Evidence) -> (Jud
     let mut case = Case { query, device, evidence, judgement: Judgement::default() };
     let whole = case.judgement.endings(
         records(),
-        if evidence.probe.seen.is_empty() { "make_object" } else { Call::Read.name() },
+        if evidence.probe.seen.is_empty() { "make_object" } else { GetterCall::Read.name() },
     );
     let lacking = matches!(case.judgement.excuse, Some((Verdict::Unsupported, _)));
     let mut reading = if lacking { Reading::Unsupported } else { Reading::Failed };
-    if let Some(asked) = evidence.probe.saw(Call::Size) {
+    if let Some(asked) = evidence.probe.saw(GetterCall::Size) {
         case.judgement
             .check(Check::Bounds, protocol::overrun(records().flat_map(|record| &record.seen)));
         reading = case.judge(asked);
@@ -93,10 +93,10 @@ struct Case<'a> {
 impl<'a> Case<'a> {
     fn judge(&mut self, asked: &'a Observation) -> Reading {
         let reads: Vec<&Observation> =
-            Call::READS.iter().filter_map(|call| self.evidence.probe.saw(*call)).collect();
+            GetterCall::READS.iter().filter_map(|call| self.evidence.probe.saw(*call)).collect();
         if let Some(Expected::Refused(code)) = self.known() {
             let violation =
-                Violation::error(Check::Supported, Call::Size.name(), code, asked.result);
+                Violation::error(Check::Supported, GetterCall::Size.name(), code, asked.result);
             self.judgement.check(
                 Check::Supported,
                 (asked.result != *code).then(|| {
@@ -162,7 +162,7 @@ impl<'a> Case<'a> {
         if !self.judgement.failed(Check::Bounds) && !self.judgement.failed(Check::Read) {
             self.judgement.check(Check::Bounds, protocol::spare(&good, size));
         }
-        if self.evidence.probe.saw(Call::Short).is_some() {
+        if self.evidence.probe.saw(GetterCall::Short).is_some() {
             self.judgement.check(
                 Check::ShortBuffer,
                 protocol::short_buffer(query, &self.evidence.probe, size),

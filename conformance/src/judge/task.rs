@@ -1,8 +1,8 @@
 //! The tests that are neither a query's nor a rule's.
 
 use super::{Judgement, protocol, refusal};
-use crate::model::{Call, Found, Record, Reply, Verdict};
-use crate::probe::DeviceTest;
+use crate::device_tests::DeviceTest;
+use crate::model::{Found, GetterCall, Record, Reply, Verdict};
 use ur_conform_adapters::LoadError;
 use ur_conform_expectations::{Check, Getter, Violation};
 
@@ -69,12 +69,12 @@ pub(crate) fn restart(record: &Record) -> Judgement {
 }
 
 /// What is wrong with the arguments of a misuse.
-fn condition(call: Call) -> &'static str {
+fn condition(call: GetterCall) -> &'static str {
     match call {
-        Call::NullHandle => "its handle is null",
-        Call::UnknownQuery => "propName is beyond the enum's last value",
-        Call::ZeroSize => "it has a buffer and propSize is 0",
-        Call::NoBuffer => "it has a propSize and no buffer",
+        GetterCall::NullHandle => "its handle is null",
+        GetterCall::UnknownQuery => "propName is beyond the enum's last value",
+        GetterCall::ZeroSize => "it has a buffer and propSize is 0",
+        GetterCall::NoBuffer => "it has a propSize and no buffer",
         _ => "it has neither a buffer nor a size pointer",
     }
 }

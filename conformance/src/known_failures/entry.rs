@@ -1,6 +1,6 @@
 //! One exemption, and what it selects.
 
-use super::read::Fault;
+use super::read::Mistake;
 use super::scope::Scope;
 use crate::model::{Citation, Finding};
 use std::ops::Range as Span;
@@ -26,7 +26,7 @@ pub(super) struct Entry {
     /// Where it is in its file's text, from its header to the end of its last value.
     pub span: Span<usize>,
     /// Values that are valid and can hardly be meant.
-    pub slips: Vec<Fault>,
+    pub slips: Vec<Mistake>,
 }
 
 impl Entry {

@@ -1,8 +1,8 @@
 //! The plain data that passes between the stages. It imports no other module of this crate.
 
-mod call;
 mod device;
 mod finding;
+mod getter_call;
 mod native;
 mod observation;
 mod outcome;
@@ -12,9 +12,9 @@ mod spec;
 mod task;
 mod test;
 
-pub(crate) use call::Call;
 pub(crate) use device::{Device, Member};
 pub(crate) use finding::{Citation, DOCUMENTED, Finding};
+pub(crate) use getter_call::GetterCall;
 pub(crate) use native::NativeAnswers;
 pub(crate) use observation::{Observation, UNWRITTEN};
 pub(crate) use outcome::{Basis, Mismatch, NEVER_CALLED, OVERRUN, Outcome, STILL_INCOMPLETE};
@@ -22,4 +22,4 @@ pub(crate) use record::{Death, Ending, Found, Listing, Record, Reply, SanitizerR
 pub(crate) use report::{FORMAT, Libtest, Report, Selection};
 pub(crate) use spec::{Spec, UnknownRelease};
 pub(crate) use task::{Ask, DeviceIndex, Request, Start, Task};
-pub(crate) use test::{Answer, Repeats, Test, Verdict};
+pub(crate) use test::{Answer, Gap, Repeats, Test, Verdict};

@@ -1,6 +1,6 @@
 //! What one call of a getter showed.
 
-use super::Call;
+use super::GetterCall;
 use serde::{Deserialize, Serialize};
 use ur_conform_adapters::guard::Overrun;
 use ur_conform_expectations::ResultCode;
@@ -11,7 +11,7 @@ pub(crate) const UNWRITTEN: usize = usize::from_ne_bytes([0xa5; size_of::<usize>
 /// What one call did.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Observation {
-    pub call: Call,
+    pub call: GetterCall,
     pub result: ResultCode,
     /// What the size variable held afterwards, if the call had one.
     pub size: Option<usize>,

@@ -1,6 +1,6 @@
 //! What happened during one task. What that means is for the judge.
 
-use super::{Call, NativeAnswers, Observation, Outcome};
+use super::{GetterCall, NativeAnswers, Observation, Outcome};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use std::time::Duration;
@@ -47,7 +47,7 @@ pub(crate) struct Found {
 pub(crate) enum Ending {
     Replied(Reply),
     /// The worker died, in this call if it had announced one.
-    Died(Death, Option<Call>),
+    Died(Death, Option<GetterCall>),
     /// It was never run, for the reason given.
     NotRun(Arc<str>),
 }
@@ -143,7 +143,7 @@ impl Record {
     }
 
     /// What `call` did, if it was made and returned.
-    pub fn saw(&self, call: Call) -> Option<&Observation> {
+    pub fn saw(&self, call: GetterCall) -> Option<&Observation> {
         self.seen.iter().find(|observation| observation.call == call)
     }
 }

@@ -1,6 +1,6 @@
 //! What the harness asks of a worker.
 
-use super::{Call, Spec};
+use super::{GetterCall, Spec};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use ur_conform_expectations::commands::Sequence;
@@ -48,8 +48,8 @@ pub(crate) enum Task {
     Again(Ask),
     /// Read queries from several threads at once.
     Threads(Vec<Ask>),
-    /// Call a query with one kind of bad argument.
-    Misuse(Ask, Call),
+    /// GetterCall a query with one kind of bad argument.
+    Misuse(Ask, GetterCall),
     /// Put queries to the native API.
     QueryNative(Vec<usize>),
     /// Make the calls of one part of the test of this name in the `driver` family.

@@ -23,6 +23,10 @@ pub(crate) struct Test {
     /// What blocked it, or why it is unsupported.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// What the suite could not try of it. An unsupported test without this is of a feature that
+    /// the device lacks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gap: Option<Gap>,
     /// What the driver answered, if it did.
     pub answer: Option<Answer>,
     /// Every broken check, exempted or not.
@@ -40,6 +44,17 @@ pub(crate) struct Test {
     /// Under `--repeat`, how often it ran and failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub repeats: Option<Repeats>,
+}
+
+/// What the suite could not try, through no lack of the device's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Gap {
+    /// The test is unsupported, since the suite lacks the means to try it here, such as a kernel.
+    Untried,
+    /// The test found nothing, but its slow command was over before the others were enqueued.
+    Unraced,
 }
 
 /// The rounds of one test.

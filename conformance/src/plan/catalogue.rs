@@ -1,7 +1,7 @@
 //! From a table to the tests of a device.
 
+use crate::device_tests::DeviceTest;
 use crate::model::Listing;
-use crate::probe::DeviceTest;
 use crate::vocabulary;
 use ur_conform_adapters::{DriverTest, driver_tests};
 use ur_conform_expectations::family::{self, Object};

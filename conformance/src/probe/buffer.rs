@@ -1,6 +1,6 @@
 //! Calling a getter into a guarded buffer. UR's getters and the native APIs' are all called so.
 
-use crate::model::{Call, Observation, UNWRITTEN};
+use crate::model::{GetterCall, Observation, UNWRITTEN};
 use std::ptr::null_mut;
 use ur_conform_adapters::guard::Guarded;
 use ur_conform_expectations::ResultCode;
@@ -8,7 +8,7 @@ use ur_conform_expectations::ResultCode;
 /// Has `getter` make `call` with a buffer of `size` bytes that starts with `input`. It is given
 /// the size, the buffer and the size pointer, each of which is null or good for a write.
 pub(super) fn observe(
-    call: Call,
+    call: GetterCall,
     size: usize,
     input: &[u8],
     buffer: &mut Guarded,
@@ -28,7 +28,7 @@ pub(super) fn observe(
 
     let bytes = if call.has_buffer() { buffer.bytes() } else { &[] };
     let mut end = bytes.iter().rposition(|byte| *byte != call.fill()).map_or(0, |last| last + 1);
-    if Call::SHORT.contains(&call) && bytes[..end] == *input {
+    if GetterCall::SHORT.contains(&call) && bytes[..end] == *input {
         end = 0;
     }
     Observation {

@@ -2,7 +2,7 @@
 
 use super::CallLog;
 use super::buffer::observe;
-use crate::model::{Call, Observation};
+use crate::model::{GetterCall, Observation};
 use ur_conform_adapters::guard::{CAPACITY, Guarded};
 use ur_conform_adapters::log::{self, QueryStep, Step};
 use ur_conform_adapters::ur::QueryTarget;
@@ -44,12 +44,18 @@ impl QueryCaller<'_> {
     /// Asks for the size, and then reads with every kind of buffer.
     pub fn probe(&self, buffer: &mut Guarded, name: Namer<'_>) {
         let mut ask = |call, size| self.ask(call, size, buffer, name);
-        let given = ask(Call::Size, 0).filter(|size| *size <= CAPACITY - Call::SPARE);
+        let given = ask(GetterCall::Size, 0).filter(|size| *size <= CAPACITY - GetterCall::SPARE);
         let stride = self.query.ty.stride();
-        let guess =
-            || self.query.ty.size().unwrap_or(stride * Call::SPARE).min(CAPACITY - Call::SPARE);
-        let short = Call::SHORT.into_iter().filter(|_| given.is_some() && !self.object.sizeless);
-        for call in Call::READS.into_iter().chain(short) {
+        let guess = || {
+            self.query
+                .ty
+                .size()
+                .unwrap_or(stride * GetterCall::SPARE)
+                .min(CAPACITY - GetterCall::SPARE)
+        };
+        let short =
+            GetterCall::SHORT.into_iter().filter(|_| given.is_some() && !self.object.sizeless);
+        for call in GetterCall::READS.into_iter().chain(short) {
             if let Some(room) = call.room(given.unwrap_or_else(guess), stride) {
                 ask(call, room);
             }
@@ -59,7 +65,7 @@ impl QueryCaller<'_> {
     /// Makes one call for the log, and gives the size that it reported on success.
     pub fn ask(
         &self,
-        call: Call,
+        call: GetterCall,
         size: usize,
         buffer: &mut Guarded,
         name: Namer<'_>,
@@ -73,13 +79,15 @@ impl QueryCaller<'_> {
     }
 
     /// Makes one call with a buffer of `size` bytes.
-    pub fn call(&self, call: Call, size: usize, buffer: &mut Guarded) -> Observation {
-        let size = if matches!(call, Call::ZeroSize | Call::NoOutput) { 0 } else { size };
+    pub fn call(&self, call: GetterCall, size: usize, buffer: &mut Guarded) -> Observation {
+        let size =
+            if matches!(call, GetterCall::ZeroSize | GetterCall::NoOutput) { 0 } else { size };
         let mut target = self.object.target;
-        if call == Call::NullHandle {
+        if call == GetterCall::NullHandle {
             target.0[0] = 0;
         }
-        let number = if call == Call::UnknownQuery { Call::NO_QUERY } else { self.query.number };
+        let number =
+            if call == GetterCall::UnknownQuery { GetterCall::NO_QUERY } else { self.query.number };
         let input = self.object.input.as_deref().unwrap_or_default();
         // SAFETY: the handles are the adapter's own or null, and `observe` lends the pointers.
         observe(call, size, input, buffer, |size, value, size_ret| unsafe {

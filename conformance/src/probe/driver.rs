@@ -2,7 +2,7 @@
 
 use super::CallLog;
 use super::buffer::observe;
-use crate::model::{Call, Reply};
+use crate::model::{GetterCall, Reply};
 use ur_conform_adapters::guard::Guarded;
 use ur_conform_adapters::{DriverTest, Missing, NativeGetter};
 use ur_conform_expectations::ResultCode;
@@ -46,8 +46,8 @@ fn call(
     let (output, stride) = (&getter.output, getter.output.stride);
     let mut unknown = unknown_structure(0);
     let unknown = unknown.as_mut_ptr().expose_provenance();
-    let mut ask = |call: Call, size: usize| {
-        let next = if call == Call::Chained { unknown } else { 0 };
+    let mut ask = |call: GetterCall, size: usize| {
+        let next = if call == GetterCall::Chained { unknown } else { 0 };
         let input = blank(&output.members, stride, call.fill(), next).repeat(size / stride.max(1));
         log.calling(call);
         // SAFETY: the adapter outlives the task, and `observe` lends the pointers and the input.
@@ -59,18 +59,18 @@ fn call(
         kept.for_each(|(byte, _)| *byte = call.fill());
         seen
     };
-    let mut seen = vec![ask(Call::Size, 0)];
+    let mut seen = vec![ask(GetterCall::Size, 0)];
     if let Some(size) = seen[0].size.filter(|size| seen[0].succeeded() && *size <= output.limit) {
         for &call in calls(contract) {
             let room = match (contract, call) {
-                (Contract::ZeList, Call::Short) => (size > stride).then(|| size - stride),
-                (Contract::ZeList, Call::ReadLarger) => {
+                (Contract::ZeList, GetterCall::Short) => (size > stride).then(|| size - stride),
+                (Contract::ZeList, GetterCall::ReadLarger) => {
                     Some((size + 1).next_multiple_of(ROUND * stride))
                 }
                 _ => call.room(size, stride),
             };
             // Each short read has a size pointer, so that a fault in doing without one is told once.
-            let call = if call == Call::ShortNoSize { Call::Short } else { call };
+            let call = if call == GetterCall::ShortNoSize { GetterCall::Short } else { call };
             seen.extend(room.map(|room| ask(call, room)));
         }
     }
@@ -81,11 +81,11 @@ fn call(
     Ok(())
 }
 
-fn calls(contract: Contract) -> &'static [Call] {
-    use Call::*;
+fn calls(contract: Contract) -> &'static [GetterCall] {
+    use GetterCall::*;
     match contract {
         Contract::ClSizes | Contract::ClArguments => &[],
-        Contract::ClReads => &Call::READS,
+        Contract::ClReads => &GetterCall::READS,
         Contract::ClShortBuffers => &[Short, ShortNoSize, ZeroSize],
         Contract::ClHandles => &[Read, ReadNoSize],
         Contract::ZeExtension | Contract::ZeChain => &[Read, ReadNoSize],

@@ -1,10 +1,10 @@
 //! What a probe tells the worker as it goes.
 
-use crate::model::{Call, Observation};
+use crate::model::{GetterCall, Observation};
 
 /// Hears of each call before it is made and after it returns.
 pub(crate) trait CallLog: Sync {
-    fn calling(&self, call: Call);
+    fn calling(&self, call: GetterCall);
 
     fn saw(&self, observation: Observation);
 

@@ -2,15 +2,12 @@
 
 mod buffer;
 mod caller;
-mod device_tests;
 mod driver;
 mod log;
 mod native;
 mod prober;
-mod stdout;
 mod threads;
 
-pub(crate) use device_tests::DeviceTest;
 pub(crate) use driver::probe as driver;
 pub(crate) use log::CallLog;
 pub(crate) use prober::Prober;

@@ -1,9 +1,9 @@
 //! Performs the harness's tasks on a loaded driver.
 
 use super::caller::QueryCaller;
-use super::device_tests::run_sequence;
-use super::{CallLog, DeviceTest, native, threads};
-use crate::model::{Ask, Call, DeviceIndex, Reply, Task};
+use super::{CallLog, native, threads};
+use crate::device_tests::{DeviceTest, run_sequence};
+use crate::model::{Ask, DeviceIndex, GetterCall, Reply, Task};
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -50,7 +50,7 @@ impl<'a> Prober<'a> {
                 }))
             }
             Task::Probe(query) => self.probe(index, query)?,
-            Task::Recognise(ask) | Task::Again(ask) => self.ask(index, ask, Call::Again)?,
+            Task::Recognise(ask) | Task::Again(ask) => self.ask(index, ask, GetterCall::Again)?,
             Task::Misuse(ask, call) => self.ask(index, ask, call)?,
             Task::Threads(asks) => self.race(index, &asks),
             Task::QueryNative(queries) => {
@@ -107,7 +107,7 @@ impl<'a> Prober<'a> {
         caller.announce(None, || self.objects.named(index));
         caller.probe(&mut self.buffer, &|handle| self.objects.name(index, handle));
         if known == Some(Expected::Counted) {
-            for (call, up) in [(Call::Retained, true), (Call::Released, false)] {
+            for (call, up) in [(GetterCall::Retained, true), (GetterCall::Released, false)] {
                 self.log.calling(call);
                 self.objects.fixtures(index)?.count(caller.query, up).map_err(Missing::Failed)?;
                 let size = caller.query.ty.stride();
@@ -118,11 +118,12 @@ impl<'a> Prober<'a> {
         Ok(known.map_or(Reply::Done, Reply::Expecting))
     }
 
-    fn ask(&mut self, index: DeviceIndex, ask: Ask, call: Call) -> Result<Reply, Missing> {
+    fn ask(&mut self, index: DeviceIndex, ask: Ask, call: GetterCall) -> Result<Reply, Missing> {
         let caller = self.caller(index, ask.query)?;
         caller.announce(Some(ask.size), Vec::new);
         // A getter that takes no size has no errors of size.
-        if !(caller.object.sizeless && matches!(call, Call::ZeroSize | Call::NoBuffer)) {
+        if !(caller.object.sizeless && matches!(call, GetterCall::ZeroSize | GetterCall::NoBuffer))
+        {
             caller
                 .ask(call, ask.size, &mut self.buffer, &|handle| self.objects.name(index, handle));
         }
@@ -133,7 +134,7 @@ impl<'a> Prober<'a> {
         // An object that cannot be made again has failed the reads before this.
         let caller = |ask: &Ask| Some((self.caller(index, ask.query).ok()?, *ask));
         let callers: Vec<_> = asks.iter().filter_map(caller).collect();
-        self.log.calling(Call::Threaded);
+        self.log.calling(GetterCall::Threaded);
         let differences = threads::race(&callers, &mut self.buffer, self.log).into_iter();
         let named = differences.map(|(position, mut observation)| {
             let (caller, ask) = &callers[position];

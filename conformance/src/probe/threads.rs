@@ -2,7 +2,7 @@
 
 use super::CallLog;
 use super::caller::QueryCaller;
-use crate::model::{Ask, Call, Observation};
+use crate::model::{Ask, GetterCall, Observation};
 use std::sync::Barrier;
 use std::thread::Builder;
 use ur_conform_adapters::guard::Guarded;
@@ -20,7 +20,7 @@ pub(super) fn race(
 ) -> Vec<(usize, Observation)> {
     let read = |index: usize, buffer: &mut Guarded| {
         log.heartbeat();
-        asks[index].0.call(Call::Threaded, asks[index].1.size, buffer)
+        asks[index].0.call(GetterCall::Threaded, asks[index].1.size, buffer)
     };
     let alone: Vec<Observation> = (0..asks.len()).map(|index| read(index, own)).collect();
     let gate = Barrier::new(HELPERS + 1);

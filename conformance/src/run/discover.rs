@@ -4,7 +4,7 @@
 
 use super::runner::Runner;
 use crate::judge::{DeviceRun, PARTITIONING, Reading};
-use crate::model::{Ask, Call, Device, DeviceIndex, Reply, Task};
+use crate::model::{Ask, Device, DeviceIndex, GetterCall, Reply, Task};
 use crate::vocabulary::CREATE_SUB_DEVICES;
 use std::collections::BTreeSet;
 use ur_conform_expectations::{Check, Table, Value};
@@ -119,7 +119,7 @@ fn fingerprint(root: &DeviceRun<'_>, table: &Table) -> Option<Task> {
     ["UUID", "NAME"].iter().filter(|_| root.index.root < RECOGNISED).find_map(|name| {
         let (judgement, reading) = root.judge(name, table)?;
         let query = table.position(name)?;
-        let size = root.queries[&query].probe.saw(Call::Read)?.lent;
+        let size = root.queries[&query].probe.saw(GetterCall::Read)?.lent;
         let harmless =
             judgement.violations.iter().all(|violation| violation.check == Check::ShortBuffer);
         (harmless && matches!(reading, Reading::Sound(_)))

@@ -1,10 +1,10 @@
 //! Turns the selected tests into tasks, in the order in which they depend on each other.
 
 use super::runner::Runner;
+use crate::device_tests::DeviceTest;
 use crate::judge::{self, DeviceRun};
-use crate::model::{Ask, Call, Ending, Task};
+use crate::model::{Ask, Ending, GetterCall, Task};
 use crate::plan::{Depth, Need, Planned, TestKind};
-use crate::probe::DeviceTest;
 use crate::vocabulary::{CONCURRENCY, RELEASE_OBJECTS};
 use std::collections::BTreeSet;
 use ur_conform_expectations::Getter;
@@ -115,7 +115,7 @@ impl Runner<'_, '_, '_> {
         self.run(|_, device| {
             let answered = |&Need { query, .. }: &Need| {
                 let evidence = device.queries.get(&query).filter(|evidence| evidence.is_whole())?;
-                let read = evidence.probe.saw(Call::Read)?;
+                let read = evidence.probe.saw(GetterCall::Read)?;
                 (read.succeeded() && read.overrun.is_none())
                     .then_some(Ask { query, size: read.lent })
             };
@@ -123,7 +123,7 @@ impl Runner<'_, '_, '_> {
             for test in device.runnable().filter(|test| matches!(test.kind, TestKind::Arguments)) {
                 for needs in test.needs.chunk_by(|a, b| getter_of(a) == getter_of(b)) {
                     let Some(ask) = needs.iter().find_map(answered) else { continue };
-                    let calls = Call::MISUSES.into_iter().map(|(call, _)| call);
+                    let calls = GetterCall::MISUSES.into_iter().map(|(call, _)| call);
                     let specified =
                         calls.filter(|call| call.specified(getter_of(&needs[0])).is_some());
                     tasks.extend(specified.map(|call| Task::Misuse(ask, call)));
@@ -155,7 +155,7 @@ impl Runner<'_, '_, '_> {
                 device
                     .queries
                     .get(query)
-                    .is_none_or(|evidence| evidence.probe.saw(Call::Read).is_some())
+                    .is_none_or(|evidence| evidence.probe.saw(GetterCall::Read).is_some())
             };
             let wanted = device.parent.is_some() || selection.may_have_root(&device.device.id);
             let task = || Task::QueryNative(queries.iter().copied().filter(is_safe).collect());
@@ -231,6 +231,6 @@ fn repeatable<'a>(device: &'a DeviceRun<'_>) -> impl DoubleEndedIterator<Item = 
     let whole =
         device.queries.iter().filter(|(_, evidence)| device.selected && evidence.is_whole());
     whole.filter_map(|(&query, evidence)| {
-        Some(Ask { query, size: evidence.probe.saw(Call::ReadLarger)?.lent })
+        Some(Ask { query, size: evidence.probe.saw(GetterCall::ReadLarger)?.lent })
     })
 }

@@ -1,10 +1,10 @@
 //! The one way from a task to the driver, and from its record back to its device.
 
 use super::search::Search;
+use crate::device_tests::DeviceTest;
 use crate::judge::{self, DeviceRun};
 use crate::model::{Ending, Mismatch, Record, Reply, Request, Task};
 use crate::plan::Plan;
-use crate::probe::DeviceTest;
 use crate::vocabulary;
 use crate::worker::Workers;
 use ur_conform_adapters::Missing;

@@ -141,7 +141,7 @@ fn listing(loaded: &Loaded, roots: &[Listed], preloaded: &Preloaded) -> Listing 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Call, DeviceIndex, Observation};
+    use crate::model::{DeviceIndex, GetterCall, Observation};
     use crate::probe::CallLog;
     use std::ffi::c_void;
     use std::sync::Mutex;
@@ -174,7 +174,7 @@ mod tests {
     }
 
     impl CallLog for Mutex<Vec<ResultCode>> {
-        fn calling(&self, _: Call) {}
+        fn calling(&self, _: GetterCall) {}
 
         fn saw(&self, observation: Observation) {
             self.lock().unwrap().push(observation.result);

@@ -13,7 +13,7 @@ const PLATFORM: usize = 0x100;
 const ROOT: usize = 0x200;
 
 /// One call of `clGetDeviceInfo`, as the driver is about to carry it out.
-pub struct Call {
+pub struct InfoCall {
     pub device: usize,
     /// The buffer's size, unless it is null.
     pub room: Option<usize>,
@@ -26,7 +26,7 @@ pub struct Call {
 }
 
 /// Changes the calls of one parameter.
-pub type Fault = fn(&mut Call);
+pub type Fault = fn(&mut InfoCall);
 
 #[derive(Default)]
 pub struct Driver {
@@ -146,7 +146,7 @@ unsafe extern "C" fn device_info(
     };
     let told = (status == CL_SUCCESS).then_some(written.len());
     let mut call =
-        Call { device, room, has_size_pointer: !size_ret.is_null(), status, told, written };
+        InfoCall { device, room, has_size_pointer: !size_ret.is_null(), status, told, written };
     if let Some((_, fault)) = fault.filter(|(faulty, _)| *faulty == number) {
         fault(&mut call);
     }

@@ -1,7 +1,7 @@
 //! The one way in which the suite calls a function of UR for its own ends: by the declaration in
 //! the library's table, announced before and logged after.
 
-use super::library::{Fault, Library};
+use super::library::{Library, UrError};
 use super::lower::{Outputs, Storage};
 use crate::log::{self, Argument, Call, Step};
 use std::mem::transmute;
@@ -29,11 +29,11 @@ impl Library {
     /// # Safety
     ///
     /// The arguments are valid, as UR's specification has it.
-    pub unsafe fn call_in(&self, call: &Call, storage: &mut Storage) -> Result<Outputs, Fault> {
+    pub unsafe fn call_in(&self, call: &Call, storage: &mut Storage) -> Result<Outputs, UrError> {
         let name = || call.function.clone();
         // SAFETY: it is called only below, with the parameters that it is declared to take.
         let address: Untyped =
-            unsafe { self.export(&call.function) }.ok_or_else(|| Fault::NotExported(name()))?;
+            unsafe { self.export(&call.function) }.ok_or_else(|| UrError::NotExported(name()))?;
         let mut lower = || {
             let (table, function) = self
                 .declaration(&call.function)
@@ -48,7 +48,7 @@ impl Library {
             let arguments = arguments.collect::<Option<_>>()?;
             storage.words(table, arguments)
         };
-        let words = lower().ok_or_else(|| Fault::UnknownSignature(name()))?;
+        let words = lower().ok_or_else(|| UrError::UnknownSignature(name()))?;
         log::record(|| Step::Call(call.clone()));
         // SAFETY: the caller vouches for the values.
         let result = unsafe { spread!(address, words) };
@@ -57,7 +57,7 @@ impl Library {
         if result == ResultCode::SUCCESS {
             Ok(Outputs(outputs))
         } else {
-            Err(Fault::Returned(name(), result))
+            Err(UrError::Returned(name(), result))
         }
     }
 
@@ -66,7 +66,7 @@ impl Library {
     /// # Safety
     ///
     /// As for [`call_in`](Self::call_in).
-    pub unsafe fn call(&self, call: &Call) -> Result<Outputs, Fault> {
+    pub unsafe fn call(&self, call: &Call) -> Result<Outputs, UrError> {
         // SAFETY: the caller's promise.
         unsafe { self.call_in(call, &mut Storage::default()) }
     }

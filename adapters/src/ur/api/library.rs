@@ -19,7 +19,7 @@ pub struct Library {
 
 /// Why a call did not succeed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Fault {
+pub enum UrError {
     /// The library lacks the function.
     #[error("the library does not export {0}")]
     NotExported(Name),
@@ -34,34 +34,34 @@ pub enum Fault {
     Gave(Name, &'static str),
 }
 
-impl From<Fault> for Missing {
-    fn from(fault: Fault) -> Self {
+impl From<UrError> for Missing {
+    fn from(fault: UrError) -> Self {
         match fault {
-            Fault::UnknownSignature(_) => Self::Unsupported(fault.to_string()),
+            UrError::UnknownSignature(_) => Self::Unsupported(fault.to_string()),
             _ => Self::Failed(fault.into()),
         }
     }
 }
 
-impl From<Fault> for CallError {
-    fn from(fault: Fault) -> Self {
+impl From<UrError> for CallError {
+    fn from(fault: UrError) -> Self {
         match fault {
-            Fault::NotExported(call) => Self::new(call, "NOT_EXPORTED"),
-            Fault::UnknownSignature(call) => Self::new(call, "UNKNOWN_SIGNATURE"),
-            Fault::Returned(call, code) => Self::new(call, code),
-            Fault::Gave(call, what) => Self::new(call, what),
+            UrError::NotExported(call) => Self::new(call, "NOT_EXPORTED"),
+            UrError::UnknownSignature(call) => Self::new(call, "UNKNOWN_SIGNATURE"),
+            UrError::Returned(call, code) => Self::new(call, code),
+            UrError::Gave(call, what) => Self::new(call, what),
         }
     }
 }
 
-impl From<Fault> for LoadError {
-    fn from(fault: Fault) -> Self {
+impl From<UrError> for LoadError {
+    fn from(fault: UrError) -> Self {
         match fault {
-            Fault::NotExported(_) => Self::Absent(fault.to_string()),
-            Fault::UnknownSignature(_) => Self::UnknownRelease(format!(
+            UrError::NotExported(_) => Self::Absent(fault.to_string()),
+            UrError::UnknownSignature(_) => Self::UnknownRelease(format!(
                 "{fault}, so it was not called; give the library's own ur_api.h with --spec"
             )),
-            Fault::Returned(..) | Fault::Gave(..) => Self::Failed(fault.into()),
+            UrError::Returned(..) | UrError::Gave(..) => Self::Failed(fault.into()),
         }
     }
 }

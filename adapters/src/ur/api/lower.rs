@@ -1,8 +1,8 @@
 //! Lays a call's arguments out as C has them, by the types in the library's own table.
 
-use super::library::Fault;
+use super::library::UrError;
 use crate::Handle;
-use crate::log::{self, Argument, Record};
+use crate::log::{self, Argument, Struct};
 use std::sync::atomic::{AtomicU32, Ordering};
 use ur_conform_expectations::{Kind, Table, Type};
 
@@ -21,9 +21,9 @@ impl Outputs {
     }
 
     /// The handle or address that `function` wrote to the output at `index`, unless it is null.
-    pub fn handle(&self, index: usize, function: impl Into<log::Name>) -> Result<Handle, Fault> {
+    pub fn handle(&self, index: usize, function: impl Into<log::Name>) -> Result<Handle, UrError> {
         match self.number(index) {
-            0 => Err(Fault::Gave(function.into(), "NULL_HANDLE")),
+            0 => Err(UrError::Gave(function.into(), "NULL_HANDLE")),
             address => Ok(Handle(address as usize)),
         }
     }
@@ -57,7 +57,7 @@ impl Storage {
         let mut bytes = match (value, &*ty.kind) {
             (Argument::Number(number), _) => number.to_le_bytes().into(),
             (Argument::Handle(handle), _) => handle.0.to_le_bytes().into(),
-            (Argument::Record(record), Kind::Record { .. }) => self.record(table, record, ty)?,
+            (Argument::Struct(record), Kind::Record { .. }) => self.record(table, record, ty)?,
             (Argument::List(items), Kind::Array { element, .. }) => {
                 self.list(table, items, Some(element))?
             }
@@ -99,7 +99,7 @@ impl Storage {
         let mut bytes = Vec::new();
         for item in items {
             let ty = match (item, of) {
-                (Argument::Record(Record { ty: Some(name), .. }), _) => table.ty(name)?,
+                (Argument::Struct(Struct { ty: Some(name), .. }), _) => table.ty(name)?,
                 (_, Some(ty)) => ty.clone(),
                 (_, None) => table.ty("void *")?,
             };
@@ -108,7 +108,7 @@ impl Storage {
         Some(bytes)
     }
 
-    fn record(&mut self, table: &Table, record: &Record, ty: &Type) -> Option<Vec<u8>> {
+    fn record(&mut self, table: &Table, record: &Struct, ty: &Type) -> Option<Vec<u8>> {
         let Kind::Record { fields, size, .. } = &*ty.kind else { return None };
         let mut bytes = vec![0; *size];
         let stype = table.structure_type(ty).map(|stype| ("stype".into(), stype.value.into()));

@@ -4,5 +4,5 @@ mod invoke;
 mod library;
 mod lower;
 
-pub use library::{Fault, Library};
+pub use library::{Library, UrError};
 pub use lower::{Outputs, Storage};

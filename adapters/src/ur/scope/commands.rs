@@ -2,35 +2,35 @@
 
 use super::{ObjectScope, Range};
 use crate::log::{Call, Data, OUT};
-use crate::ur::api::{Fault, Outputs};
+use crate::ur::api::{Outputs, UrError};
 use crate::ur::ledger::Held;
-use crate::{Handle, call, record};
+use crate::{Handle, call, fields};
 
 impl ObjectScope<'_> {
     /// A queue with `flags`.
-    pub fn queue(&self, context: Handle, flags: u32) -> Result<Handle, Fault> {
+    pub fn queue(&self, context: Handle, flags: u32) -> Result<Handle, UrError> {
         let call = call!(urQueueCreate {
             hContext: context,
             hDevice: self.device,
-            pProperties: record! { flags },
+            pProperties: fields! { flags },
             phQueue: OUT
         });
         self.create(call, "urQueueRelease")
     }
 
     /// Has `queue` start its commands.
-    pub fn flush(&self, queue: Handle) -> Result<(), Fault> {
+    pub fn flush(&self, queue: Handle) -> Result<(), UrError> {
         self.checked(Call::on("urQueueFlush", queue)).map(drop)
     }
 
     /// Returns once `events` are complete.
-    pub fn wait(&self, events: &[Handle]) -> Result<(), Fault> {
+    pub fn wait(&self, events: &[Handle]) -> Result<(), UrError> {
         let wait = call!(urEventWait { numEvents: events.len(), phEventWaitList: events.to_vec() });
         self.checked(wait).map(drop)
     }
 
     /// Returns once all that `queue` was given is done.
-    pub fn finish(&self, queue: Handle) -> Result<(), Fault> {
+    pub fn finish(&self, queue: Handle) -> Result<(), UrError> {
         self.checked(Call::on("urQueueFinish", queue)).map(drop)
     }
 
@@ -39,7 +39,7 @@ impl ObjectScope<'_> {
     /// # Safety
     ///
     /// The command's other arguments are valid, and it has no other output.
-    pub unsafe fn complete(&self, queue: Handle, command: Call) -> Result<Handle, Fault> {
+    pub unsafe fn complete(&self, queue: Handle, command: Call) -> Result<Handle, UrError> {
         let event =
             self.create(command.with("hQueue", queue).with("phEvent", OUT), "urEventRelease")?;
         self.flush(queue)?;
@@ -48,7 +48,7 @@ impl ObjectScope<'_> {
     }
 
     /// The event of a finished write of `data` to the start of `buffer`.
-    pub fn write(&self, queue: Handle, buffer: Handle, data: &Data) -> Result<Handle, Fault> {
+    pub fn write(&self, queue: Handle, buffer: Handle, data: &Data) -> Result<Handle, UrError> {
         let write = call!(urEnqueueMemBufferWrite {
             hBuffer: buffer,
             size: data.size(),
@@ -59,8 +59,8 @@ impl ObjectScope<'_> {
     }
 
     /// An empty command buffer.
-    pub fn command_buffer(&self, context: Handle, updatable: bool) -> Result<Handle, Fault> {
-        let desc = record! { isUpdatable: updatable };
+    pub fn command_buffer(&self, context: Handle, updatable: bool) -> Result<Handle, UrError> {
+        let desc = fields! { isUpdatable: updatable };
         let call = call!(urCommandBufferCreateExp {
             hContext: context,
             hDevice: self.device,
@@ -71,7 +71,7 @@ impl ObjectScope<'_> {
     }
 
     /// Closes a command buffer.
-    pub fn finalize(&self, buffer: Handle) -> Result<(), Fault> {
+    pub fn finalize(&self, buffer: Handle) -> Result<(), UrError> {
         self.checked(Call::on("urCommandBufferFinalizeExp", buffer)).map(drop)
     }
 
@@ -81,7 +81,7 @@ impl ObjectScope<'_> {
         buffer: Handle,
         kernel: Handle,
         range: Range,
-    ) -> Result<Handle, Fault> {
+    ) -> Result<Handle, UrError> {
         // SAFETY: a kernel with no arguments touches nothing, and UR refuses one that has some.
         unsafe { self.append_command(buffer, self.append_call(kernel, range, &[])?) }
     }
@@ -91,7 +91,7 @@ impl ObjectScope<'_> {
     /// # Safety
     ///
     /// Its other arguments are valid.
-    pub unsafe fn append_command(&self, buffer: Handle, append: Call) -> Result<Handle, Fault> {
+    pub unsafe fn append_command(&self, buffer: Handle, append: Call) -> Result<Handle, UrError> {
         let function = append.function.clone();
         let append = append.with("hCommandBuffer", buffer).with("pSyncPoint", OUT);
         let command = self.checked(append.with("phCommand", OUT))?.handle(1, function)?;
@@ -121,8 +121,8 @@ impl ObjectScope<'_> {
         &self,
         buffer: Handle,
         command: Handle,
-        mut update: crate::log::Record,
-    ) -> Result<Outputs, Fault> {
+        mut update: crate::log::Struct,
+    ) -> Result<Outputs, UrError> {
         if self.session.library.has_parameter("urCommandBufferUpdateKernelLaunchExp", "hCommand") {
             return self.checked(call!(urCommandBufferUpdateKernelLaunchExp {
                 hCommand: command,

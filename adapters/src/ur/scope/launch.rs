@@ -2,8 +2,8 @@
 
 use super::ObjectScope;
 use crate::log::{Argument, Call};
-use crate::ur::api::Fault;
-use crate::{Handle, call, record};
+use crate::ur::api::UrError;
+use crate::{Handle, call, fields};
 use ur_conform_expectations::constants::*;
 
 /// The work-items of a launch. The sizes beyond its dimensions are 1.
@@ -79,28 +79,28 @@ impl Arg {
             (
                 EXP_KERNEL_ARG_TYPE_MEM_OBJ,
                 word,
-                record! { memObjTuple: record! { hMem: handle, flags } },
+                fields! { memObjTuple: fields! { hMem: handle, flags } },
             )
         };
         let (r#type, size, value) = match *self {
             Self::Value(ref bytes) => {
-                (EXP_KERNEL_ARG_TYPE_VALUE, bytes.len(), record! { value: &bytes[..] })
+                (EXP_KERNEL_ARG_TYPE_VALUE, bytes.len(), fields! { value: &bytes[..] })
             }
-            Self::ValueAt(value, size) => (EXP_KERNEL_ARG_TYPE_VALUE, size, record! { value }),
-            Self::Pointer(pointer) => (EXP_KERNEL_ARG_TYPE_POINTER, word, record! { pointer }),
+            Self::ValueAt(value, size) => (EXP_KERNEL_ARG_TYPE_VALUE, size, fields! { value }),
+            Self::Pointer(pointer) => (EXP_KERNEL_ARG_TYPE_POINTER, word, fields! { pointer }),
             Self::Buffer(buffer) => memory(buffer, MEM_FLAG_READ_WRITE),
             Self::Image(image, flags) => memory(image, flags),
-            Self::Local(size) => (EXP_KERNEL_ARG_TYPE_LOCAL, size, record! {}),
-            Self::Sampler(sampler) => (EXP_KERNEL_ARG_TYPE_SAMPLER, word, record! { sampler }),
+            Self::Local(size) => (EXP_KERNEL_ARG_TYPE_LOCAL, size, fields! {}),
+            Self::Sampler(sampler) => (EXP_KERNEL_ARG_TYPE_SAMPLER, word, fields! { sampler }),
         };
-        record! { r#type, index, size, value }.into()
+        fields! { r#type, index, size, value }.into()
     }
 
     /// The call that sets it up to 2026.1, less the kernel and the index.
     fn setter(&self) -> Call {
         let memory = |handle, flags| {
             call!(urKernelSetArgMemObj {
-                pProperties: record! { memoryAccess: flags },
+                pProperties: fields! { memoryAccess: flags },
                 hArgValue: handle
             })
         };
@@ -123,13 +123,13 @@ impl Arg {
 impl ObjectScope<'_> {
     /// The call that launches `kernel`, less its queue and events. In an older release this sets
     /// the arguments, so the call is to be made before another is prepared for the same kernel.
-    pub fn launch_call(&self, kernel: Handle, range: Range, args: &[Arg]) -> Result<Call, Fault> {
+    pub fn launch_call(&self, kernel: Handle, range: Range, args: &[Arg]) -> Result<Call, UrError> {
         let forms = [call!(urEnqueueKernelLaunchWithArgsExp {}), call!(urEnqueueKernelLaunch {})];
         self.with_args(forms, kernel, range, args)
     }
 
     /// The same for a launch in a command buffer, less that buffer and the outputs.
-    pub fn append_call(&self, kernel: Handle, range: Range, args: &[Arg]) -> Result<Call, Fault> {
+    pub fn append_call(&self, kernel: Handle, range: Range, args: &[Arg]) -> Result<Call, UrError> {
         let forms = [
             call!(urCommandBufferAppendKernelLaunchWithArgsExp {}),
             call!(urCommandBufferAppendKernelLaunchExp {}),
@@ -149,7 +149,7 @@ impl ObjectScope<'_> {
         kernel: Handle,
         range: Range,
         args: &[Arg],
-    ) -> Result<Handle, Fault> {
+    ) -> Result<Handle, UrError> {
         // SAFETY: the caller's promise.
         unsafe { self.complete(queue, self.launch_call(kernel, range, args)?) }
     }
@@ -160,7 +160,7 @@ impl ObjectScope<'_> {
         kernel: Handle,
         range: Range,
         args: &[Arg],
-    ) -> Result<Call, Fault> {
+    ) -> Result<Call, UrError> {
         let args = args.iter().enumerate();
         let call = if self.session.library.has_parameter(&new.function, "pArgs") {
             let list = Vec::from_iter(args.map(|(index, arg)| arg.properties(index)));

@@ -1,10 +1,10 @@
 //! Buffers, images, samplers, USM, and virtual and physical memory.
 
 use super::ObjectScope;
-use crate::log::{OUT, Record};
-use crate::ur::api::Fault;
+use crate::log::{OUT, Struct};
+use crate::ur::api::UrError;
 use crate::ur::ledger::Held;
-use crate::{CallError, Handle, Missing, Target, call, record};
+use crate::{CallError, Handle, Missing, Target, call, fields};
 use ur_conform_expectations::constants::*;
 use ur_conform_expectations::objects::SMALL;
 pub use ur_conform_expectations::objects::Usm;
@@ -13,14 +13,14 @@ pub use ur_conform_expectations::objects::Usm;
 const LARGEST_PAGE: u64 = 128 << 20;
 
 /// The format and description of a 2D image of four 8-bit channels in `order`.
-pub fn image_desc(order: u32, [width, height]: [usize; 2]) -> (Record, Record) {
-    let format = record! { channelOrder: order, channelType: IMAGE_CHANNEL_TYPE_UNORM_INT8 };
-    (format, record! { r#type: MEM_TYPE_IMAGE2D, width, height, depth: 1 })
+pub fn image_desc(order: u32, [width, height]: [usize; 2]) -> (Struct, Struct) {
+    let format = fields! { channelOrder: order, channelType: IMAGE_CHANNEL_TYPE_UNORM_INT8 };
+    (format, fields! { r#type: MEM_TYPE_IMAGE2D, width, height, depth: 1 })
 }
 
 impl ObjectScope<'_> {
     /// A buffer that kernels may read and write.
-    pub fn buffer(&self, context: Handle, size: usize) -> Result<Handle, Fault> {
+    pub fn buffer(&self, context: Handle, size: usize) -> Result<Handle, UrError> {
         let call = call!(urMemBufferCreate {
             hContext: context,
             flags: MEM_FLAG_READ_WRITE,
@@ -31,12 +31,17 @@ impl ObjectScope<'_> {
     }
 
     /// The `size` bytes of `parent` from `origin` on.
-    pub fn sub_buffer(&self, parent: Handle, origin: usize, size: usize) -> Result<Handle, Fault> {
+    pub fn sub_buffer(
+        &self,
+        parent: Handle,
+        origin: usize,
+        size: usize,
+    ) -> Result<Handle, UrError> {
         let call = call!(urMemBufferPartition {
             hBuffer: parent,
             flags: MEM_FLAG_READ_WRITE,
             bufferCreateType: BUFFER_CREATE_TYPE_REGION,
-            pRegion: record! { origin, size },
+            pRegion: fields! { origin, size },
             phMem: OUT
         });
         self.create(call, "urMemRelease")
@@ -49,7 +54,7 @@ impl ObjectScope<'_> {
         flags: u32,
         order: u32,
         size: [usize; 2],
-    ) -> Result<Handle, Fault> {
+    ) -> Result<Handle, UrError> {
         let (format, desc) = image_desc(order, size);
         let call = call!(urMemImageCreate {
             hContext: context,
@@ -62,8 +67,8 @@ impl ObjectScope<'_> {
     }
 
     /// A sampler that is normalized, repeats and is linear: none of these is a zero.
-    pub fn sampler(&self, context: Handle) -> Result<Handle, Fault> {
-        let desc = record! { normalizedCoords: true, addressingMode: SAMPLER_ADDRESSING_MODE_REPEAT, filterMode: SAMPLER_FILTER_MODE_LINEAR };
+    pub fn sampler(&self, context: Handle) -> Result<Handle, UrError> {
+        let desc = fields! { normalizedCoords: true, addressingMode: SAMPLER_ADDRESSING_MODE_REPEAT, filterMode: SAMPLER_FILTER_MODE_LINEAR };
         self.create(
             call!(urSamplerCreate { hContext: context, pDesc: desc, phSampler: OUT }),
             "urSamplerRelease",
@@ -86,7 +91,7 @@ impl ObjectScope<'_> {
     }
 
     /// `size` bytes of USM.
-    pub fn usm(&self, context: Handle, kind: Usm, size: usize) -> Result<Handle, Fault> {
+    pub fn usm(&self, context: Handle, kind: Usm, size: usize) -> Result<Handle, UrError> {
         self.usm_from(context, kind, size, Handle::NULL, 0)
     }
 
@@ -98,7 +103,7 @@ impl ObjectScope<'_> {
         size: usize,
         pool: Handle,
         align: u32,
-    ) -> Result<Handle, Fault> {
+    ) -> Result<Handle, UrError> {
         let (call, held) = match kind {
             Usm::Host => (call!(urUSMHostAlloc {}), Held::HostMemory(size)),
             Usm::Device => {
@@ -108,7 +113,7 @@ impl ObjectScope<'_> {
                 (call!(urUSMSharedAlloc { hDevice: self.device }), Held::HostMemory(size))
             }
         };
-        let (function, desc) = (call.function.clone(), (align > 0).then(|| record! { align }));
+        let (function, desc) = (call.function.clone(), (align > 0).then(|| fields! { align }));
         let call = call.with("hContext", context).with("pUSMDesc", desc).with("pool", pool);
         let memory =
             self.checked(call.with("size", size).with("ppMem", OUT))?.handle(0, function)?;
@@ -119,15 +124,15 @@ impl ObjectScope<'_> {
     }
 
     /// A pool of USM.
-    pub fn pool(&self, context: Handle) -> Result<Handle, Fault> {
-        let call = call!(urUSMPoolCreate { hContext: context, pPoolDesc: record! {}, ppPool: OUT });
+    pub fn pool(&self, context: Handle) -> Result<Handle, UrError> {
+        let call = call!(urUSMPoolCreate { hContext: context, pPoolDesc: fields! {}, ppPool: OUT });
         self.create(call, "urUSMPoolRelease")
     }
 
     /// A pool for allocations that are enqueued. It is the native API's, as SYCL always asks for:
     /// an adapter need have no other.
-    pub fn async_pool(&self, context: Handle) -> Result<Handle, Fault> {
-        let desc = record! { flags: USM_POOL_FLAG_USE_NATIVE_MEMORY_POOL_EXP };
+    pub fn async_pool(&self, context: Handle) -> Result<Handle, UrError> {
+        let desc = fields! { flags: USM_POOL_FLAG_USE_NATIVE_MEMORY_POOL_EXP };
         let call = call!(urUSMPoolCreateExp {
             hContext: context,
             hDevice: self.device,
@@ -160,7 +165,7 @@ impl ObjectScope<'_> {
     }
 
     /// Physical memory of `size` bytes.
-    pub fn physical_memory(&self, context: Handle, size: usize) -> Result<Handle, Fault> {
+    pub fn physical_memory(&self, context: Handle, size: usize) -> Result<Handle, UrError> {
         let call = call!(urPhysicalMemCreate {
             hContext: context,
             hDevice: self.device,
@@ -171,7 +176,12 @@ impl ObjectScope<'_> {
     }
 
     /// A virtual range of `size` bytes, mapped to `physical` for reading and writing.
-    pub fn mapping(&self, context: Handle, physical: Handle, size: usize) -> Result<Handle, Fault> {
+    pub fn mapping(
+        &self,
+        context: Handle,
+        physical: Handle,
+        size: usize,
+    ) -> Result<Handle, UrError> {
         let reserved =
             self.checked(call!(urVirtualMemReserve { hContext: context, size, ppStart: OUT }))?;
         let start = reserved.handle(0, "urVirtualMemReserve")?;

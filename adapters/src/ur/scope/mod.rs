@@ -12,7 +12,7 @@ mod programs;
 pub use launch::{Arg, Range};
 pub use memory::{Usm, image_desc};
 
-use super::api::{Fault, Outputs, Storage};
+use super::api::{Outputs, Storage, UrError};
 use super::discovery;
 use super::ledger::Held;
 use super::session::Session;
@@ -83,7 +83,7 @@ impl<'a> ObjectScope<'a> {
     /// # Safety
     ///
     /// The arguments are valid, as UR's specification has it.
-    pub unsafe fn call(&self, call: Call) -> Result<Outputs, Fault> {
+    pub unsafe fn call(&self, call: Call) -> Result<Outputs, UrError> {
         let mut storage = Storage::default();
         self.mark();
         // SAFETY: the caller's promise.
@@ -97,7 +97,7 @@ impl<'a> ObjectScope<'a> {
     /// # Safety
     ///
     /// As for [`call`](Self::call).
-    pub unsafe fn output(&self, call: Call) -> Result<Handle, Fault> {
+    pub unsafe fn output(&self, call: Call) -> Result<Handle, UrError> {
         let function = call.function.clone();
         // SAFETY: the caller's promise.
         unsafe { self.call(call) }?.handle(0, function)
@@ -108,7 +108,7 @@ impl<'a> ObjectScope<'a> {
     /// # Safety
     ///
     /// As for [`call`](Self::call), and `release` is the function that gives such an object back.
-    pub unsafe fn make(&self, call: Call, release: &'static str) -> Result<Handle, Fault> {
+    pub unsafe fn make(&self, call: Call, release: &'static str) -> Result<Handle, UrError> {
         // SAFETY: the caller's promises.
         unsafe { Ok(self.own(self.output(call)?, release)) }
     }
@@ -143,7 +143,7 @@ impl<'a> ObjectScope<'a> {
     /// # Safety
     ///
     /// UR allows that now, whatever was made from it or is still using it.
-    pub unsafe fn release_early(&self, handle: Handle) -> Result<(), Fault> {
+    pub unsafe fn release_early(&self, handle: Handle) -> Result<(), UrError> {
         let at = self.owned().handles.iter().rposition(|(own, _)| *own == handle);
         let entry = self.owned().handles.remove(at.expect("the scope holds the handle"));
         self.give_back(entry)
@@ -162,20 +162,20 @@ impl<'a> ObjectScope<'a> {
     }
 
     /// A context of the device alone.
-    pub fn context(&self) -> Result<Handle, Fault> {
+    pub fn context(&self) -> Result<Handle, UrError> {
         let call =
             call!(urContextCreate { DeviceCount: 1, phDevices: [self.device], phContext: OUT });
         self.create(call, "urContextRelease")
     }
 
     /// The sub-devices of a split of the kind `way`, which `value` gives the size or domain of.
-    pub fn split(&self, way: u32, value: u32) -> Result<Vec<Handle>, Fault> {
+    pub fn split(&self, way: u32, value: u32) -> Result<Vec<Handle>, UrError> {
         let parts = discovery::split(self.session, self.device, way, value)?;
         // SAFETY: each is new.
         Ok(parts.into_iter().map(|part| unsafe { self.own(part, "urDeviceRelease") }).collect())
     }
 
-    fn give_back(&self, (handle, undo): (Handle, Option<Call>)) -> Result<(), Fault> {
+    fn give_back(&self, (handle, undo): (Handle, Option<Call>)) -> Result<(), UrError> {
         self.session.ledger.remove(handle);
         // SAFETY: whoever left the call promised that it is valid.
         undo.map_or(Ok(()), |undo| unsafe { self.session.library.call(&undo) }.map(drop))
@@ -183,14 +183,14 @@ impl<'a> ObjectScope<'a> {
 
     /// [`call`](Self::call), for the methods of this module. They pass valid sizes, so only the
     /// objects that they were given are in doubt.
-    fn checked(&self, call: Call) -> Result<Outputs, Fault> {
+    fn checked(&self, call: Call) -> Result<Outputs, UrError> {
         self.session.check(&call);
         // SAFETY: see above.
         unsafe { self.call(call) }
     }
 
     /// [`make`](Self::make), likewise.
-    fn create(&self, call: Call, release: &'static str) -> Result<Handle, Fault> {
+    fn create(&self, call: Call, release: &'static str) -> Result<Handle, UrError> {
         let function = call.function.clone();
         // SAFETY: the object is new, and each method names the function that releases its kind.
         Ok(unsafe { self.own(self.checked(call)?.handle(0, function)?, release) })

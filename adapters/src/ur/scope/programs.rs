@@ -2,14 +2,14 @@
 
 use super::ObjectScope;
 use crate::log::{self, Argument, Call, OUT, Step};
-use crate::ur::api::Fault;
+use crate::ur::api::UrError;
 use crate::ur::kernels::{Code, Format, Shaped};
-use crate::{Handle, call, record};
+use crate::{Handle, call, fields};
 use ur_conform_expectations::constants::PROGRAM_METADATA_TYPE_BYTE_ARRAY;
 
 impl ObjectScope<'_> {
     /// A program of `code` that is not built yet.
-    pub fn program(&self, context: Handle, code: &Code) -> Result<Handle, Fault> {
+    pub fn program(&self, context: Handle, code: &Code) -> Result<Handle, UrError> {
         let call =
             self.program_call(context, code.format(), code.bytes().into(), code.bytes().len());
         if code.format() == Format::HostFunctions {
@@ -43,7 +43,7 @@ impl ObjectScope<'_> {
     }
 
     /// Builds `program`.
-    pub fn build(&self, context: Handle, program: Handle, options: &str) -> Result<(), Fault> {
+    pub fn build(&self, context: Handle, program: Handle, options: &str) -> Result<(), UrError> {
         self.checked(call!(urProgramBuild {
             hContext: context,
             hProgram: program,
@@ -53,7 +53,7 @@ impl ObjectScope<'_> {
     }
 
     /// The kernel `name` of a built `program`.
-    pub fn kernel(&self, program: Handle, name: &str) -> Result<Handle, Fault> {
+    pub fn kernel(&self, program: Handle, name: &str) -> Result<Handle, UrError> {
         self.create(
             call!(urKernelCreate { hProgram: program, pKernelName: name, phKernel: OUT }),
             "urKernelRelease",
@@ -66,11 +66,11 @@ impl ObjectScope<'_> {
 fn metadata(code: &Code) -> Argument {
     let entry = |name: &str, bytes: &[u8]| {
         let data = [&(8 * bytes.len() as u64).to_ne_bytes(), bytes].concat();
-        record! {
+        fields! {
             pName: name,
             r#type: PROGRAM_METADATA_TYPE_BYTE_ARRAY,
             size: data.len(),
-            value: record! { pData: &data[..] }
+            value: fields! { pData: &data[..] }
         }
     };
     let required = |(kernel, sides): (&str, [u32; 3])| {
@@ -80,5 +80,5 @@ fn metadata(code: &Code) -> Argument {
     if code.kernels().is_none_or(|kernels| kernels.contains(&"increment_counters")) {
         entries.push(entry("counters@global_id_mapping", b"counters"));
     }
-    (!entries.is_empty()).then(|| record! { count: entries.len(), pMetadatas: entries }).into()
+    (!entries.is_empty()).then(|| fields! { count: entries.len(), pMetadatas: entries }).into()
 }

@@ -5,7 +5,7 @@
 
 use super::Session;
 use crate::log::{Argument, Call};
-use crate::ur::api::Fault;
+use crate::ur::api::UrError;
 use crate::{CallError, Handle, Missing, Target};
 use ur_conform_expectations::{Kind, Query, ResultCode, Value};
 
@@ -16,7 +16,7 @@ const FILLS: [u8; 2] = [0xa5, 0x5a];
 
 impl Session {
     /// The bytes of the answer to `query` about `target`, which has to be held.
-    pub fn read(&self, target: Target, query: &Query) -> Result<Vec<u8>, Fault> {
+    pub fn read(&self, target: Target, query: &Query) -> Result<Vec<u8>, UrError> {
         let call = query.getter.function();
         let arity = self
             .function(query.getter)
@@ -29,7 +29,7 @@ impl Session {
             // SAFETY: the target is held, and the buffer is null or of this size.
             unsafe { self.library.call(&call) }
         };
-        let gave = |what| Fault::Gave(call.into(), what);
+        let gave = |what| UrError::Gave(call.into(), what);
         let size = ask(0, Argument::Number(0))?.number(0) as usize;
         if size > LONGEST || !query.ty.fits(size) {
             return Err(gave("WRONG_SIZE"));
@@ -42,7 +42,7 @@ impl Session {
                 Ok(mut outputs) if outputs.number(1) == size as u64 => Ok(outputs.0.swap_remove(0)),
                 Ok(_) => Err(gave("WRONG_SIZE")),
                 // A query that has a size is supported, whatever the read then says.
-                Err(Fault::Returned(_, code)) if is_declined(query, code) => {
+                Err(UrError::Returned(_, code)) if is_declined(query, code) => {
                     Err(gave("REFUSED_READ"))
                 }
                 Err(fault) => Err(fault),
@@ -67,7 +67,7 @@ impl Session {
         let malformed = |what| blocked(CallError::new(query.getter.function(), what));
         let bytes = match self.read(target.into(), query) {
             Ok(bytes) => bytes,
-            Err(Fault::Returned(_, code)) if is_declined(query, code) => return Ok(None),
+            Err(UrError::Returned(_, code)) if is_declined(query, code) => return Ok(None),
             Err(fault) => return self.blame(fault).map_or(Ok(None), |error| Err(blocked(error))),
         };
         if *query.ty.kind == Kind::Text && bytes.last() != Some(&0) {

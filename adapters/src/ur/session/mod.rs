@@ -2,7 +2,7 @@
 
 mod answers;
 
-use super::api::{Fault, Library};
+use super::api::{Library, UrError};
 use super::getters::Function;
 use super::ledger::{Held, Ledger};
 use crate::log::{Argument, Call, OUT};
@@ -23,7 +23,7 @@ pub struct Session {
     pub library: Library,
     /// The table that describes the library.
     pub table: Arc<Table>,
-    pub(super) config: Result<Handle, Fault>,
+    pub(super) config: Result<Handle, UrError>,
     /// Whether the validation layer is on.
     pub validates: bool,
     /// Whether the library is more than one for device queries.
@@ -50,7 +50,7 @@ impl Session {
         let resolve = |&getter: &Getter| Some((getter, Function::of(&library, getter)?));
         let getters: Vec<_> = Getter::ALL.iter().filter_map(resolve).collect();
         if !getters.iter().any(|(getter, _)| *getter == Getter::Device) {
-            return Err(Fault::UnknownSignature(Getter::Device.function().into()).into());
+            return Err(UrError::UnknownSignature(Getter::Device.function().into()).into());
         }
         // SAFETY: it takes only an output.
         let created = unsafe { library.call(&call!(urLoaderConfigCreate { phLoaderConfig: OUT })) };
@@ -85,7 +85,7 @@ impl Session {
         }
         if let Err(why) = validation {
             notes.push(format!("validation is off, so argument errors may be missing: {why}"));
-            if !matches!(why, Fault::Returned(_, ResultCode::LAYER_NOT_PRESENT)) {
+            if !matches!(why, UrError::Returned(_, ResultCode::LAYER_NOT_PRESENT)) {
                 session.failures.extend(session.blame(why));
             }
         }
@@ -94,7 +94,7 @@ impl Session {
             let has_queries = || session.table.queries.iter().any(|query| query.getter == getter);
             if session.function(getter).is_none() && has_queries() {
                 let fault = session.uncallable(getter.function());
-                if matches!(fault, Fault::UnknownSignature(_)) {
+                if matches!(fault, UrError::UnknownSignature(_)) {
                     notes.push(format!("{fault}, so its queries are not tested"));
                 }
                 session.failures.extend(session.blame(fault));
@@ -157,7 +157,7 @@ impl Session {
     }
 
     /// `fault`, unless it only means that this release has no such call for the suite to make.
-    pub fn blame(&self, fault: Fault) -> Option<CallError> {
+    pub fn blame(&self, fault: UrError) -> Option<CallError> {
         match self.missing(fault.into()) {
             Missing::Failed(error) => Some(error),
             _ => None,
@@ -165,7 +165,7 @@ impl Session {
     }
 
     /// The errors among `results` that the library is to blame for.
-    pub fn failed(&self, results: impl IntoIterator<Item = Result<(), Fault>>) -> Vec<CallError> {
+    pub fn failed(&self, results: impl IntoIterator<Item = Result<(), UrError>>) -> Vec<CallError> {
         results.into_iter().filter_map(|result| self.blame(result.err()?)).collect()
     }
 
@@ -180,10 +180,10 @@ impl Session {
     }
 
     /// Why the getter `function` cannot be called.
-    fn uncallable(&self, function: &'static str) -> Fault {
+    fn uncallable(&self, function: &'static str) -> UrError {
         match self.library.exports(function) {
-            true => Fault::UnknownSignature(function.into()),
-            false => Fault::NotExported(function.into()),
+            true => UrError::UnknownSignature(function.into()),
+            false => UrError::NotExported(function.into()),
         }
     }
 

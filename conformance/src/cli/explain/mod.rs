@@ -4,10 +4,10 @@ mod history;
 mod query;
 
 use crate::cli::console;
+use crate::device_tests::DeviceTest;
 use crate::error::Failure;
 use crate::exit::Exit;
 use crate::model::Spec;
-use crate::probe::DeviceTest;
 use crate::text::{BOLD, hanging, nearest, printable};
 use crate::vocabulary::{self, Vocabulary, key};
 use std::path::Path;

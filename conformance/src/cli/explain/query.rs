@@ -1,7 +1,7 @@
 //! The page of one query.
 
 use super::{Page, history};
-use crate::probe::DeviceTest;
+use crate::device_tests::DeviceTest;
 use std::collections::HashSet;
 use std::sync::Arc;
 use ur_conform_expectations::rules::{self, Input, Rule};

@@ -4,7 +4,7 @@
 mod tests;
 
 use super::{Judgement, buffer};
-use crate::model::{Call, Observation, Record, Reply, UNWRITTEN};
+use crate::model::{GetterCall, Observation, Record, Reply, UNWRITTEN};
 use ur_conform_adapters::DriverTest;
 use ur_conform_expectations::Violation;
 use ur_conform_expectations::driver::{Anomaly, Buffer, Member, MemberKind, Output};
@@ -22,7 +22,7 @@ pub(super) fn judge(test: &DriverTest, records: &[Record]) -> Judgement {
         }
         if let Some(Reply::Outputs(outputs)) = record.reply() {
             // The calls of each getter start by asking for the size.
-            let calls = record.seen.chunk_by(|_, next| next.call != Call::Size);
+            let calls = record.seen.chunk_by(|_, next| next.call != GetterCall::Size);
             for (output, seen) in outputs.iter().zip(calls) {
                 anomalies(test, output, seen, &mut |anomaly| {
                     part.checked.extend(test.contract.checked(output, anomaly));
@@ -69,15 +69,15 @@ fn anomalies(
         found(Anomaly::Overrun(overrun.before, overrun.after));
     }
     let size = told(&seen[0]).unwrap_or(0);
-    for call in seen.iter().filter(|it| it.call != Call::Chained) {
+    for call in seen.iter().filter(|it| it.call != GetterCall::Chained) {
         let buffer = match call.call {
-            Call::Size => Buffer::None,
-            Call::Read | Call::ReadNoSize => Buffer::Exact,
-            Call::ReadLarger | Call::ReadLargerNoSize => Buffer::Larger,
+            GetterCall::Size => Buffer::None,
+            GetterCall::Read | GetterCall::ReadNoSize => Buffer::Exact,
+            GetterCall::ReadLarger | GetterCall::ReadLargerNoSize => Buffer::Larger,
             _ => Buffer::Short(call.lent),
         };
         found(Anomaly::Returned(buffer, &(test.status)(call.result), size));
-        if call.call == Call::Size
+        if call.call == GetterCall::Size
             && call.succeeded()
             && !told(call).is_some_and(|size| output.allows(size))
         {
@@ -86,12 +86,13 @@ fn anomalies(
             found(Anomaly::Told(buffer, told(call), size));
         }
         // What follows would only repeat that the plainest read fails.
-        if call.call == Call::Read && !(call.succeeded() && told(call).is_none_or(|it| it >= size))
+        if call.call == GetterCall::Read
+            && !(call.succeeded() && told(call).is_none_or(|it| it >= size))
         {
             return;
         }
     }
-    let is_read = |it: &&Observation| Call::READS.contains(&it.call) && it.succeeded();
+    let is_read = |it: &&Observation| GetterCall::READS.contains(&it.call) && it.succeeded();
     let reads: Vec<&Observation> = seen.iter().filter(is_read).collect();
     if let Some(read) = buffer::spare(&reads, size) {
         found(Anomaly::Spare((size..read.lent).filter(|index| !read.kept(*index)).count()));

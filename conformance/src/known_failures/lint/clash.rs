@@ -4,7 +4,7 @@
 //! values cannot clash, so each is compared only with those that its most telling key leaves.
 
 use crate::known_failures::entry::{Entry, tables};
-use crate::known_failures::read::Fault;
+use crate::known_failures::read::Mistake;
 use crate::known_failures::scope::Scope;
 use foldhash::{HashMap, HashSet};
 use std::hash::{BuildHasher, Hash};
@@ -34,7 +34,7 @@ enum Tests<'a> {
 
 impl<'a> Earlier<'a> {
     /// Takes in `entry`, and tells of an earlier one that lists a finding that it lists too.
-    pub fn insert(&mut self, entry: &'a Entry) -> Option<Fault> {
+    pub fn insert(&mut self, entry: &'a Entry) -> Option<Mistake> {
         let pins = pins(entry);
         let mut own: Vec<_> = entry.queries.iter().flatten().map(|n| Tests::Named(n)).collect();
         let rivals = match own[..] {
@@ -88,9 +88,9 @@ fn pins(entry: &Entry) -> [Option<u64>; 9] {
     ]
 }
 
-fn fault(entry: &Entry, rival: &Entry, tests: Tests) -> Fault {
+fn fault(entry: &Entry, rival: &Entry, tests: Tests) -> Mistake {
     let place = format!("{}:{}", rival.citation.file, rival.citation.line);
-    let fault = |cause| Fault::new(entry.span.start, cause);
+    let fault = |cause| Mistake::new(entry.span.start, cause);
     if is_duplicate(entry, rival) {
         return fault(format!("duplicate of the entry at {place}")).hint("remove one of them");
     }

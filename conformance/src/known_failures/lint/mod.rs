@@ -5,7 +5,7 @@ mod clash;
 pub(crate) use clash::MOST_COMPARED;
 
 use super::entry::Entry;
-use super::read::{Document, Fault, Lines, is_invisible};
+use super::read::{Document, Lines, Mistake, is_invisible};
 use clash::Earlier;
 use std::collections::HashSet;
 use std::time::SystemTime;
@@ -43,8 +43,8 @@ pub(crate) fn lint(documents: &[Document], policy: Policy) -> (Vec<String>, bool
     (problems, !earlier.cut_short)
 }
 
-fn own_faults(entry: &Entry, policy: Policy) -> Vec<Fault> {
-    let fault = |cause: &str| Fault::new(entry.span.start, cause);
+fn own_faults(entry: &Entry, policy: Policy) -> Vec<Mistake> {
+    let fault = |cause: &str| Mistake::new(entry.span.start, cause);
     let mut faults = entry.slips.clone();
     if let Some(date) = entry.expires.filter(|&date| date < policy.today) {
         faults

@@ -1,6 +1,6 @@
 //! The value of one key, as people type it.
 
-use super::problem::{Fault, invisible, is_invisible};
+use super::problem::{Mistake, invisible, is_invisible};
 use crate::known_failures::entry::hexadecimal;
 use crate::known_failures::range::{BadBound, Range};
 use crate::text::clipped;
@@ -25,17 +25,17 @@ impl<'a> Field<'a> {
         self.value.span()
     }
 
-    pub fn fault(self, cause: impl Into<String>) -> Fault {
-        Fault::new(self.span().start, cause)
+    pub fn fault(self, cause: impl Into<String>) -> Mistake {
+        Mistake::new(self.span().start, cause)
     }
 
-    fn expected(self, what: &str, example: &str) -> Fault {
+    fn expected(self, what: &str, example: &str) -> Mistake {
         self.fault(format!("`{}` must be {what}", self.key))
             .hint(format!("for example, {} = {example}", self.key))
     }
 
     /// Text, less the spaces around it.
-    pub fn text(self) -> Result<Cow<'a, str>, Fault> {
+    pub fn text(self) -> Result<Cow<'a, str>, Mistake> {
         match self.value.get_ref() {
             DeValue::String(text) => Ok(text.trim().into()),
             DeValue::Float(number) => Ok(number.as_str().into()),
@@ -51,7 +51,7 @@ impl<'a> Field<'a> {
     }
 
     /// The items of a list, or the value as a list of one.
-    pub fn items(self) -> Result<Vec<Self>, Fault> {
+    pub fn items(self) -> Result<Vec<Self>, Mistake> {
         match self.value.get_ref() {
             DeValue::Array(items) if items.is_empty() => {
                 Err(self.fault(format!("`{}` is an empty list", self.key)))
@@ -62,7 +62,7 @@ impl<'a> Field<'a> {
     }
 
     /// The names and values of a table such as `{ A = 1 }`.
-    pub fn pairs(self, example: &str) -> Result<Vec<(&'a str, Self)>, Fault> {
+    pub fn pairs(self, example: &str) -> Result<Vec<(&'a str, Self)>, Mistake> {
         let table = self.value.get_ref().as_table().filter(|table| !table.is_empty());
         let pairs = table.ok_or_else(|| self.expected("names with values", example))?.iter();
         Ok(pairs.map(|(name, value)| (name.get_ref().trim(), Self { value, ..self })).collect())
@@ -76,7 +76,7 @@ impl<'a> Field<'a> {
 
     /// What is amiss with text that looks like something else, or like nothing. The text is taken
     /// as `typed` if that is given, so that an escape counts as meant.
-    pub fn slip(self, typed: Option<&str>) -> Option<Fault> {
+    pub fn slip(self, typed: Option<&str>) -> Option<Mistake> {
         let text = self.text().ok()?;
         let cause = match typed.unwrap_or(&text).chars().find(|&c| is_invisible(c)) {
             Some(c) if text.contains(c) => format!("has the {}", invisible(c)),
@@ -87,12 +87,12 @@ impl<'a> Field<'a> {
     }
 
     /// A pattern with `*` and `?`, for text in any letter case.
-    pub fn pattern(self) -> Result<WildMatch, Fault> {
+    pub fn pattern(self) -> Result<WildMatch, Mistake> {
         Ok(WildMatch::new_case_insensitive(&self.text()?))
     }
 
     /// One name.
-    pub fn name(self) -> Result<Cow<'a, str>, Fault> {
+    pub fn name(self) -> Result<Cow<'a, str>, Mistake> {
         let name = self.text()?;
         if name.contains([',', ';']) {
             let items: Vec<_> = name.split([',', ';']).map(str::trim).collect();
@@ -103,26 +103,26 @@ impl<'a> Field<'a> {
     }
 
     /// The one of the `known` values that it names.
-    pub fn one_of<T: Copy + ToString>(self, known: &[T]) -> Result<T, Fault> {
+    pub fn one_of<T: Copy + ToString>(self, known: &[T]) -> Result<T, Mistake> {
         let typed = self.name()?;
         let folded = fold(&typed);
         let found = known.iter().copied().find(|value| value.to_string() == folded);
-        found.ok_or_else(|| Fault::unknown(self.span().start, self.key, &typed, known))
+        found.ok_or_else(|| Mistake::unknown(self.span().start, self.key, &typed, known))
     }
 
-    pub fn boolean(self) -> Result<bool, Fault> {
+    pub fn boolean(self) -> Result<bool, Mistake> {
         let quoted = || self.text().ok()?.to_ascii_lowercase().parse().ok();
         let value = self.value.get_ref().as_bool().or_else(quoted);
         value.ok_or_else(|| self.expected("true or false", "true"))
     }
 
-    pub fn number(self, example: &str) -> Result<u32, Fault> {
+    pub fn number(self, example: &str) -> Result<u32, Mistake> {
         let read = |text: Cow<str>| hexadecimal(&text).or(text.parse().ok())?.try_into().ok();
         let number = self.text().ok().and_then(read);
         number.ok_or_else(|| self.expected("a whole number of at most 32 bits", example))
     }
 
-    pub fn date(self) -> Result<Date, Fault> {
+    pub fn date(self) -> Result<Date, Mistake> {
         let quoted = || self.text().ok()?.parse::<Datetime>().ok();
         let moment = self.value.get_ref().as_datetime().copied().or_else(quoted);
         let date = moment.and_then(|moment| moment.date);
@@ -130,7 +130,7 @@ impl<'a> Field<'a> {
     }
 
     /// A range of versions that have at most `places` numbers. An answer has one, and true is 1.
-    pub fn range(self, places: usize, example: &str) -> Result<Range, Fault> {
+    pub fn range(self, places: usize, example: &str) -> Result<Range, Mistake> {
         let hint = || format!("for example, {} = \"{example}\"", self.key);
         let text = self.value.get_ref().as_bool().map(|yes| u8::from(yes).to_string().into());
         let range = Range::parse(&text.filter(|_| places == 1).map_or_else(|| self.text(), Ok)?)

@@ -2,7 +2,7 @@
 
 use super::field::Field;
 use super::pieces::Piece;
-use super::problem::Fault;
+use super::problem::Mistake;
 use crate::known_failures::entry::{Entry, token};
 use crate::known_failures::range::Range;
 use crate::known_failures::scope::{Scope, uuid_digits};
@@ -45,12 +45,12 @@ pub(crate) const BLAMES: &[&str] = &["driver", "adapter", "spec", "suite", "envi
 struct Fields<'a>(Vec<Field<'a>>);
 
 impl<'a> Fields<'a> {
-    fn of(table: &'a DeTable<'a>) -> Result<Self, Fault> {
+    fn of(table: &'a DeTable<'a>) -> Result<Self, Mistake> {
         let mut fields = Self(Vec::with_capacity(table.len()));
         for (name, value) in table {
             let (at, folded) = (name.span().start, fold(name.get_ref()));
             let Some(&key) = KEYS.iter().find(|&&key| key == folded) else {
-                let fault = Fault::unknown(at, "key", name.get_ref(), KEYS);
+                let fault = Mistake::unknown(at, "key", name.get_ref(), KEYS);
                 return Err(if folded == "format" {
                     fault.hint("it goes above the entries")
                 } else {
@@ -58,7 +58,7 @@ impl<'a> Fields<'a> {
                 });
             };
             if fields.get(key).is_some() {
-                return Err(Fault::new(at, format!("`{key}` is given twice")));
+                return Err(Mistake::new(at, format!("`{key}` is given twice")));
             }
             fields.0.push(Field { key, value });
         }
@@ -72,8 +72,8 @@ impl<'a> Fields<'a> {
     fn read<T>(
         &self,
         key: &str,
-        read: impl FnOnce(Field<'a>) -> Result<T, Fault>,
-    ) -> Result<Option<T>, Fault> {
+        read: impl FnOnce(Field<'a>) -> Result<T, Mistake>,
+    ) -> Result<Option<T>, Mistake> {
         self.get(key).map(read).transpose()
     }
 }
@@ -83,10 +83,12 @@ pub(super) fn entry(
     header: Span<usize>,
     table: &DeTable,
     &Piece { lines, start, vocabulary }: &Piece,
-) -> Result<Entry, Fault> {
+) -> Result<Entry, Mistake> {
     let fields = Fields::of(table)?;
     let required = |key| {
-        fields.get(key).ok_or_else(|| Fault::new(header.start, format!("the entry has no `{key}`")))
+        fields
+            .get(key)
+            .ok_or_else(|| Mistake::new(header.start, format!("the entry has no `{key}`")))
     };
     let got = fields.read("got", Field::text)?.map(|got| token(&got));
     let skip = fields.read("skip", Field::boolean)?.unwrap_or_default();
@@ -140,7 +142,7 @@ pub(super) fn entry(
     })
 }
 
-fn scope(fields: &Fields, vocabulary: &Vocabulary) -> Result<Scope, Fault> {
+fn scope(fields: &Fields, vocabulary: &Vocabulary) -> Result<Scope, Mistake> {
     let range = |key, places, example| fields.read(key, |field| field.range(places, example));
     let pairs = |key, example| {
         fields.read(key, |field| field.pairs(example)).map(Option::unwrap_or_default)
@@ -162,7 +164,7 @@ fn scope(fields: &Fields, vocabulary: &Vocabulary) -> Result<Scope, Fault> {
     })
 }
 
-fn uuid(field: Field) -> Result<String, Fault> {
+fn uuid(field: Field) -> Result<String, Mistake> {
     let typed = field.name()?;
     uuid_digits(&typed).ok_or_else(|| {
         field.fault(format!("`{}` is not a UUID", clipped(&typed))).hint("a UUID has 32 hex digits")
@@ -170,7 +172,7 @@ fn uuid(field: Field) -> Result<String, Fault> {
 }
 
 /// Only a device's own queries can be asked before its tests begin.
-fn answer(name: &str, field: Field, vocabulary: &Vocabulary) -> Result<(String, Range), Fault> {
+fn answer(name: &str, field: Field, vocabulary: &Vocabulary) -> Result<(String, Range), Mistake> {
     let query = key(name);
     let table = Table::builtin(Release::LATEST);
     let is_number = |query: &Query| {
@@ -185,13 +187,13 @@ fn answer(name: &str, field: Field, vocabulary: &Vocabulary) -> Result<(String, 
         let fault = field.fault(format!("`{}` is no device query for a number", clipped(name)));
         let numbers = table.queries.iter().filter(|query| is_number(query));
         let near = nearest(name, numbers.map(|query| query.name.as_str()));
-        return Err(Fault { hint: near.map(|near| format!("did you mean `{near}`?")), ..fault });
+        return Err(Mistake { hint: near.map(|near| format!("did you mean `{near}`?")), ..fault });
     }
     let hint = format!("for example, answers = {{ {query} = \">=2\" }}");
     Ok((query, field.range(1, "").map_err(|fault| fault.hint(hint))?))
 }
 
-fn variable((name, field): (&str, Field)) -> Result<(String, Option<WildMatch>), Fault> {
+fn variable((name, field): (&str, Field)) -> Result<(String, Option<WildMatch>), Mistake> {
     if name.is_empty() || !name.chars().all(|c| c.is_ascii_graphic() && c != '=') {
         return Err(field.fault(format!("`{}` is not a variable's name", clipped(name))));
     }
@@ -203,7 +205,7 @@ fn variable((name, field): (&str, Field)) -> Result<(String, Option<WildMatch>),
     Ok((name.to_owned(), pattern))
 }
 
-fn test(field: Field, vocabulary: &Vocabulary) -> Result<String, Fault> {
+fn test(field: Field, vocabulary: &Vocabulary) -> Result<String, Mistake> {
     let typed = field.name()?;
     let name = key(&typed);
     if vocabulary.tests.contains(&name) {

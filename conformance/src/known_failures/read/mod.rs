@@ -9,7 +9,7 @@ pub(crate) use keys::BLAMES;
 #[cfg(test)]
 pub(super) use keys::KEYS;
 pub(crate) use problem::LoadError;
-pub(super) use problem::{Fault, Lines, is_invisible};
+pub(super) use problem::{Lines, Mistake, is_invisible};
 
 use super::entry::Entry;
 use crate::text::printable;

@@ -2,7 +2,7 @@
 
 use super::field::Field;
 use super::keys::{KEYS, entry};
-use super::problem::{Fault, Lines, LoadError, MOST_SHOWN};
+use super::problem::{Lines, LoadError, MOST_SHOWN, Mistake};
 use crate::known_failures::entry::Entry;
 use crate::vocabulary::Vocabulary;
 use std::ops::Range as Span;
@@ -51,9 +51,9 @@ pub(super) fn parse(lines: &Lines, vocabulary: &Vocabulary) -> Result<Vec<Entry>
 }
 
 /// The whole entries that follow `start`, and where they end.
-fn piece<'a>(lines: &Lines<'a>, start: usize) -> Result<(DeTable<'a>, usize), Fault> {
+fn piece<'a>(lines: &Lines<'a>, start: usize) -> Result<(DeTable<'a>, usize), Mistake> {
     let rest = &lines.text[start..];
-    let mut fault = Fault::new(0, format!("an entry is larger than {} MiB", LARGEST_PIECE >> 20))
+    let mut fault = Mistake::new(0, format!("an entry is larger than {} MiB", LARGEST_PIECE >> 20))
         .hint("give each entry a header of its own, such as [[ur_level_zero]]");
     let (mut end, mut size, mut least) = (0, 0, PIECE);
     for line in rest.split_inclusive('\n').chain([""]) {
@@ -81,9 +81,9 @@ pub(super) struct Piece<'a> {
     pub vocabulary: &'a Vocabulary,
 }
 
-fn syntax(lines: &Lines, start: usize, error: &toml::de::Error) -> Fault {
+fn syntax(lines: &Lines, start: usize, error: &toml::de::Error) -> Mistake {
     let at = error.span().map_or(0, |span| span.start);
-    let fault = Fault::new(at, format!("not valid TOML: {}", error.message()));
+    let fault = Mistake::new(at, format!("not valid TOML: {}", error.message()));
     let line = lines.line(start + at);
     if line.contains(['“', '”', '‘', '’', '„']) {
         fault.hint("the line has curly quotes; TOML needs straight ones")
@@ -100,7 +100,7 @@ fn syntax(lines: &Lines, start: usize, error: &toml::de::Error) -> Fault {
     }
 }
 
-fn format(field: Field) -> Result<(), Fault> {
+fn format(field: Field) -> Result<(), Mistake> {
     match field.number("1")? {
         0 => Err(field.fault("there is no format 0").hint("write format = 1")),
         1..=FORMAT => Ok(()),
@@ -116,24 +116,24 @@ fn tables<'a>(
     at: usize,
     value: &'a Spanned<DeValue<'a>>,
     vocabulary: &Vocabulary,
-) -> Result<Vec<(Span<usize>, &'a DeTable<'a>)>, Fault> {
+) -> Result<Vec<(Span<usize>, &'a DeTable<'a>)>, Mistake> {
     let backend = fold(name);
     if KEYS.contains(&backend.as_str()) {
-        return Err(Fault::new(at, format!("`{backend}` is outside any entry"))
+        return Err(Mistake::new(at, format!("`{backend}` is outside any entry"))
             .hint("an entry starts with its backend, such as [[ur_level_zero]]"));
     }
     if !vocabulary.backends.contains(&backend) {
         let is_plain = !value.get_ref().is_array() && !value.get_ref().is_table();
         return Err(if is_plain {
-            Fault::unknown(at, "key", name, &["format"])
+            Mistake::unknown(at, "key", name, &["format"])
         } else {
-            Fault::unknown(at, "backend", name, &Vec::from_iter(&vocabulary.backends))
+            Mistake::unknown(at, "backend", name, &Vec::from_iter(&vocabulary.backends))
         });
     }
     let table = |item: &'a Spanned<DeValue>| Some((item.span(), item.get_ref().as_table()?));
     let tables = value.get_ref().as_array().and_then(|items| items.iter().map(table).collect());
     tables.ok_or_else(|| {
-        Fault::new(at, format!("`{backend}` is not a list of entries"))
+        Mistake::new(at, format!("`{backend}` is not a list of entries"))
             .hint(format!("an entry's header has double brackets: [[{backend}]]"))
     })
 }

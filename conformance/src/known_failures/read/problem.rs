@@ -13,7 +13,7 @@ pub(crate) struct LoadError(pub(super) String);
 
 /// A fault at an offset in a file's text.
 #[derive(Clone, Debug)]
-pub(crate) struct Fault {
+pub(crate) struct Mistake {
     pub at: usize,
     pub cause: String,
     pub hint: Option<String>,
@@ -26,7 +26,7 @@ pub(crate) struct Lines<'a> {
     starts: Vec<usize>,
 }
 
-impl Fault {
+impl Mistake {
     pub fn new(at: usize, cause: impl Into<String>) -> Self {
         Self { at, cause: cause.into(), hint: None }
     }
@@ -70,7 +70,7 @@ impl<'a> Lines<'a> {
     }
 
     /// `fault` as a message with its place, its line and its hint.
-    pub fn show(&self, Fault { at, cause, hint }: &Fault) -> String {
+    pub fn show(&self, Mistake { at, cause, hint }: &Mistake) -> String {
         let number = self.number(*at);
         let excerpt =
             excerpt(number, self.line(*at), at - self.starts[number - 1], hint.as_deref());
@@ -78,14 +78,14 @@ impl<'a> Lines<'a> {
     }
 
     /// The error of a file that has `faults`. What cannot be seen is the likeliest cause of each.
-    pub fn error(&self, faults: impl IntoIterator<Item = Fault>) -> LoadError {
-        let show = |(count, fault): (usize, Fault)| {
+    pub fn error(&self, faults: impl IntoIterator<Item = Mistake>) -> LoadError {
+        let show = |(count, fault): (usize, Mistake)| {
             let mut text = fault.cause.chars().chain(self.line(fault.at).chars());
             let unseen = text.find(|&c| !c.is_ascii() && is_invisible(c));
             let hint = unseen.map(|c| format!("the line has the {}", invisible(c)));
             match count {
                 MOST_SHOWN => "and more problems, which are not shown".to_owned(),
-                _ => self.show(&Fault { hint: hint.or(fault.hint), ..fault }),
+                _ => self.show(&Mistake { hint: hint.or(fault.hint), ..fault }),
             }
         };
         LoadError(faults.into_iter().enumerate().map(show).collect::<Vec<_>>().join("\n"))

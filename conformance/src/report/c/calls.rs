@@ -2,7 +2,7 @@
 
 use super::expression::{self, Writer};
 use super::witness::{QueryCall, Witness};
-use crate::model::{Call, Finding, Record};
+use crate::model::{Finding, GetterCall, Record};
 use ur_conform_adapters::log::{QueryStep, Step};
 use ur_conform_adapters::{Handle, Target};
 use ur_conform_expectations::{Getter, Query, ResultCode, Table};
@@ -31,7 +31,7 @@ pub(crate) fn calls(finding: &Finding, records: &[&Record], table: &Table) -> Ve
 /// A read of `size` bytes of a device's `query`, for a finding about the value alone.
 pub(crate) fn plain_read(query: &Query, size: u64, table: &Table) -> String {
     let step = QueryStep::new(query, Target::from(Handle(1)));
-    let call = Writer::new(table).getter(&step, Call::Read, &size.to_string(), "buffer");
+    let call = Writer::new(table).getter(&step, GetterCall::Read, &size.to_string(), "buffer");
     returned(call, Some(expression::result(ResultCode::SUCCESS)))
 }
 

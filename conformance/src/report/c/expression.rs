@@ -3,7 +3,7 @@
 use super::variables::{Local, Variables, stem};
 use std::collections::BTreeSet;
 use ur_conform_adapters::Handle;
-use ur_conform_adapters::log::{Argument, Call, Record};
+use ur_conform_adapters::log::{Argument, Call, Struct};
 use ur_conform_expectations::{Getter, Kind, ResultCode, Table, Type};
 
 /// The most bytes that are written out where they are used.
@@ -166,7 +166,7 @@ impl<'a> Writer<'a> {
             (_, Some(Kind::Pointer)) => {
                 self.pointer(value, ty.strip_suffix('*').unwrap_or("void").trim_end())
             }
-            (Argument::Record(record), _) => self.record(record, ty, nested),
+            (Argument::Struct(record), _) => self.record(record, ty, nested),
             (Argument::List(items), Some(Kind::Array { element, .. })) => {
                 self.list(items, &element.name)
             }
@@ -205,7 +205,7 @@ impl<'a> Writer<'a> {
             Argument::Text(text) => string(text.as_bytes()),
             Argument::Bytes(bytes) if matches!(to, "void" | "uint8_t") => self.bytes(bytes),
             Argument::Bytes(bytes) => format!("(void *){}", self.bytes(bytes)),
-            Argument::Record(record) => format!("&{}", self.record(record, to, false)),
+            Argument::Struct(record) => format!("&{}", self.record(record, to, false)),
             Argument::Output(count, _) => self.output(*count, to),
             Argument::List(items) => {
                 let of = if to == "void" { "void *" } else { to };
@@ -234,7 +234,7 @@ impl<'a> Writer<'a> {
         format!("{{{}}}", items.join(", "))
     }
 
-    fn record(&mut self, record: &Record, declared: &str, nested: bool) -> String {
+    fn record(&mut self, record: &Struct, declared: &str, nested: bool) -> String {
         let name = record.ty.as_deref().unwrap_or(declared);
         let mut members = Vec::new();
         if let Some(ty) = self.table.ty(name)

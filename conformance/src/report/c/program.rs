@@ -3,7 +3,7 @@
 use super::expression::{self, Writer, string};
 use super::steps::Unshown;
 use super::witness::Witness;
-use crate::model::{Call, Device, Finding, Record, Test};
+use crate::model::{Device, Finding, GetterCall, Record, Test};
 use crate::text::clipped;
 use std::time::Duration;
 use ur_conform_adapters::Handle;
@@ -29,7 +29,7 @@ pub(crate) struct Reproducer<'a> {
 
 /// The program, or why no small one shows the finding.
 pub(crate) fn program(of: &Reproducer<'_>) -> Result<String, Unshown> {
-    if of.finding.call == Call::Threaded.name() {
+    if of.finding.call == GetterCall::Threaded.name() {
         return Err("it takes several threads".into());
     }
     let witness = Witness::of(of.finding, of.records, of.table).ok_or("no call shows it")?;

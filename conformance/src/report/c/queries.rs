@@ -4,7 +4,7 @@ use super::expression::{Writer, integer};
 use super::steps::Unshown;
 use super::variables::Local;
 use super::witness::QueryCall;
-use crate::model::{Call, Finding};
+use crate::model::{Finding, GetterCall};
 use std::cmp::Ordering;
 use ur_conform_adapters::log::{self, Argument, QueryStep, Step};
 use ur_conform_adapters::{Handle, Target};
@@ -15,10 +15,18 @@ const ROOM: usize = 4096;
 
 impl Writer<'_> {
     /// The getter of `step`, called as `call` says, with these C expressions for size and buffer.
-    pub fn getter(&mut self, step: &QueryStep, call: Call, size: &str, buffer: &str) -> String {
+    pub fn getter(
+        &mut self,
+        step: &QueryStep,
+        call: GetterCall,
+        size: &str,
+        buffer: &str,
+    ) -> String {
         let Target([first, second, third]) = step.target;
-        let target = Target([if call == Call::NullHandle { 0 } else { first }, second, third]);
-        let number = if call == Call::UnknownQuery { Call::NO_QUERY } else { step.number };
+        let target =
+            Target([if call == GetterCall::NullHandle { 0 } else { first }, second, third]);
+        let number =
+            if call == GetterCall::UnknownQuery { GetterCall::NO_QUERY } else { step.number };
         let mut rest: Vec<Argument> = vec![number.into()];
         rest.extend((!step.sizeless).then(|| self.verbatim(size)));
         rest.push(self.verbatim(if call.has_buffer() { buffer } else { "NULL" }));
@@ -33,7 +41,7 @@ impl Writer<'_> {
     pub fn query(&mut self, witness: &QueryCall<'_>, finding: &Finding) -> Result<(), Unshown> {
         let (step, call, ty) = (witness.step, witness.call, &witness.query.ty);
         match (finding.check, call) {
-            (Check::Rule, Call::Retained | Call::Released) => {
+            (Check::Rule, GetterCall::Retained | GetterCall::Released) => {
                 return self.counted(witness, finding);
             }
             (Check::String | Check::Domain | Check::Rule | Check::Native, _) => {
@@ -134,7 +142,7 @@ impl Writer<'_> {
             let bytes = seen.bytes(size);
             let moves = read
                 .record
-                .saw(Call::ReadLargerNoSize)
+                .saw(GetterCall::ReadLargerNoSize)
                 .is_some_and(|later| later.bytes(size) != bytes && read.query.live);
             if moves
                 || read.query.getter == Getter::Profiling && bytes.iter().any(|byte| *byte != 0)
@@ -144,7 +152,7 @@ impl Writer<'_> {
             self.lend(read.step, &(size + ROOM).to_string(), &format!("{:#x}", seen.call.fill()));
             let text = self.getter(
                 read.step,
-                Call::Read,
+                GetterCall::Read,
                 &if read.query.ty.size().is_some() { size } else { size + ROOM }.to_string(),
                 "buffer",
             );
@@ -171,7 +179,7 @@ impl Writer<'_> {
         let [Some(first), Some(second)] = times else { return Err("a time is missing".into()) };
         self.lend(reads[0].step, "16", "0");
         for (read, buffer) in reads.into_iter().zip(["buffer", "buffer + 8"]) {
-            let text = self.getter(read.step, Call::Read, "8", buffer);
+            let text = self.getter(read.step, GetterCall::Read, "8", buffer);
             self.line(format!("MUST({text});"));
         }
         let unlike = match first.cmp(&second) {
@@ -190,10 +198,10 @@ impl Writer<'_> {
     /// Asks for the size first, as the suite did, and gives the expression for `propSize`.
     fn size(&mut self, witness: &QueryCall<'_>) -> String {
         let stated = witness.stated();
-        if witness.call == Call::Size || witness.record.saw(Call::Size).is_none() {
+        if witness.call == GetterCall::Size || witness.record.saw(GetterCall::Size).is_none() {
             return stated.to_string();
         }
-        let text = self.getter(witness.step, Call::Size, "0", "NULL");
+        let text = self.getter(witness.step, GetterCall::Size, "0", "NULL");
         self.locals.extend([Local::Asked, Local::Size]);
         self.line(format!("asked = {text};"));
         self.line("size = size_ret;".into());
@@ -218,13 +226,13 @@ impl Writer<'_> {
         self.locals.insert(Local::Earlier);
         self.line("earlier = buffer;".into());
         self.lend(witness.step, &witness.lent().to_string(), &format!("{fill:#x}"));
-        let text = self.getter(witness.step, Call::Read, size, "buffer");
+        let text = self.getter(witness.step, GetterCall::Read, size, "buffer");
         self.line(format!("result = {text};"));
     }
 
     fn written(&mut self, witness: &QueryCall<'_>, size: &str) {
         let (length, fill) = (witness.size().unwrap_or(0), witness.call.fill());
-        let reads: Vec<_> = Call::READS
+        let reads: Vec<_> = GetterCall::READS
             .iter()
             .filter_map(|call| witness.record.saw(*call))
             .filter(|read| read.succeeded())
@@ -253,7 +261,7 @@ impl Writer<'_> {
         if let Some(other) = self.table.queries.iter().find(is_other) {
             let text = self.getter(
                 &QueryStep { number: other.number, ..witness.step.clone() },
-                Call::Size,
+                GetterCall::Size,
                 "0",
                 "NULL",
             );
@@ -291,7 +299,7 @@ impl Writer<'_> {
         let steps = &witness.record.steps;
         self.locals.insert(Local::Size);
         self.lend(witness.step, "4", "0");
-        let read = format!("MUST({});", self.getter(witness.step, Call::Read, "4", "buffer"));
+        let read = format!("MUST({});", self.getter(witness.step, GetterCall::Read, "4", "buffer"));
         self.line(read.clone());
         for (at, relation) in (0..steps.len()).filter(|at| changes(&steps[*at])).zip([">", "<"]) {
             self.line("size = number_at(buffer, 4);".into());

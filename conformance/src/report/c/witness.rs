@@ -1,6 +1,6 @@
 //! Which of a test's records and calls show a finding.
 
-use crate::model::{Call, Ending, Finding, Observation, Record};
+use crate::model::{Ending, Finding, GetterCall, Observation, Record};
 use ur_conform_adapters::log::{self, Expectation, QueryStep, Step};
 use ur_conform_expectations::{Check, Query, ResultCode, Table};
 
@@ -9,7 +9,7 @@ pub(super) struct QueryCall<'a> {
     pub record: &'a Record,
     pub step: &'a QueryStep,
     pub query: &'a Query,
-    pub call: Call,
+    pub call: GetterCall,
     /// Nothing if the call did not return.
     pub seen: Option<&'a Observation>,
 }
@@ -51,7 +51,7 @@ impl<'a> Witness<'a> {
         }
         if matches!(finding.check, Check::Rule | Check::Native) && !queries.is_empty() {
             return Some(Self::Values(
-                queries.into_iter().filter(|call| call.call == Call::Read).collect(),
+                queries.into_iter().filter(|call| call.call == GetterCall::Read).collect(),
             ));
         }
         let placed = |record: &&'a Record| {
@@ -113,7 +113,7 @@ impl<'a> QueryCall<'a> {
 
     /// The size that the driver gave for the answer, if it was asked and gave one.
     pub fn size(&self) -> Option<usize> {
-        self.record.saw(Call::Size).filter(|asked| asked.succeeded())?.size
+        self.record.saw(GetterCall::Size).filter(|asked| asked.succeeded())?.size
     }
 
     /// The size of the buffer.
@@ -122,7 +122,7 @@ impl<'a> QueryCall<'a> {
             self.step.size.unwrap_or_else(|| {
                 let (ty, stride) = (&self.query.ty, self.query.ty.stride());
                 self.call
-                    .room(self.size().or(ty.size()).unwrap_or(stride * Call::SPARE), stride)
+                    .room(self.size().or(ty.size()).unwrap_or(stride * GetterCall::SPARE), stride)
                     .unwrap_or(0)
             })
         };
@@ -132,8 +132,8 @@ impl<'a> QueryCall<'a> {
     /// What is passed as `propSize`.
     pub fn stated(&self) -> usize {
         match self.call {
-            Call::Size | Call::ZeroSize | Call::NoOutput => 0,
-            Call::NoBuffer => self.step.size.unwrap_or(1),
+            GetterCall::Size | GetterCall::ZeroSize | GetterCall::NoOutput => 0,
+            GetterCall::NoBuffer => self.step.size.unwrap_or(1),
             _ => self.lent(),
         }
     }

@@ -1,8 +1,8 @@
 //! The matrix of tests against devices.
 
 use super::cell::{self, Facts};
+use crate::device_tests::DeviceTest;
 use crate::model::Test;
-use crate::probe::DeviceTest;
 use crate::report::Matrix;
 use crate::report::causes::Cause;
 use crate::report::describe::Tally;

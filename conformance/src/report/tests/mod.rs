@@ -46,6 +46,7 @@ pub(crate) fn query(device: &str, name: &str, findings: &str) -> Test {
         stale: Vec::new(),
         output: None,
         repeats: None,
+        gap: None,
     }
 }
 

@@ -4,7 +4,7 @@ use super::capture::{Capture, END};
 use super::limits::Resource;
 use super::mailbox::Mailbox;
 use super::process::WorkerEnds;
-use crate::model::{Call, Observation, Reply, Request};
+use crate::model::{GetterCall, Observation, Reply, Request};
 use crate::probe::CallLog;
 use crate::worker::protocol::{self, Message, PREFIX};
 use rustix::process::{Signal, set_parent_process_death_signal};
@@ -121,7 +121,7 @@ impl Link {
 }
 
 impl CallLog for Link {
-    fn calling(&self, call: Call) {
+    fn calling(&self, call: GetterCall) {
         with_outbox(|outbox| {
             outbox.mailbox.announce(Some(call));
             Ok(())

@@ -5,7 +5,7 @@
 //! here and go to the socket in bulk, and after a death the harness collects the rest.
 
 use super::trace;
-use crate::model::Call;
+use crate::model::GetterCall;
 use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, memfd_create};
 use rustix::mm::{MapFlags, ProtFlags, mmap, munmap};
 use std::fs::File;
@@ -101,7 +101,7 @@ impl Mailbox {
     }
 
     /// Notes the call that is about to be made, so that a death can be blamed on it.
-    pub fn announce(&self, call: Option<Call>) {
+    pub fn announce(&self, call: Option<GetterCall>) {
         let mut word = [0; size_of::<usize>()];
         if postcard::to_slice(&call, &mut word).is_ok() {
             self.counters().call.store(usize::from_ne_bytes(word), Release);
@@ -109,7 +109,7 @@ impl Mailbox {
     }
 
     /// What was announced last.
-    pub fn announced(&self) -> Option<Call> {
+    pub fn announced(&self) -> Option<GetterCall> {
         postcard::from_bytes(&self.counters().call.load(Acquire).to_ne_bytes()).ok().flatten()
     }
 

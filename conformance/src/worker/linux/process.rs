@@ -4,7 +4,7 @@ use super::capture::Capture;
 use super::limits::{self, Resource};
 use super::mailbox::Mailbox;
 use super::{faults, signals};
-use crate::model::{Call, Death, Request};
+use crate::model::{Death, GetterCall, Request};
 use crate::worker::protocol::{self, FLAG, Message};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 use std::ffi::OsString;
@@ -155,7 +155,7 @@ impl Process {
     }
 
     /// The call that a dead worker was in, or had made last in its last task.
-    pub fn in_flight(&self) -> Option<Call> {
+    pub fn in_flight(&self) -> Option<GetterCall> {
         self.mailbox.announced()
     }
 

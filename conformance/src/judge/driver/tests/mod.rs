@@ -4,7 +4,7 @@ mod level_zero;
 mod opencl;
 
 use crate::judge::Judgement;
-use crate::model::{Call, Ending, Observation, Record, Reply};
+use crate::model::{Ending, GetterCall, Observation, Record, Reply};
 use crate::probe::{self, CallLog};
 use std::sync::Mutex;
 use ur_conform_adapters::guard::Guarded;
@@ -16,7 +16,7 @@ use ur_conform_expectations::Severity;
 struct Seen(Mutex<Vec<Observation>>);
 
 impl CallLog for Seen {
-    fn calling(&self, _: Call) {}
+    fn calling(&self, _: GetterCall) {}
 
     fn saw(&self, observation: Observation) {
         self.0.lock().unwrap().push(observation);

@@ -25,38 +25,38 @@ fn a_conforming_driver_has_no_finding() {
 }
 
 #[rstest]
-#[case::missing(CL_DEVICE_PIPE_SUPPORT, |call: &mut Call| call.status = CL_INVALID_VALUE,
+#[case::missing(CL_DEVICE_PIPE_SUPPORT, |call: &mut InfoCall| call.status = CL_INVALID_VALUE,
     &["sizes supported CL_DEVICE_PIPE_SUPPORT:CL_INVALID_VALUE"])]
-#[case::deprecated(CL_DEVICE_HOST_UNIFIED_MEMORY, |call: &mut Call| call.status = CL_INVALID_VALUE,
+#[case::deprecated(CL_DEVICE_HOST_UNIFIED_MEMORY, |call: &mut InfoCall| call.status = CL_INVALID_VALUE,
     &["sizes supported CL_DEVICE_HOST_UNIFIED_MEMORY:CL_INVALID_VALUE (warning)"])]
-#[case::no_platform(CL_DEVICE_PLATFORM, |call: &mut Call| call.status = CL_OUT_OF_RESOURCES,
+#[case::no_platform(CL_DEVICE_PLATFORM, |call: &mut InfoCall| call.status = CL_OUT_OF_RESOURCES,
     &["sizes supported CL_DEVICE_PLATFORM:CL_OUT_OF_RESOURCES", "handles handle CL_DEVICE_PLATFORM:CL_OUT_OF_RESOURCES"])]
-#[case::text_with_no_end(CL_DEVICE_NAME, |call: &mut Call| call.written.truncate(8),
+#[case::text_with_no_end(CL_DEVICE_NAME, |call: &mut InfoCall| call.written.truncate(8),
     &["reads written CL_DEVICE_NAME:1"])]
-#[case::absurd_size(CL_DEVICE_NAME, |call: &mut Call| call.told = Some(1 << 40),
+#[case::absurd_size(CL_DEVICE_NAME, |call: &mut InfoCall| call.told = Some(1 << 40),
     &["sizes size CL_DEVICE_NAME:1099511627776"])]
-#[case::no_size(CL_DEVICE_NAME, |call: &mut Call| call.told = None,
+#[case::no_size(CL_DEVICE_NAME, |call: &mut InfoCall| call.told = None,
     &["sizes size CL_DEVICE_NAME:unwritten"])]
 #[case::read_fails(CL_DEVICE_NAME,
-    |call: &mut Call| if call.room.is_some() && !call.has_size_pointer { call.status = CL_OUT_OF_RESOURCES },
+    |call: &mut InfoCall| if call.room.is_some() && !call.has_size_pointer { call.status = CL_OUT_OF_RESOURCES },
     &["reads read CL_DEVICE_NAME:CL_OUT_OF_RESOURCES"])]
-#[case::tells_the_buffers_size(CL_DEVICE_NAME, |call: &mut Call| call.told = call.room.or(call.told),
+#[case::tells_the_buffers_size(CL_DEVICE_NAME, |call: &mut InfoCall| call.told = call.room.or(call.told),
     &["reads read CL_DEVICE_NAME:73"])]
-#[case::tells_no_size_on_a_read(CL_DEVICE_NAME, |call: &mut Call| if call.room.is_some() { call.told = None },
+#[case::tells_no_size_on_a_read(CL_DEVICE_NAME, |call: &mut InfoCall| if call.room.is_some() { call.told = None },
     &["reads read CL_DEVICE_NAME:unwritten"])]
-#[case::overrun(CL_DEVICE_ADDRESS_BITS, |call: &mut Call| call.written = call.written.repeat(2),
+#[case::overrun(CL_DEVICE_ADDRESS_BITS, |call: &mut InfoCall| call.written = call.written.repeat(2),
     &["reads bounds CL_DEVICE_ADDRESS_BITS:overrun", "reads bounds spare_bytes (warning)"])]
-#[case::half_written(CL_DEVICE_GLOBAL_MEM_SIZE, |call: &mut Call| call.written.truncate(4),
+#[case::half_written(CL_DEVICE_GLOBAL_MEM_SIZE, |call: &mut InfoCall| call.written.truncate(4),
     &["reads written CL_DEVICE_GLOBAL_MEM_SIZE:4"])]
 #[case::short_buffer_is_filled(CL_DEVICE_NAME,
-    |call: &mut Call| (call.status, call.written) = (CL_SUCCESS, b"Stand-in\0".to_vec()),
+    |call: &mut InfoCall| (call.status, call.written) = (CL_SUCCESS, b"Stand-in\0".to_vec()),
     &["short_buffers bounds CL_DEVICE_NAME:overrun", "short_buffers short_buffer CL_DEVICE_NAME:CL_SUCCESS"])]
-#[case::empty_buffer_is_taken(CL_DEVICE_NAME, |call: &mut Call| if call.room == Some(0) { call.status = CL_SUCCESS },
+#[case::empty_buffer_is_taken(CL_DEVICE_NAME, |call: &mut InfoCall| if call.room == Some(0) { call.status = CL_SUCCESS },
     &["short_buffers short_buffer CL_DEVICE_NAME:CL_SUCCESS"])]
-#[case::null_device(CL_DEVICE_VENDOR_ID, |call: &mut Call| if call.device == 0 { call.status = CL_INVALID_VALUE },
+#[case::null_device(CL_DEVICE_VENDOR_ID, |call: &mut InfoCall| if call.device == 0 { call.status = CL_INVALID_VALUE },
     &["arguments arguments null_device:CL_INVALID_VALUE"])]
 #[case::no_output(CL_DEVICE_VENDOR_ID,
-    |call: &mut Call| if call.room.is_none() && !call.has_size_pointer { call.status = CL_INVALID_VALUE },
+    |call: &mut InfoCall| if call.room.is_none() && !call.has_size_pointer { call.status = CL_INVALID_VALUE },
     &["arguments arguments no_output:CL_INVALID_VALUE"])]
 fn a_faulty_call_is_found(#[case] param: Param, #[case] fault: Fault, #[case] expected: &[&str]) {
     assert_eq!(findings(&*Driver::new().faulty(param.number, fault).device()), expected);
