@@ -39,8 +39,8 @@ kernel void copy_constant(global uint *out, CONSTANT uint *in, uint from, uint c
 }
 
 // Counts up from `first` in groups of `size` items. Each item's number is made by another item.
-kernel void count_through_group(global uint *out, local uint *argument, uint size, uint count, uint first) {
-  local uint *tile = LOCAL_ARGUMENT(argument);
+kernel void count_through_group(global uint *out, LocalArgument argument, uint size, uint count, uint first) {
+  local uint *tile = LOCAL_WORDS(argument);
   uint own = linear_local_id(), start = linear_group_id() * size;
   bool as_told = group_size() == size && own < size && start + own < count;
   if (as_told) tile[size - 1 - own] = first + start + (size - 1 - own);
@@ -49,18 +49,18 @@ kernel void count_through_group(global uint *out, local uint *argument, uint siz
 }
 
 // One group fills `count` words of local memory, and then copies them out in the other direction.
-kernel void count_through_local(global uint *out, local uint *argument, uint count, uint first) {
-  local uint *tile = LOCAL_ARGUMENT(argument);
+kernel void count_through_local(global uint *out, LocalArgument argument, uint count, uint first) {
+  local uint *tile = LOCAL_WORDS(argument);
   for (uint i = linear_local_id(); i < count; i += group_size()) tile[i] = first + i;
   barrier(CLK_LOCAL_MEM_FENCE);
   for (uint i = linear_local_id(); i < count; i += group_size()) out[count - 1 - i] = tile[count - 1 - i];
 }
 
-// The same, with the first 256 words in the kernel's own local memory and the rest in two arguments
-// of `each` words.
-kernel void count_through_three_locals(global uint *out, local uint *one, local uint *two, uint each, uint first) {
+// Counts up through local memory. The first 256 words are the kernel's own, and the rest are in two
+// arguments of `each` words.
+kernel void count_through_three_locals(global uint *out, LocalArgument one, LocalArgument two, uint each, uint first) {
   local uint own[256];
-  local uint *second = LOCAL_ARGUMENT(one), *third = LOCAL_ARGUMENT(two);
+  local uint *second = LOCAL_WORDS(one), *third = LOCAL_WORDS(two);
   for (uint i = linear_local_id(); i < 256; i += group_size()) own[i] = first + i;
   for (uint i = linear_local_id(); i < each; i += group_size()) {
     second[i] = first + 256 + i;
@@ -88,8 +88,7 @@ static inline void write_ids(global uint *out, uint count, uint axis, uint globa
   out[6] = get_num_groups(axis);
 }
 
-#ifdef __NVPTX__
-// CUDA has no offset. Given one, UR's adapter launches NAME_with_offset, and passes it last.
+#if OFFSET_IS_ARGUMENT
 typedef struct { uint axis[3]; } Offset;
 
 kernel void ids(global uint *out, uint count) {

@@ -1,15 +1,50 @@
 // What differs between the targets, and what several kernels need.
 #pragma once
 
-#ifdef __NVPTX__
-// UR's CUDA adapter passes a local argument as an offset into the dynamic shared memory.
+// UR's adapters for CUDA and HIP pass some arguments in their own way. A build for another adapter
+// can define each of these macros itself.
+#if defined __NVPTX__ || defined __AMDGCN__
+#define CUDA_OR_HIP 1
+#else
+#define CUDA_OR_HIP 0
+#endif
+
+// If this is 1, a launch with a global offset runs NAME_with_offset, and passes the offset last.
+#ifndef OFFSET_IS_ARGUMENT
+#define OFFSET_IS_ARGUMENT CUDA_OR_HIP
+#endif
+
+// If this is 1, a local argument is a ulong: its offset from DYNAMIC_LOCAL_MEMORY.
+#ifndef LOCAL_IS_OFFSET
+#define LOCAL_IS_OFFSET CUDA_OR_HIP
+#endif
+
+#ifndef DYNAMIC_LOCAL_MEMORY
+#ifdef __AMDGCN__
+// The memory that a launch asks for follows the kernel's own.
+#define DYNAMIC_LOCAL_MEMORY ((local uchar *)(size_t)__builtin_amdgcn_groupstaticsize())
+#else
 local uchar *dynamic_local_memory(void);
-#define LOCAL_ARGUMENT(pointer) ((__typeof__(pointer))(dynamic_local_memory() + (uint)(size_t)(pointer)))
-// It passes every buffer as an address in global memory.
+#define DYNAMIC_LOCAL_MEMORY dynamic_local_memory()
+#endif
+#endif
+
+// The address space of a constant buffer.
+#ifndef CONSTANT
+#if CUDA_OR_HIP
 #define CONSTANT const global
 #else
-#define LOCAL_ARGUMENT(pointer) (pointer)
 #define CONSTANT constant
+#endif
+#endif
+
+// The type of a local argument, and the words that such an argument stands for.
+#if LOCAL_IS_OFFSET
+typedef ulong LocalArgument;
+#define LOCAL_WORDS(argument) ((local uint *)(DYNAMIC_LOCAL_MEMORY + (uint)(argument)))
+#else
+typedef local uint *LocalArgument;
+#define LOCAL_WORDS(argument) (argument)
 #endif
 
 // A vendor's build defines these as its device reports them. The defaults are OpenCL's minimums.
