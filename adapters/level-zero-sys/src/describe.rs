@@ -1,6 +1,6 @@
 //! What each binding says of itself: its C spelling, its members and its defined values.
 
-use crate::{extension, primitives, ze, ze_ext, zes};
+use crate::{extension, primitives, ze, ze_ext, ze_objects, zes};
 
 /// A type that crosses the API.
 ///
@@ -36,7 +36,7 @@ pub trait Properties: CType {
 pub enum Kind {
     /// A number, a handle or an array of numbers: any value is defined.
     Plain,
-    /// `stype` or `pNext`, which the caller sets.
+    /// `stype`, `pNext` or another pointer, which the caller sets.
     Input,
     /// `ze_bool_t`.
     Bool,
@@ -95,7 +95,14 @@ impl Item {
 
 /// Everything that the bindings take from the headers, but for the functions.
 pub fn items() -> Vec<Item> {
-    let modules = [primitives::items, ze::items, ze_ext::items, zes::items, extension::items];
+    let modules = [
+        primitives::items,
+        ze::items,
+        ze_ext::items,
+        ze_objects::items,
+        zes::items,
+        extension::items,
+    ];
     modules.iter().flat_map(|items| items()).collect()
 }
 

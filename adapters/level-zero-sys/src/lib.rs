@@ -1,4 +1,5 @@
-//! Raw bindings to the Level Zero calls that describe a device, core and Sysman, as of API 1.17.
+//! Raw bindings to the Level Zero calls that describe a device, core and Sysman, as of API 1.17,
+//! and the types that the virtual GPU needs to implement the others.
 //!
 //! The loader is opened at run time, and names are those of `ze_api.h` and `zes_api.h`. Enums and
 //! flags are integer newtypes, since a faulty driver may return any number. Each type also
@@ -18,17 +19,21 @@
 #[macro_use]
 mod macros;
 
+#[cfg(not(types_only))]
 mod api;
 mod describe;
 pub mod extension;
 mod primitives;
 mod ze;
 mod ze_ext;
+mod ze_objects;
 mod zes;
 
+#[cfg(not(types_only))]
 pub use api::{Api, LOADER, zeIntelGetDriverVersionString};
 pub use describe::{CType, Constant, Field, Item, Kind, Properties, items};
 pub use primitives::*;
 pub use ze::*;
 pub use ze_ext::*;
+pub use ze_objects::*;
 pub use zes::*;

@@ -14,6 +14,11 @@ pub struct StructureType(pub u32);
 #[repr(transparent)]
 pub struct Next(pub usize);
 
+/// A member that points to something: an address, or 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Address(pub usize);
+
 /// `ze_bool_t`
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
@@ -44,6 +49,7 @@ macro_rules! described {
 described! {
     StructureType: Input, "ze_structure_type_t";
     Next: Input, "void*";
+    Address: Input, "void*";
     ze_bool_t: Bool, "ze_bool_t";
     ze_api_version_t: Plain, "ze_api_version_t";
 }
@@ -87,6 +93,8 @@ bindings! {
         ERROR_DEVICE_LOST = 0x7000_0001,
         ERROR_OUT_OF_HOST_MEMORY = 0x7000_0002,
         ERROR_OUT_OF_DEVICE_MEMORY = 0x7000_0003,
+        ERROR_MODULE_BUILD_FAILURE = 0x7000_0004,
+        ERROR_MODULE_LINK_FAILURE = 0x7000_0005,
         ERROR_DEVICE_REQUIRES_RESET = 0x7000_0006,
         ERROR_DEVICE_IN_LOW_POWER_STATE = 0x7000_0007,
         ERROR_INSUFFICIENT_PERMISSIONS = 0x7001_0000,
@@ -100,8 +108,20 @@ bindings! {
         ERROR_INVALID_NULL_POINTER = 0x7800_0007,
         ERROR_INVALID_SIZE = 0x7800_0008,
         ERROR_UNSUPPORTED_SIZE = 0x7800_0009,
+        ERROR_UNSUPPORTED_ALIGNMENT = 0x7800_000a,
+        ERROR_INVALID_SYNCHRONIZATION_OBJECT = 0x7800_000b,
         ERROR_INVALID_ENUMERATION = 0x7800_000c,
         ERROR_UNSUPPORTED_ENUMERATION = 0x7800_000d,
+        ERROR_UNSUPPORTED_IMAGE_FORMAT = 0x7800_000e,
+        ERROR_INVALID_NATIVE_BINARY = 0x7800_000f,
+        ERROR_INVALID_GLOBAL_NAME = 0x7800_0010,
+        ERROR_INVALID_KERNEL_NAME = 0x7800_0011,
+        ERROR_INVALID_GROUP_SIZE_DIMENSION = 0x7800_0013,
+        ERROR_INVALID_GLOBAL_WIDTH_DIMENSION = 0x7800_0014,
+        ERROR_INVALID_KERNEL_ARGUMENT_INDEX = 0x7800_0015,
+        ERROR_INVALID_KERNEL_ARGUMENT_SIZE = 0x7800_0016,
+        ERROR_INVALID_MODULE_UNLINKED = 0x7800_0018,
+        ERROR_OVERLAPPING_REGIONS = 0x7800_001a,
         ERROR_UNKNOWN = 0x7fff_fffe,
     }
 }

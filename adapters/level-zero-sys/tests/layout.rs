@@ -26,7 +26,8 @@ const PRELUDE: &str = r#"
 const NEWER: &str = "bfloat16 bindless cache_line cacheline fabric_accessible intel ip_version \
     mutable pitched record_replay usablemem vector external_memory_mapping external_semaphores \
     zesinit zesdriverget zesdeviceget zes_uuid domain_media flag_voltage flag_thermal flag_power \
-    hbm2 hbm3 hbm4 zes_mem_type_ddr2 lpddr5x lpddr6";
+    hbm2 hbm3 hbm4 zes_mem_type_ddr2 lpddr5x lpddr6 counter_based init_driver in_order \
+    ze_group_size max_group_size";
 
 /// Each thing that must hold of an item, after the name that the headers must have for it.
 fn claims(item: &Item) -> Vec<(String, String)> {

@@ -1,0 +1,263 @@
+//! The functions of contexts, memory, images, samplers, events and fences.
+
+use super::*;
+use crate::driver::Context;
+use crate::driver::describe::{Device, Driver};
+use crate::driver::events::{Event, Fence, Pool, timestamps};
+use crate::driver::host::Pages;
+use crate::driver::images::{Image, Sampler, pixel_format};
+use crate::driver::memory::Request;
+
+/// Allocates by the descriptor whose chain starts at `next`.
+///
+/// # Safety
+///
+/// The chain is valid.
+unsafe fn allocate(
+    gpu: &mut Gpu,
+    (context, device): (Handle, Handle),
+    (kind, next): (ze_memory_type_t, Next),
+    [size, alignment]: [usize; 2],
+    out: Out<usize>,
+) -> Result {
+    // SAFETY: the caller promises it.
+    let is_relaxed = unsafe { chained::<ze_relaxed_allocation_limits_exp_desc_t>(next) }.is_some();
+    give(out, || gpu.allocate(context, Request { kind, device, size, alignment, is_relaxed }))
+}
+
+fn check_handles(gpu: &Gpu, context: Handle, device: Handle) -> Result {
+    gpu.objects.get::<Context>(context)?;
+    gpu.objects.get::<Device>(device).map(drop)
+}
+
+functions! { gpu;
+    fn zeContextCreate(driver: Handle, desc: In<ze_context_desc_t>, out: Out<Handle>) {
+        gpu.objects.get::<Driver>(driver)?;
+        given(desc)?;
+        give(out, || Ok(gpu.objects.add(Handle::NULL, Context)))?;
+    }
+
+    fn zeContextCreateEx(
+        driver: Handle, desc: In<ze_context_desc_t>, _count: u32, _devices: *const Handle,
+        out: Out<Handle>,
+    ) {
+        gpu.objects.get::<Driver>(driver)?;
+        given(desc)?;
+        give(out, || Ok(gpu.objects.add(Handle::NULL, Context)))?;
+    }
+
+    fn zeContextDestroy(context: Handle) {
+        gpu.destroy::<Context>(context)?;
+    }
+
+    fn zeContextGetStatus(context: Handle) {
+        gpu.objects.get::<Context>(context)?;
+    }
+
+    // All memory is always resident.
+    fn zeContextMakeMemoryResident(context: Handle, device: Handle, at: usize, _size: usize) {
+        check_handles(gpu, context, device)?;
+        require(at != 0, Code::ERROR_INVALID_NULL_POINTER)?;
+    }
+
+    fn zeContextEvictMemory(context: Handle, device: Handle, at: usize, _size: usize) {
+        check_handles(gpu, context, device)?;
+        require(at != 0, Code::ERROR_INVALID_NULL_POINTER)?;
+    }
+
+    fn zeContextMakeImageResident(context: Handle, device: Handle, image: Handle) {
+        check_handles(gpu, context, device)?;
+        gpu.objects.get::<Image>(image)?;
+    }
+
+    fn zeContextEvictImage(context: Handle, device: Handle, image: Handle) {
+        check_handles(gpu, context, device)?;
+        gpu.objects.get::<Image>(image)?;
+    }
+
+    fn zeMemAllocShared(
+        context: Handle, desc: In<ze_device_mem_alloc_desc_t>, host: In<ze_host_mem_alloc_desc_t>,
+        size: usize, alignment: usize, device: Handle, out: Out<usize>,
+    ) {
+        given(host)?;
+        let desc = (ze_memory_type_t::SHARED, given(desc)?.pNext);
+        // SAFETY: the caller's chain is valid.
+        unsafe { allocate(gpu, (context, device), desc, [size, alignment], out) }?;
+    }
+
+    fn zeMemAllocDevice(
+        context: Handle, desc: In<ze_device_mem_alloc_desc_t>, size: usize, alignment: usize,
+        device: Handle, out: Out<usize>,
+    ) {
+        let desc = (ze_memory_type_t::DEVICE, given(desc)?.pNext);
+        // SAFETY: the caller's chain is valid.
+        unsafe { allocate(gpu, (context, device), desc, [size, alignment], out) }?;
+    }
+
+    fn zeMemAllocHost(
+        context: Handle, desc: In<ze_host_mem_alloc_desc_t>, size: usize, alignment: usize,
+        out: Out<usize>,
+    ) {
+        let desc = (ze_memory_type_t::HOST, given(desc)?.pNext);
+        // SAFETY: the caller's chain is valid.
+        unsafe { allocate(gpu, (context, Handle::NULL), desc, [size, alignment], out) }?;
+    }
+
+    fn zeMemFree(context: Handle, at: usize) {
+        gpu.objects.get::<Context>(context)?;
+        gpu.free(at)?;
+    }
+
+    fn zeMemFreeExt(context: Handle, desc: In<ze_memory_free_ext_desc_t>, at: usize) {
+        gpu.objects.get::<Context>(context)?;
+        if given(desc)?.freePolicy.0 == 0 { gpu.free(at) } else { gpu.free_when_idle(at) }?;
+    }
+
+    fn zeMemGetAllocProperties(
+        context: Handle, at: usize, out: Out<ze_memory_allocation_properties_t>, device: Out<Handle>,
+    ) {
+        gpu.objects.get::<Context>(context)?;
+        let (out, found) = (given(out)?, gpu.allocation_at(at));
+        answer(out, CType::empty());
+        if let Some((handle, allocation)) = &found {
+            (out.r#type, out.id) = (allocation.kind, handle.serial() as u64);
+            out.pageSize = Pages::SIZE as u64;
+        }
+        if let Some(device) = device {
+            *device = found.map_or(Handle::NULL, |(_, allocation)| allocation.device);
+        }
+    }
+
+    fn zeMemGetAddressRange(context: Handle, at: usize, base: Out<usize>, size: Out<usize>) {
+        gpu.objects.get::<Context>(context)?;
+        let range = gpu.allocation_at(at).ok_or(Code::ERROR_INVALID_ARGUMENT)?.1.pages.range();
+        base.into_iter().for_each(|base| *base = range.start);
+        size.into_iter().for_each(|size| *size = range.len());
+    }
+
+    fn zeVirtualMemQueryPageSize(context: Handle, device: Handle, size: usize, out: Out<usize>) {
+        check_handles(gpu, context, device)?;
+        require(size > 0, Code::ERROR_UNSUPPORTED_SIZE)?;
+        *given(out)? = Pages::SIZE;
+    }
+
+    fn zeImageGetProperties(device: Handle, desc: In<ze_image_desc_t>, out: Out<ze_image_properties_t>) {
+        type Filters = ze_image_sampler_filter_flags_t;
+        gpu.objects.get::<Device>(device)?;
+        let is_known = gpu.profile.has_images && pixel_format(&given(desc)?.format).is_ok();
+        given(out)?.samplerFilterFlags.0 = if is_known { Filters::POINT.0 | Filters::LINEAR.0 } else { 0 };
+    }
+
+    fn zeImageCreate(context: Handle, device: Handle, desc: In<ze_image_desc_t>, out: Out<Handle>) {
+        give(out, || gpu.create_image(context, device, given(desc)?))?;
+    }
+
+    fn zeImageDestroy(image: Handle) {
+        gpu.destroy::<Image>(image)?;
+    }
+
+    fn zeSamplerCreate(context: Handle, device: Handle, desc: In<ze_sampler_desc_t>, out: Out<Handle>) {
+        give(out, || gpu.create_sampler(context, device, *given(desc)?))?;
+    }
+
+    fn zeSamplerDestroy(sampler: Handle) {
+        gpu.destroy::<Sampler>(sampler)?;
+    }
+
+    fn zeEventPoolCreate(
+        context: Handle, desc: In<ze_event_pool_desc_t>, _count: u32, _devices: *const Handle,
+        out: Out<Handle>,
+    ) {
+        let desc = *given(desc)?;
+        // SAFETY: the caller's chain is valid.
+        let counter = unsafe { chained::<ze_event_pool_counter_based_exp_desc_t>(desc.pNext) };
+        give(out, || gpu.create_pool(context, desc, counter.is_some()))?;
+    }
+
+    fn zeEventPoolDestroy(pool: Handle) {
+        gpu.destroy::<Pool>(pool)?;
+    }
+
+    fn zeEventPoolGetContextHandle(pool: Handle, out: Out<Handle>) {
+        gpu.objects.get::<Pool>(pool)?;
+        *given(out)? = gpu.objects.parent(pool);
+    }
+
+    fn zeEventPoolGetFlags(pool: Handle, out: Out<ze_event_pool_flags_t>) {
+        *given(out)? = gpu.objects.get::<Pool>(pool)?.desc.flags;
+    }
+
+    fn zeEventCreate(pool: Handle, desc: In<ze_event_desc_t>, out: Out<Handle>) {
+        give(out, || gpu.create_event(pool, given(desc)?))?;
+    }
+
+    fn zeEventCounterBasedCreate(
+        context: Handle, device: Handle, desc: In<ze_event_counter_based_desc_t>, out: Out<Handle>,
+    ) {
+        check_handles(gpu, context, device)?;
+        let desc = given(desc)?;
+        let is_shared = desc.flags.contains(ze_event_counter_based_flags_t::IPC);
+        require(!is_shared, Code::ERROR_UNSUPPORTED_FEATURE)?;
+        let event = Event::new(context, true, [desc.signal, desc.wait]);
+        give(out, || Ok(gpu.objects.add(context, event)))?;
+    }
+
+    fn zeEventDestroy(event: Handle) {
+        gpu.destroy::<Event>(event)?;
+    }
+
+    fn zeEventHostSignal(event: Handle) {
+        gpu.signal_event(event)?;
+    }
+
+    fn zeEventHostSynchronize(event: Handle, timeout: u64) {
+        gpu.await_event(event, timeout)?;
+    }
+
+    fn zeEventQueryStatus(event: Handle) {
+        gpu.await_event(event, 0)?;
+    }
+
+    fn zeEventHostReset(event: Handle) {
+        gpu.reset_event(event)?;
+    }
+
+    fn zeEventQueryKernelTimestamp(event: Handle, out: Out<ze_kernel_timestamp_result_t>) {
+        gpu.await_event(event, 0)?;
+        *given(out)? = timestamps(&gpu.objects.get::<Event>(event)?.signal());
+    }
+
+    fn zeEventGetEventPool(event: Handle, out: Out<Handle>) {
+        let (context, parent) = (gpu.objects.get::<Event>(event)?.context, gpu.objects.parent(event));
+        *given(out)? = if parent == context { Handle::NULL } else { parent };
+    }
+
+    fn zeEventGetSignalScope(event: Handle, out: Out<u32>) {
+        *given(out)? = gpu.objects.get::<Event>(event)?.scopes[0];
+    }
+
+    fn zeEventGetWaitScope(event: Handle, out: Out<u32>) {
+        *given(out)? = gpu.objects.get::<Event>(event)?.scopes[1];
+    }
+
+    fn zeFenceCreate(queue: Handle, desc: In<ze_fence_desc_t>, out: Out<Handle>) {
+        let is_signalled = given(desc)?.flags.contains(ze_fence_flags_t::SIGNALED);
+        give(out, || gpu.create_fence(queue, is_signalled))?;
+    }
+
+    fn zeFenceDestroy(fence: Handle) {
+        gpu.destroy::<Fence>(fence)?;
+    }
+
+    fn zeFenceHostSynchronize(fence: Handle, timeout: u64) {
+        gpu.await_fence(fence, timeout)?;
+    }
+
+    fn zeFenceQueryStatus(fence: Handle) {
+        gpu.await_fence(fence, 0)?;
+    }
+
+    fn zeFenceReset(fence: Handle) {
+        gpu.reset_fence(fence)?;
+    }
+}
