@@ -5,7 +5,7 @@
 
 use super::identity::Model;
 use super::outliers::{self, Outlier};
-use crate::model::{Answer, Device, FORMAT, Member, Report, Selection, Test};
+use crate::model::{Answer, Device, FORMAT, Invocation, Member, Report, Selection, Test};
 use crate::report::{Column, Matrix};
 use crate::text::counted;
 use std::borrow::Cow;
@@ -40,6 +40,9 @@ impl Fleet {
     /// Takes in `run`, which came from `file`.
     pub fn add(&mut self, file: &str, run: &Report) {
         self.add_head(file, run);
+        let own = Invocation { selection: run.selection.clone(), variables: run.variables.clone() };
+        let invocations = if run.invocations.is_empty() { &[own][..] } else { &run.invocations };
+        let invocations = Vec::from_iter(invocations.iter().map(|it| self.invocation(it)));
         let matrix = Matrix::of(run);
         let mut folded = HashMap::new();
         for column in &matrix.columns {
@@ -55,7 +58,7 @@ impl Fleet {
                 self.open_column(column, device, parent, cells);
                 self.column_groups.push(group);
             }
-            self.join(position, device, &run.host);
+            self.join(position, device, &run.host, &invocations);
             folded.insert(column.id.as_str(), position);
         }
     }
@@ -124,6 +127,15 @@ impl Fleet {
         }
     }
 
+    /// The position of `invocation` in the merged report.
+    fn invocation(&mut self, invocation: &Invocation) -> usize {
+        let all = &mut self.report.invocations;
+        all.iter().position(|known| known == invocation).unwrap_or_else(|| {
+            all.push(invocation.clone());
+            all.len() - 1
+        })
+    }
+
     fn group(&mut self, device: Option<&Device>, column: &Column) -> u32 {
         let group = match device {
             Some(device) => Group::Devices {
@@ -139,8 +151,8 @@ impl Fleet {
 
     fn cell(&mut self, group: u32, test: &Test) -> u32 {
         let exempted = Vec::from_iter(test.findings.iter().map(|found| found.exemption.is_some()));
-        let key =
-            outliers::behaviour(test, (group, test.name(), &test.family, test.verdict, exempted));
+        let outcome = (test.verdict, test.gap, &test.reason, exempted);
+        let key = outliers::behaviour(test, (group, test.name(), &test.family, outcome));
         if let Some(&cell) = self.cells.get(&key) {
             if test.varies() {
                 blur(&mut self.report.tests[cell as usize], test);
@@ -182,20 +194,34 @@ impl Fleet {
             self.report.devices.push(Device { id, parent, members, differs, ..device.clone() });
             self.report.devices.len() - 1
         });
-        self.columns.push(Column { id, device: position, hosts: Vec::new(), cells });
+        self.columns.push(Column { id, device: position, cells, ..Column::default() });
     }
 
-    fn join(&mut self, position: usize, device: Option<&Device>, host: &str) {
+    /// `invocations` has the position in the merged report of each invocation of the run.
+    fn join(
+        &mut self,
+        position: usize,
+        device: Option<&Device>,
+        host: &str,
+        invocations: &[usize],
+    ) {
+        let sole = (invocations.len() == 1).then(|| invocations[0]);
         let column = &mut self.columns[position];
         let (Some(device), Some(position)) = (device, column.device) else {
+            if column.hosts.is_empty() {
+                column.invocation = sole;
+            }
             return column.hosts.push(host.to_owned());
         };
         let folded = &mut self.report.devices[position];
         folded.uuid.take_if(|uuid| Some(&*uuid) != device.uuid.as_ref());
-        folded.members.extend_from_slice(&device.members);
+        folded.members.extend(device.members.iter().map(|member| Member {
+            invocation: member.invocation.and_then(|at| invocations.get(at).copied()).or(sole),
+            ..member.clone()
+        }));
         if device.members.is_empty() {
             let (id, uuid) = (device.id.clone(), device.uuid.clone());
-            folded.members.push(Member { host: host.to_owned(), id, uuid });
+            folded.members.push(Member { host: host.to_owned(), id, uuid, invocation: sole });
         }
     }
 }

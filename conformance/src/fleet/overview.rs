@@ -2,8 +2,9 @@
 
 use super::outliers::{self, Outlier};
 use crate::report::describe::{self, Tally};
+use crate::report::untested::{self, Untested};
 use crate::report::{Matrix, terminal};
-use crate::text::{counted, printable, some_of};
+use crate::text::{clipped, counted, printable, some_of};
 use std::fmt;
 
 /// The files hold them all.
@@ -26,6 +27,9 @@ impl fmt::Display for Overview<'_> {
         if let Some(line) = describe::left_out(&matrix.report) {
             writeln!(out, "{}", printable(&line))?;
         }
+        if let Some(line) = untested::headline(matrix) {
+            writeln!(out, "{line}")?;
+        }
 
         let tallied = matrix.columns.iter().map(|column| (column, Tally::of(matrix.tests(column))));
         let mut shown: Vec<_> = tallied
@@ -42,7 +46,13 @@ impl fmt::Display for Overview<'_> {
                 .collect();
             writeln!(out, "\n{}  {}", printable(&column.id), printable(&what))?;
             writeln!(out, "  on {}", printable(&some_of(&matrix.hosts(column), 4)))?;
+            if let Some(settings) = matrix.distinctive_settings(column) {
+                writeln!(out, "  with {}", printable(&clipped(&settings)))?;
+            }
             writeln!(out, "  {}", totals.join(", "))?;
+            for line in terminal::untested_lines(&Untested::of(matrix, column)) {
+                writeln!(out, "{line}")?;
+            }
         }
         if shown.len() > MOST_COLUMNS {
             writeln!(out, "\nand {} more columns", shown.len() - MOST_COLUMNS)?;

@@ -50,6 +50,9 @@ pub(crate) struct Member {
     /// Its UUID.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub uuid: Option<String>,
+    /// How its run was started, as a position in `invocations`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub invocation: Option<usize>,
 }
 
 impl Device {

@@ -19,7 +19,7 @@ pub(crate) use native::NativeAnswers;
 pub(crate) use observation::{Observation, UNWRITTEN};
 pub(crate) use outcome::{Basis, Mismatch, NEVER_CALLED, OVERRUN, Outcome, STILL_INCOMPLETE};
 pub(crate) use record::{Death, Ending, Found, Listing, Record, Reply, SanitizerReport};
-pub(crate) use report::{FORMAT, Libtest, Report, Selection};
+pub(crate) use report::{FORMAT, Invocation, Libtest, Report, Selection};
 pub(crate) use spec::{Spec, UnknownRelease};
 pub(crate) use task::{Ask, DeviceIndex, Request, Start, Task};
 pub(crate) use test::{Answer, Gap, Repeats, Test, Verdict};

@@ -37,6 +37,9 @@ pub(crate) struct Report {
     /// The variables that were set, of those that steer UR or a driver, or that exemptions name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub variables: BTreeMap<String, String>,
+    /// In a merged report, each different way in which its runs were started.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub invocations: Vec<Invocation>,
     /// False if the run was interrupted, or gave up on a driver.
     pub complete: bool,
     /// Why the run was exit 3, if it was.
@@ -57,6 +60,17 @@ pub(crate) struct Report {
     /// The selected tests.
     #[serde(skip_serializing)]
     pub tests: Vec<Test>,
+}
+
+/// How one or more of the merged runs were started.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default)]
+pub(crate) struct Invocation {
+    /// What they asked for.
+    pub selection: Selection,
+    /// Their variables.
+    pub variables: BTreeMap<String, String>,
 }
 
 /// The selectors of a run, as they were given. An empty list selects all.

@@ -2,6 +2,7 @@
 
 use super::causes::{self, Case};
 use super::describe::{self, Tally, VERDICTS};
+use super::untested::{self, Kind, Untested};
 use super::{Matrix, finding, rerun};
 use crate::model::Verdict;
 use crate::text::{clipped, inert, printable, some_of};
@@ -14,6 +15,8 @@ const MOST_ANNOTATIONS: usize = 10;
 const MOST_LINES: usize = 12;
 /// In each table, which keeps the summary under GitHub's limit of 1 MiB.
 const MOST_ROWS: usize = 100;
+/// The characters that the reasons in one cell may take.
+const REASONS_ROOM: usize = 150;
 
 /// Whether this is a step of a job on GitHub Actions.
 fn is_here() -> bool {
@@ -100,6 +103,7 @@ pub(super) fn summary(matrix: &Matrix) -> String {
     let outcome = if matrix.report.fails() || !troubles.is_empty() { "failed" } else { "passed" };
     let mut page = format!("## ur-conform {outcome} on {}\n\n", markdown(&matrix.report.host));
     page.extend(describe::left_out(&matrix.report).map(|line| markdown(&line) + "\n\n"));
+    page.extend(untested::headline(matrix).map(|line| format!("**{line}**\n\n")));
     page += &table(&["Error"], troubles.iter().map(|&trouble| vec![trouble.to_owned()]));
 
     let failing = causes::failing(matrix);
@@ -119,6 +123,16 @@ pub(super) fn summary(matrix: &Matrix) -> String {
         Some(row)
     });
     page += &table(&[&["Id", "Device"][..], &VERDICTS.map(describe::verdict)].concat(), devices);
+
+    let reasons = matrix.columns.iter().filter_map(|column| {
+        let untested = Some(Untested::of(matrix, column)).filter(|it| !it.reasons().is_empty())?;
+        let cells = Kind::ALL.map(|kind| match untested.count(kind) {
+            0 => String::new(),
+            count => format!("{count}: {}", untested.main_reasons(kind, REASONS_ROOM)),
+        });
+        Some([column.id.clone()].into_iter().chain(cells).collect())
+    });
+    page += &table(&[&["Not tested on"][..], &Kind::ALL.map(Kind::label)].concat(), reasons);
 
     let loaded = super::provenance::rows(&matrix.report).into_iter();
     let loaded = table(&["", "Tested"], loaded.map(|(label, value)| vec![label.into(), value]));

@@ -1,6 +1,7 @@
 //! The JSON report as a file.
 
 use super::causes::{self, Case};
+use super::untested::{Kind, Untested};
 use super::{Matrix, rerun};
 use crate::model::Test;
 use crate::text::printable;
@@ -35,6 +36,20 @@ pub(super) struct Cause<'a> {
     rerun: String,
 }
 
+/// Tests of one device that were not tested, for one reason.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(super) struct Reason<'a> {
+    /// The id of the device, or the backend for tests of a whole library.
+    device: &'a str,
+    /// What kept them from being tested.
+    kind: Kind,
+    /// How many tests they are. In a merged report, each member of the device has as many.
+    count: usize,
+    /// The reason, for people. Rare reasons that differ only in a name or a number count as one.
+    reason: String,
+}
+
 /// Writes one run, or several as one, with a device or a test a line, for `grep` and `diff`.
 /// The tests are made as they are written: those of a fleet may not fit in memory.
 pub(crate) fn write(matrix: &Matrix, out: &mut impl Write) -> io::Result<()> {
@@ -47,6 +62,17 @@ pub(crate) fn write(matrix: &Matrix, out: &mut impl Write) -> io::Result<()> {
         Cause { check, got: &finding.got, title: cause.title(), tests: cause.ids(), rerun }
     });
     list("causes", failing, out)?;
+    let reasons = matrix.columns.iter().flat_map(|column| {
+        let (device, untested) = (&column.id, Untested::of(matrix, column));
+        let reasons = untested.reasons().iter();
+        Vec::from_iter(reasons.map(|it| Reason {
+            device,
+            kind: it.kind,
+            count: it.count,
+            reason: it.text.clone(),
+        }))
+    });
+    list("untested", reasons, out)?;
     list("devices", &matrix.report.devices, out)?;
     let tests = matrix.columns.iter().flat_map(|column| {
         matrix.tests(column).map(|test| {

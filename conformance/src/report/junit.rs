@@ -2,6 +2,7 @@
 
 use super::describe::{self, Tally};
 use super::matrix::Column;
+use super::untested::{Kind, Untested};
 use super::{Matrix, rerun};
 use crate::model::{Test, Verdict};
 use crate::text::printable;
@@ -68,7 +69,9 @@ fn properties(matrix: &Matrix, column: &Column, out: &mut dyn Write) -> io::Resu
         ("differs", differs.as_ref()),
     ];
     let known = all.into_iter().filter_map(|(name, value)| Some((name, value?.clone())));
-    let known: Vec<_> = known.chain(super::provenance::rows(&matrix.report)).collect();
+    let untested = Untested::of(matrix, column);
+    let reasons = untested.kinds().map(|kind| ("untested", untested.line(kind, usize::MAX)));
+    let known = Vec::from_iter(known.chain(reasons).chain(super::provenance::rows(&matrix.report)));
     if known.is_empty() {
         return Ok(());
     }
@@ -84,7 +87,8 @@ fn case(matrix: &Matrix, column: &Column, test: &Test, out: &mut dyn Write) -> i
     let class = format!("{}.{}", column.id.replace('.', "_"), test.family);
     let (class, name) = (Xml(&class), column.test_id(test));
     write!(out, r#"    <testcase classname="{class}" name="{}" time="0""#, Xml(&name))?;
-    if test.verdict == Verdict::Pass && test.findings.is_empty() {
+    let unraced = Kind::of(test) == Some(Kind::Unraced);
+    if test.verdict == Verdict::Pass && test.findings.is_empty() && !unraced {
         return writeln!(out, "/>");
     }
     writeln!(out, ">")?;
@@ -93,7 +97,8 @@ fn case(matrix: &Matrix, column: &Column, test: &Test, out: &mut dyn Write) -> i
         matrix.device(column).map(|device| format!("device: {}", describe::device(device)));
     let rerun =
         test.verdict.fails().then(|| format!("rerun: {}", rerun::command(matrix, column, test)));
-    let lines = describe::details(test).into_iter().chain(device).chain(rerun);
+    let gap = unraced.then(|| Kind::Unraced.label().to_owned());
+    let lines = gap.into_iter().chain(describe::details(test)).chain(device).chain(rerun);
     let body = lines.map(|line| Xml(&line).to_string()).collect::<Vec<_>>().join("\n");
     let (verdict, cause) = (describe::verdict(test.verdict), describe::cause(test));
     let message = if cause == verdict { cause } else { format!("{verdict}: {cause}") };
@@ -104,7 +109,7 @@ fn case(matrix: &Matrix, column: &Column, test: &Test, out: &mut dyn Write) -> i
         // JUnit has no expected failure; skipped keeps it in sight without failing the build.
         writeln!(out, r#"      <skipped message="{message}">{message}</skipped>"#)?;
     }
-    if !test.verdict.fails() && !test.findings.is_empty() {
+    if unraced || !test.verdict.fails() && !test.findings.is_empty() {
         writeln!(out, "      <system-out>{body}</system-out>")?;
     }
     writeln!(out, "    </testcase>")

@@ -1,8 +1,8 @@
 //! Tests against devices: the shape in which one run, or a fleet's, is laid out.
 
-use crate::model::{Device, Report, Test};
+use crate::model::{Device, Invocation, Report, Selection, Test};
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// A report with its tests sorted into columns.
 #[derive(Debug)]
@@ -22,6 +22,8 @@ pub(crate) struct Column {
     pub device: Option<usize>,
     /// The machines of a library's column, when runs were merged.
     pub hosts: Vec<String>,
+    /// How the first of those machines ran the library, as a position in the report's invocations.
+    pub invocation: Option<usize>,
     /// Positions in the report's tests.
     pub cells: Vec<u32>,
 }
@@ -72,6 +74,53 @@ impl<'a> Matrix<'a> {
         hosts.dedup();
         hosts
     }
+
+    /// What the run of `column` asked for. In a merged report, that is the run of its first device.
+    pub fn selection(&self, column: &Column) -> &Selection {
+        self.invocations(column).next().map_or(&self.report.selection, |run| &run.selection)
+    }
+
+    /// The variables of the run of `column`. In a merged report, those of its first device.
+    pub fn variables(&self, column: &Column) -> &BTreeMap<String, String> {
+        self.invocations(column).next().map_or(&self.report.variables, |run| &run.variables)
+    }
+
+    /// The variables and flags of the runs of `column` that other merged runs did not share:
+    /// `POCL_DEVICES=basic --seed 7`. Nothing if all the runs were started alike.
+    pub fn distinctive_settings(&self, column: &Column) -> Option<String> {
+        let all = Vec::from_iter(self.report.invocations.iter().map(settings));
+        let common =
+            Vec::from_iter(all.first()?.iter().filter(|s| all.iter().all(|run| run.contains(s))));
+        if all.iter().all(|run| run.len() == common.len()) {
+            return None;
+        }
+        let describe = |run| {
+            let mut own = settings(run);
+            own.retain(|setting| !common.contains(&setting));
+            if own.is_empty() { "the common settings".into() } else { own.join(" ") }
+        };
+        let ways = Vec::from_iter(BTreeSet::from_iter(self.invocations(column).map(describe)));
+        (!ways.is_empty()).then(|| ways.join(", or "))
+    }
+
+    fn invocations<'m>(
+        &'m self,
+        column: &Column,
+    ) -> impl Iterator<Item = &'m Invocation> + use<'m> {
+        let members = self.device(column).into_iter().flat_map(|device| &device.members);
+        let positions = members.filter_map(|member| member.invocation).chain(column.invocation);
+        let all = &self.report.invocations;
+        positions.filter_map(|position| all.get(position))
+    }
+}
+
+/// Each variable and flag that bears on how the tests of `run` went.
+fn settings(run: &Invocation) -> Vec<String> {
+    let variables = run.variables.iter().map(|(name, value)| format!("{name}={value}"));
+    let flag = |(name, values): (&String, &Vec<String>)| {
+        format!("--{name} {}", values.join(",")).trim_end().to_owned()
+    };
+    variables.chain(run.selection.options.iter().map(flag)).collect()
 }
 
 impl Column {

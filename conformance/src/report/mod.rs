@@ -8,6 +8,7 @@ pub(crate) mod json;
 pub(crate) mod provenance;
 pub(crate) mod rerun;
 pub(crate) mod terminal;
+pub(crate) mod untested;
 
 mod comparable;
 mod destination;

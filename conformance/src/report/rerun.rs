@@ -11,7 +11,7 @@ type Flag = (String, Vec<String>);
 
 /// A shell command for `test`, of `column`: a `cargo test` line if the run was one.
 pub(crate) fn command(matrix: &Matrix<'_>, column: &Column, test: &Test) -> String {
-    let selection = &matrix.report.selection;
+    let selection = matrix.selection(column);
     let mut flags = match test.findings.iter().any(|found| found.needs_other_api()) {
         true => vec![("backend".into(), selection.backends.clone())],
         false => place(matrix, column),
@@ -50,7 +50,7 @@ fn place(matrix: &Matrix<'_>, column: &Column) -> Vec<Flag> {
     if let Some(device) = matrix.device(column) {
         let several =
             report.devices.iter().filter(|other| other.backend == backend).nth(1).is_some();
-        if several || !report.selection.devices.is_empty() || device.members.len() > 1 {
+        if several || !matrix.selection(column).devices.is_empty() || device.members.len() > 1 {
             let id = device.members.first().map_or(&device.id, |member| &member.id);
             flags.push(("device".into(), vec![id.clone()]));
         }
@@ -59,7 +59,7 @@ fn place(matrix: &Matrix<'_>, column: &Column) -> Vec<Flag> {
 }
 
 fn spell(matrix: &Matrix<'_>, column: &Column, mut flags: Vec<Flag>) -> String {
-    let selection = &matrix.report.selection;
+    let selection = matrix.selection(column);
     let mut options = selection.options.clone();
     // Early reports have these, and no `options`.
     for (name, value) in [("ur-library", &selection.ur_library), ("spec", &selection.spec)] {
@@ -73,7 +73,7 @@ fn spell(matrix: &Matrix<'_>, column: &Column, mut flags: Vec<Flag>) -> String {
 
     // The host has no driver to steer, and merged runs that disagree have no one value.
     let merged = !matrix.hosts(column).is_empty();
-    let variables = matrix.report.variables.iter().filter(|(name, value)| {
+    let variables = matrix.variables(column).iter().filter(|(name, value)| {
         !column.id.starts_with("cpu::") && is_name(name) && !(merged && value.contains(" | "))
     });
     let mut words: Vec<String> =

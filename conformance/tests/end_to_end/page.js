@@ -24,6 +24,15 @@ const inView = () => {
   const { x, y, width, height } = cell.getBoundingClientRect();
   return cell.contains(document.elementFromPoint(x + width / 2, y + height / 2));
 };
+const tab = (id) => find(`[aria-controls=${id}]`).click();
+const follow = (selector) => after(() => find(selector).click());
+const cells = () => visible("#matrix td[data-cell]:not(.out)");
+// How many devices' headings lie within the matrix's frame, without any scrolling.
+const fitting = () => {
+  const { left, right } = find(".sheet").getBoundingClientRect();
+  const boxes = visible("#matrix thead th[data-id]").map((heading) => heading.getBoundingClientRect());
+  return boxes.filter((box) => box.left >= left && box.right <= right + 1).length;
+};
 const after = (act) =>
   new Promise((done) => {
     addEventListener("hashchange", () => setTimeout(done), { once: true });

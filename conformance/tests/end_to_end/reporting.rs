@@ -77,6 +77,27 @@ fn every_command_opens_format_1() {
 }
 
 #[test]
+fn every_report_says_what_was_not_tested_and_why() {
+    let suite = Suite::faulty("MAX_WORK_GROUP_SIZE code=OUT_OF_RESOURCES")
+        .env("GITHUB_ACTIONS", "true")
+        .env("GITHUB_STEP_SUMMARY", "summary.md");
+    let run = suite.run(&FILES);
+    let blocked = run.tests().filter(|test| test["verdict"] == "blocked").count();
+    let reason = "MAX_WORK_GROUP_SIZE gave no sound value";
+    let said = format!("{reason} ({blocked})");
+    run.says(&said).says(&format!("\nNot tested: {blocked} blocked"));
+    assert!(suite.read("summary.md").contains(&said) && suite.read("out.xml").contains(&said));
+    let first = serde_json::json!({
+        "device": "ur_native_cpu::0", "kind": "blocked", "count": blocked, "reason": reason,
+    });
+    assert_eq!(run.report["untested"][0], first);
+
+    let merged = suite.command(&["report", "report.json", "report.json", "--json", "both.json"]);
+    merged.says(&said).says(&format!("\nNot tested: {} blocked", 2 * blocked));
+    assert_eq!(merged.with_report(&suite.path("both.json")).report["untested"][0], first);
+}
+
+#[test]
 fn standard_output_holds_the_report_alone() {
     let suite = Suite::faulty("ATOMIC_64 set=4").env("GITHUB_ACTIONS", "true");
     for (flag, name, start, end) in [

@@ -8,7 +8,7 @@ use ur_conform_adapters::{Handle, Target};
 use ur_conform_expectations::{Getter, Query, ResultCode, Table};
 
 /// The most calls that are shown. `repro` has them all.
-const MOST: usize = 8;
+pub(crate) const MOST_CALLS: usize = 8;
 
 /// The calls of `finding`, from the `records` of its test.
 pub(crate) fn calls(finding: &Finding, records: &[&Record], table: &Table) -> Vec<String> {
@@ -25,7 +25,7 @@ pub(crate) fn calls(finding: &Finding, records: &[&Record], table: &Table) -> Ve
         None => Vec::new(),
     };
     lines.dedup();
-    lines.split_off(lines.len().saturating_sub(MOST))
+    lines.split_off(lines.len().saturating_sub(MOST_CALLS))
 }
 
 /// A read of `size` bytes of a device's `query`, for a finding about the value alone.

@@ -8,5 +8,5 @@ mod steps;
 mod variables;
 mod witness;
 
-pub(crate) use calls::{calls, plain_read};
+pub(crate) use calls::{MOST_CALLS, calls, plain_read};
 pub(crate) use program::{Reproducer, program};

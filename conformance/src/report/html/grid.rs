@@ -1,11 +1,11 @@
 //! The matrix of tests against devices.
 
 use super::cell::{self, Facts};
+use super::groups::Groups;
 use crate::device_tests::DeviceTest;
 use crate::model::Test;
 use crate::report::Matrix;
-use crate::report::causes::Cause;
-use crate::report::describe::Tally;
+use crate::report::describe::{self, Tally};
 use crate::report::matrix::Column;
 use crate::report::rerun;
 use crate::text::{printable, some_of};
@@ -24,8 +24,7 @@ pub(super) struct Grid<'a> {
     left_out: usize,
     /// By [`rank`].
     families: BTreeMap<(usize, &'a str), Vec<Row<'a>>>,
-    /// The numbers of each test's causes, by its id.
-    causes: HashMap<String, Vec<String>>,
+    groups: &'a Groups<'a>,
 }
 
 struct Row<'a> {
@@ -40,7 +39,7 @@ pub(super) fn rank(name: &str) -> (usize, &str) {
 }
 
 impl<'a> Grid<'a> {
-    pub fn of(matrix: &'a Matrix, causes: &[Cause<'_>]) -> Self {
+    pub fn of(matrix: &'a Matrix, groups: &'a Groups<'a>) -> Self {
         let mut columns = Vec::new();
         for (position, column) in matrix.columns.iter().enumerate() {
             let device = matrix.device(column);
@@ -72,14 +71,7 @@ impl<'a> Grid<'a> {
                 rows[down].cells[across] = Some(cell);
             }
         }
-        let mut numbers = HashMap::<_, Vec<_>>::new();
-        for (number, cause) in (1..).zip(causes) {
-            cause
-                .ids()
-                .into_iter()
-                .for_each(|id| numbers.entry(id).or_default().push(format!("{number}")));
-        }
-        Self { matrix, columns, left_out, families, causes: numbers }
+        Self { matrix, columns, left_out, families, groups }
     }
 
     pub fn table(&self) -> Markup {
@@ -119,6 +111,24 @@ impl<'a> Grid<'a> {
         }
     }
 
+    /// The list in which some of the columns are picked.
+    pub fn picker(&self) -> Markup {
+        html! {
+            details #picker hidden[self.columns.len() < 2] {
+                summary { "All devices" }
+                fieldset aria-label="Devices" { @for column in &self.columns {
+                    label {
+                        input type="checkbox" name="device" value=(printable(&column.id));
+                        code { (printable(&column.id)) }
+                        @if let Some(device) = self.matrix.device(column) {
+                            span.quiet { (printable(&describe::device(device))) }
+                        }
+                    }
+                } }
+            }
+        }
+    }
+
     /// The panel's content for each cell that is shown, once however many columns share it.
     pub fn templates(&self) -> Markup {
         let shown: BTreeSet<_> = self.columns.iter().flat_map(|column| &column.cells).collect();
@@ -149,11 +159,15 @@ impl<'a> Grid<'a> {
         let name = device.map_or("the library", |d| d.name.as_deref().unwrap_or("unnamed device"));
         let hosts = self.matrix.hosts(column);
         let members = device.map_or(0, |device| device.members.len());
+        let id = printable(&column.id);
         html! {
-            th scope="col" title=(printable(name)) data-id=(printable(&column.id))
+            th scope="col" data-id=(id) data-hosts=(printable(&hosts.join(" ")))
                 data-library[device.is_none()] data-rerun=(rerun::start(self.matrix, column)) {
-                code { (printable(&column.id)) }
-                small.about { (printable(name)) }
+                // A narrow heading breaks between the words of the id.
+                button type="button" {
+                    code { @for part in id.split_inclusive('_') { (part) wbr; } }
+                }
+                small.about.name { (printable(name)) }
                 @if let Some(device) = device {
                     small.about {
                         "UR " (printable(&device.spec))
@@ -166,9 +180,14 @@ impl<'a> Grid<'a> {
                         "on " (printable(&some_of(&hosts, 1)))
                     }
                 }
+                @if let Some(settings) = self.matrix.distinctive_settings(column) {
+                    small.about.settings { "with " (printable(&settings)) }
+                }
                 (failures(Tally::of(self.matrix.tests(column)).failing()))
                 @if device.is_some_and(|device| !device.differs.is_empty()) {
-                    small.differs { span.mark aria-hidden="true" { "≠" } "stands out" }
+                    small.differs {
+                        span.mark aria-hidden="true" { "≠" } span.word { "stands out" }
+                    }
                 }
             }
         }
@@ -184,15 +203,15 @@ impl<'a> Grid<'a> {
             let (result, next) =
                 ((test.verdict, checks, answer.map(|a| (&a.hex, &a.handles))), results.len());
             let special = !test.findings.is_empty() || INCIDENTAL.contains(&test.name());
+            let id = column.test_id(test);
             cell::short(
                 test,
                 Facts {
                     cell,
                     differs: differs.contains(&name),
                     result: *results.entry(result).or_insert(next),
-                    causes: special
-                        .then(|| Some(self.causes.get(&column.test_id(test))?.join(" ")))
-                        .flatten(),
+                    groups: self.groups.tags(&id),
+                    blocker: self.groups.blocker(&id),
                     name: (test.name() != row.name).then(|| test.name().into()),
                     rerun: special.then(|| rerun::command(self.matrix, column, test)),
                 },
@@ -210,5 +229,9 @@ impl<'a> Grid<'a> {
 }
 
 fn failures(count: usize) -> Markup {
-    html! { @if count > 0 { small.failures.fail { span.mark aria-hidden="true" { "✗" } (count) " failing" } } }
+    html! { @if count > 0 {
+        small.failures.fail {
+            span.mark aria-hidden="true" { "✗" } (count) span.word { " failing" }
+        }
+    } }
 }

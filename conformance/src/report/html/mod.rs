@@ -2,14 +2,16 @@
 
 mod cell;
 mod grid;
+mod groups;
 mod totals;
 
 use super::Matrix;
-use super::causes::{self, Cause};
 use super::describe::{self, Tally};
+use super::untested::{self, Kind, Untested};
 use crate::model::Verdict;
 use crate::text::{counted, printable};
 use grid::Grid;
+use groups::Groups;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
@@ -28,11 +30,10 @@ pub(super) fn write(matrix: &Matrix, out: &mut dyn Write) -> io::Result<()> {
     // A folded column counts as often as it has devices.
     let mut tally = Tally::default();
     matrix.cells().for_each(|(column, test)| tally.add(test, matrix.weight(column)));
-    let mut causes = causes::failing(matrix);
-    let failing = causes.len();
-    causes.extend(causes::warnings(matrix));
     let devices: usize = report.devices.iter().map(|device| device.members.len().max(1)).sum();
-    let grid = Grid::of(matrix, &causes);
+    let groups = Groups::of(matrix);
+    let grid = Grid::of(matrix, &groups);
+    let headline = untested::headline(matrix);
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -46,6 +47,7 @@ pub(super) fn write(matrix: &Matrix, out: &mut dyn Write) -> io::Result<()> {
             body {
                 header {
                     h1 { "ur-conform " span.outcome.(class(verdict)) { (mark(verdict)) (outcome) } }
+                    @if let Some(line) = &headline { p.headline { (line) } }
                     p.quiet {
                         (printable(&report.host)) " · " (counted(devices, "device")) " · "
                         (counted(tally.total(), "test"))
@@ -57,23 +59,25 @@ pub(super) fn write(matrix: &Matrix, out: &mut dyn Write) -> io::Result<()> {
                 @if !troubles.is_empty() {
                     ul.troubles.fail { @for trouble in troubles { li { (printable(trouble)) } } }
                 }
-                nav.folds aria-label="Summaries" {
-                    (totals::causes(matrix, &causes, failing))
-                    (totals::devices(matrix))
-                    (totals::families(matrix))
-                    (totals::run(report))
-                }
-                (filters(matrix, tally, &causes))
+                (summaries(matrix, &groups, headline.is_some()))
+                (filters(matrix, tally, &groups, &grid))
                 main {
                     (grid.table())
-                    aside #detail aria-label="The chosen test" aria-live="polite" tabindex="0" {
-                        p.quiet { "Choose a cell to see its value, findings and calls, and how to run it again." }
-                        p.quiet {
-                            kbd { "/" } " searches, " kbd { "Enter" } " goes to the matrix, and the "
-                            "arrow keys move in it. " kbd { "n" } " and " kbd { "p" }
-                            " go to the next and the previous match, or failure."
+                    aside #panel aria-label="The chosen test" hidden {
+                        div.tools {
+                            button #copy type="button" { "Copy rerun line" }
+                            button #widen type="button" aria-pressed="false" { "Widen" }
+                            button #close type="button" { "Close" }
                         }
+                        div #detail aria-live="polite" tabindex="0" {}
                     }
+                }
+                footer.quiet {
+                    "Choose a cell for its findings, calls and rerun line, "
+                    "or a heading for that device alone. "
+                    kbd { "/" } " search · " kbd { "Enter" } " to the matrix · "
+                    kbd { "n" } " " kbd { "p" } " next, previous · "
+                    kbd { "c" } " copy · " kbd { "w" } " widen · " kbd { "Esc" } " close"
                 }
                 (grid.templates())
                 script { (PreEscaped(include_str!("page.js"))) }
@@ -84,10 +88,44 @@ pub(super) fn write(matrix: &Matrix, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{}", page.0.replace("##", "#&#35;"))
 }
 
-fn filters(matrix: &Matrix, tally: Tally, causes: &[Cause<'_>]) -> Markup {
-    let (mut warned, mut checks) = (0, BTreeMap::<Check, usize>::new());
+/// The tabs above the matrix. The one that a reader needs first is open.
+fn summaries(matrix: &Matrix, groups: &Groups<'_>, has_doubts: bool) -> Markup {
+    let stands_out = matrix.report.devices.iter().any(|device| !device.differs.is_empty());
+    let devices = if stands_out { "Devices: some stand out" } else { "Devices" };
+    let excused = groups.excused();
+    let wanted = [
+        ("causes", groups.has_failures()),
+        ("devices", stands_out),
+        ("untested", has_doubts),
+        ("excused", excused.is_some()),
+    ];
+    let open = wanted.into_iter().find_map(|(id, wanted)| wanted.then_some(id));
+    let tabs = [
+        ("causes", groups.causes()),
+        ("untested", groups.untested()),
+        ("excused", excused),
+        ("devices", Some((devices.into(), totals::devices(matrix)))),
+        ("families", Some(("Totals by family".into(), totals::families(matrix)))),
+        ("run", Some(("Selection, libraries and notes".into(), totals::run(&matrix.report)))),
+    ];
+    let tabs = Vec::from_iter(tabs.into_iter().filter_map(|(id, tab)| Some((id, tab?))));
+    html! {
+        div.folds {
+            nav aria-label="Summaries" { @for (id, (name, _)) in &tabs {
+                button type="button" aria-controls=(id) aria-expanded=(open == Some(*id)) { (name) }
+            } }
+            @for (id, (name, content)) in &tabs {
+                section id=(id) aria-label=(name) tabindex="0" hidden[open != Some(*id)] {
+                    (content)
+                }
+            }
+        }
+    }
+}
+
+fn filters(matrix: &Matrix, tally: Tally, groups: &Groups<'_>, grid: &Grid<'_>) -> Markup {
+    let mut checks = BTreeMap::<Check, usize>::new();
     for (column, test) in matrix.cells() {
-        warned += matrix.weight(column) * usize::from(cell::has_warning(test));
         for check in BTreeSet::from_iter(test.findings.iter().map(|found| found.check)) {
             *checks.entry(check).or_default() += matrix.weight(column);
         }
@@ -99,10 +137,16 @@ fn filters(matrix: &Matrix, tally: Tally, causes: &[Cause<'_>]) -> Markup {
         .map(|device| device.differs.len() * device.members.len())
         .sum();
     let verdicts = tally.present().map(|(v, n)| (class(v), sign(v), describe::verdict(v), n));
-    let others = [("warned", "△", "warning", warned), ("differs", "≠", "stands out", differing)];
+    let untested = Untested::across(matrix, &matrix.columns);
+    let others = [
+        ("warned", "△", "warning", tally.warned),
+        (kind_class(Kind::Untried), "?", "not tried", untested.count(Kind::Untried)),
+        (kind_class(Kind::Unraced), "~", "not raced", untested.count(Kind::Unraced)),
+        ("differs", "≠", "stands out", differing),
+    ];
     html! {
         form #filters role="search" autocomplete="off" {
-            input #search type="search" aria-label="Search" placeholder="Search ids, names and values";
+            input #search type="search" aria-label="Search" placeholder="Search tests and values";
             fieldset aria-label="Show only" {
                 @for (class, sign, label, count) in verdicts.chain(others).filter(|f| f.3 > 0) {
                     label.(class) {
@@ -115,16 +159,16 @@ fn filters(matrix: &Matrix, tally: Tally, causes: &[Cause<'_>]) -> Markup {
                 option value="" { "Any check" }
                 @for (check, count) in &checks { option value=(check) { (check) " (" (count) ")" } }
             }
-            select #cause aria-label="Cause" hidden[causes.is_empty()] {
-                option value="" { "Any cause" }
-                @for (number, cause) in (1..).zip(causes) {
-                    option value=(number) { (number) ". " (printable(&cause.title())) }
-                }
-            }
+            select #cause aria-label="Cause" { option value="" { "Any cause" } (groups.options()) }
+            (grid.picker())
             label.differs hidden[matrix.report.devices.len() < 2] {
                 input #varying type="checkbox"; "rows that differ"
             }
-            output #count .quiet {}
+            span.status {
+                output #count .quiet {}
+                button #reveal type="button" hidden {}
+                button #clear type="button" hidden { "Clear" }
+            }
         }
     }
 }
@@ -134,6 +178,15 @@ fn class(verdict: Verdict) -> &'static str {
         Verdict::KnownFailure => "known_failure",
         Verdict::UnexpectedPass => "unexpected_pass",
         other => describe::verdict(other),
+    }
+}
+
+fn kind_class(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Blocked => "blocked",
+        Kind::Untried => "untried",
+        Kind::Unraced => "unraced",
+        Kind::Lacking => "unsupported",
     }
 }
 

@@ -1,83 +1,56 @@
-//! The summaries above the matrix.
+//! The totals above the matrix, and what the run was asked for.
 
 use super::class;
 use super::grid::rank;
-use crate::model::Report;
+use crate::model::{Device, Report};
 use crate::report::Matrix;
-use crate::report::causes::Cause;
 use crate::report::describe::{self, Tally, VERDICTS};
-use crate::text::{counted, printable, some_of};
+use crate::text::{printable, some_of};
 use maud::{Markup, html};
 use std::collections::HashMap;
 
-/// `causes`, of which the first `failing` fail the run. Each links to its cells.
-pub(super) fn causes(matrix: &Matrix, causes: &[Cause<'_>], failing: usize) -> Markup {
+pub(super) fn devices(matrix: &Matrix) -> Markup {
+    let merged = matrix.report.devices.iter().any(|device| !device.members.is_empty());
     html! {
-        @if !causes.is_empty() {
-            details #causes open[failing > 0] {
-                summary {
-                    (counted(failing, "cause")) " of failures"
-                    @if causes.len() > failing { ", " (causes.len() - failing) " of warnings" }
-                }
-                div.scroll tabindex="0" { table { tbody {
-                    @for (number, cause) in (1..).zip(causes) {
-                        @let (class, sign, label) = if number <= failing { ("fail", "✗", "fail") } else { ("warned", "△", "warning") };
-                        tr.(class) data-cause=(number) {
-                            td.number.quiet { (number) }
-                            td {
-                                span.mark role="img" aria-label=(label) { (sign) }
-                                a href={ "#cause=" (number) } { (printable(&cause.title())) }
-                            }
-                            td { (printable(&cause.reach(matrix))) }
+        table {
+            thead { tr {
+                th scope="col" { "Id" } th scope="col" { "Device" }
+                @if merged { th scope="col" { "Machines" } }
+                (headings())
+            } }
+            tbody { @for column in &matrix.columns {
+                @let id = printable(&column.id);
+                tr {
+                    th scope="row" { a href={ "#device=" (id) } { code { (id) } } }
+                    td {
+                        @if let Some(device) = matrix.device(column) { (about(device)) }
+                        @else { "the library" }
+                        @if let Some(settings) = matrix.distinctive_settings(column) {
+                            small.settings { "with " (printable(&settings)) }
                         }
-                        "\n"
                     }
-                } } }
-            }
+                    @if merged { td { (machines(&matrix.hosts(column))) } }
+                    (counts(Tally::of(matrix.tests(column))))
+                }
+                "\n"
+            } }
         }
     }
 }
 
-pub(super) fn devices(matrix: &Matrix) -> Markup {
-    let merged = matrix.report.devices.iter().any(|device| !device.members.is_empty());
-    let stands_out = matrix.report.devices.iter().any(|device| !device.differs.is_empty());
+fn about(device: &Device) -> Markup {
     html! {
-        details open[stands_out] {
-            summary { "Devices" @if stands_out { ": some stand out" } }
-            div.scroll tabindex="0" { table {
-                thead { tr {
-                    th scope="col" { "Id" } th scope="col" { "Device" }
-                    @if merged { th scope="col" { "Machines" } }
-                    (headings())
-                } }
-                tbody { @for column in &matrix.columns {
-                    @let device = matrix.device(column);
-                    tr {
-                        th scope="row" { code { (printable(&column.id)) } }
-                        td {
-                            @if let Some(device) = device {
-                                (printable(&describe::device(device)))
-                                small {
-                                    @for fact in device.platform.iter().chain(&device.uuid) {
-                                        (printable(fact)) " · "
-                                    }
-                                    "judged by " (printable(&device.spec))
-                                }
-                                @if !device.differs.is_empty() {
-                                    small.differs {
-                                        span.mark aria-hidden="true" { "≠" }
-                                        "differs from others of its model and driver in "
-                                        (printable(&some_of(&device.differs, 20)))
-                                    }
-                                }
-                            } @else { "the library" }
-                        }
-                        @if merged { td { (machines(&matrix.hosts(column))) } }
-                        (counts(Tally::of(matrix.tests(column))))
-                    }
-                    "\n"
-                } }
-            } }
+        (printable(&describe::device(device)))
+        small {
+            @for fact in device.platform.iter().chain(&device.uuid) { (printable(fact)) " · " }
+            "judged by " (printable(&device.spec))
+        }
+        @if !device.differs.is_empty() {
+            small.differs {
+                span.mark aria-hidden="true" { "≠" }
+                "differs from others of its model and driver in "
+                (printable(&some_of(&device.differs, 20)))
+            }
         }
     }
 }
@@ -98,13 +71,10 @@ pub(super) fn families(matrix: &Matrix) -> Markup {
     let mut tallies: Vec<_> = tallies.into_iter().collect();
     tallies.sort_by_key(|&(family, _)| rank(family));
     html! {
-        details {
-            summary { "Totals by family" }
-            div.scroll tabindex="0" { table {
-                thead { tr { th scope="col" { "Family" } (headings()) } }
-                tbody { @for (family, tally) in tallies {
-                    tr { th scope="row" { (printable(family)) } (counts(tally)) }
-                } }
+        table {
+            thead { tr { th scope="col" { "Family" } (headings()) } }
+            tbody { @for (family, tally) in tallies {
+                tr { th scope="row" { (printable(family)) } (counts(tally)) }
             } }
         }
     }
@@ -124,20 +94,24 @@ pub(super) fn run(report: &Report) -> Markup {
     ];
     let merged = report.devices.iter().any(|device| !device.members.is_empty());
     html! {
-        details {
-            summary { "Selection, libraries and notes" }
-            dl.scroll tabindex="0" {
-                dt { "Backends" }
-                dd { @if selection.backends.is_empty() { "all" } (printable(&selection.backends.join(", "))) }
-                @for (name, values) in lists.iter().filter(|(_, values)| !values.is_empty()) {
-                    dt { (name) } dd { (printable(&values.join(", "))) @if merged { span.quiet { " (in one run or more)" } } }
-                }
-                dt { "Warnings" } dd { @if selection.strict { "fail" } @else { "do not fail" } }
-                @for (label, value) in crate::report::provenance::rows(report) {
-                    dt { (label[..1].to_uppercase()) (label[1..]) } dd { (printable(&value)) }
-                }
-                @for note in &report.notes { dt { "Note" } dd { (printable(note)) } }
+        dl {
+            dt { "Backends" }
+            dd {
+                @if selection.backends.is_empty() { "all" }
+                (printable(&selection.backends.join(", ")))
             }
+            @for (name, values) in lists.iter().filter(|(_, values)| !values.is_empty()) {
+                dt { (name) }
+                dd {
+                    (printable(&values.join(", ")))
+                    @if merged { span.quiet { " (in one run or more)" } }
+                }
+            }
+            dt { "Warnings" } dd { @if selection.strict { "fail" } @else { "do not fail" } }
+            @for (label, value) in crate::report::provenance::rows(report) {
+                dt { (label[..1].to_uppercase()) (label[1..]) } dd { (printable(&value)) }
+            }
+            @for note in &report.notes { dt { "Note" } dd { (printable(note)) } }
         }
     }
 }

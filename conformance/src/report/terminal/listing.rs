@@ -1,6 +1,7 @@
 //! Tests one by one, for `--verbose` and for libtest.
 
 use crate::model::{Report, Test, Verdict};
+use crate::report::untested::Kind;
 use crate::report::{Column, Matrix, describe, finding, rerun};
 use crate::text::{BOLD, GREEN, RED, YELLOW, printable};
 use std::fmt::Write;
@@ -15,6 +16,8 @@ pub(crate) fn everything(report: &Report) -> String {
             _ if describe::warns(test) => (YELLOW, "WARN"),
             Verdict::KnownFailure => (YELLOW, "KNOWN"),
             Verdict::Blocked => (YELLOW, "BLOCKED"),
+            _ if Kind::of(test) == Some(Kind::Untried) => (YELLOW, "NOT TRIED"),
+            _ if Kind::of(test) == Some(Kind::Unraced) => (YELLOW, "NOT RACED"),
             Verdict::Unsupported => (BOLD, "UNSUPPORTED"),
             Verdict::Pass => (GREEN, "PASS"),
         };

@@ -1,18 +1,24 @@
 //! The report for a terminal. It holds colours, which `console` drops where they are not wanted.
 
 mod blocks;
+mod devices;
 mod listing;
 
 pub(crate) use blocks::{causes, headings};
+pub(crate) use devices::untested_lines;
 pub(crate) use listing::{everything, explanation};
 
-use super::Matrix;
 use super::describe::{self, Tally};
+use super::{Matrix, untested};
 use crate::model::{Report, Verdict};
-use crate::text::{BOLD, GREEN, RED, printable, shell_word};
+use crate::text::{GREEN, RED, YELLOW, printable, shell_word};
 use std::fmt::Write;
 
 const MOST_LOSSES: usize = 40;
+/// A green run takes at most 45 lines. Two of them are left for its progress.
+const MOST_LINES: usize = 43;
+/// What the devices keep, however many notes there are.
+const FEWEST_DEVICE_LINES: usize = 20;
 
 /// The counts of each device and of the run, and what to do about its failures.
 pub(crate) fn summary(report: &Report, json: Option<&str>) -> String {
@@ -21,26 +27,24 @@ pub(crate) fn summary(report: &Report, json: Option<&str>) -> String {
     for (label, values) in super::provenance::brief_rows(report) {
         let _ = writeln!(text, "{label:<8} {}", printable(&values));
     }
-    let devices =
-        report.devices.iter().zip(&matrix.columns).filter(|(_, column)| !column.cells.is_empty());
-    let devices = devices.map(|(device, column)| {
-        let about = format!("{}, UR {}", describe::device(device), device.spec);
-        (&device.id, (&device.parent, about, Tally::of(matrix.tests(column))))
-    });
-    // A processor may have dozens of sub-devices, all alike.
-    for alike in
-        Vec::from_iter(devices).chunk_by(|(_, one), (_, next)| one.0.is_some() && one == next)
-    {
-        let (first, (_, about, tally)) = &alike[0];
-        let (ids, each) = match alike {
-            [_, .., (last, _)] => (format!("{first} to {last}"), "each "),
-            _ => (first.to_string(), ""),
-        };
-        let _ = writeln!(text, "{BOLD}{}{BOLD:#}   {}", printable(&ids), printable(about));
-        let _ = writeln!(text, "  {each}{}", counts(*tally));
-    }
-    text += &notes(report);
+    let ending = ending(&matrix, total, json);
+    // A red run is as long as its causes make it, and only its summary is held to the limit.
+    let is_green = !report.fails() && describe::troubles(report).is_empty();
+    let warnings = if is_green { causes(&matrix, false) } else { String::new() };
+    let taken: usize = [&warnings, &text, &ending].map(|part| part.lines().count()).iter().sum();
+    let room = MOST_LINES.saturating_sub(taken + 1);
+    let needed = FEWEST_DEVICE_LINES.min(2 * report.devices.len());
+    let notes = notes(report, room.saturating_sub(needed));
+    text += &devices::devices(&matrix, room.saturating_sub(notes.lines().count()));
+    text += &notes;
     text += &losses(report);
+    let gap = if text.is_empty() { "" } else { "\n" };
+    text + gap + &ending
+}
+
+/// The result of the run, what it leaves open, and what to do about its failures.
+fn ending(matrix: &Matrix<'_>, total: Tally, json: Option<&str>) -> String {
+    let report = &matrix.report;
     let (style, result) = if !report.complete {
         (RED, "INCOMPLETE")
     } else if report.fails() || !report.errors.is_empty() {
@@ -48,9 +52,9 @@ pub(crate) fn summary(report: &Report, json: Option<&str>) -> String {
     } else {
         (GREEN, "ok")
     };
-    let gap = if text.is_empty() { "" } else { "\n" };
-    let _ = writeln!(text, "{gap}{style}{result}{style:#}: {}", counts(total));
+    let mut text = format!("{style}{result}{style:#}: {}\n", counts(total));
     text.extend(describe::left_out(report).map(|line| format!("{}\n", printable(&line))));
+    text.extend(untested::headline(matrix).map(|line| format!("{YELLOW}{line}{YELLOW:#}\n")));
 
     let from = shell_word(json.unwrap_or("run.json"));
     let first = if json.is_some() { "" } else { ", run again with --json run.json, and then" };
@@ -71,12 +75,19 @@ pub(crate) fn summary(report: &Report, json: Option<&str>) -> String {
 
 /// What `list` and `info` say beside their output.
 pub(crate) fn remarks(report: &Report) -> String {
-    causes(&Matrix::of(report), false) + &notes(report) + &errors(report)
+    causes(&Matrix::of(report), false) + &notes(report, usize::MAX) + &errors(report)
 }
 
-/// One line for each thing that changes no verdict.
-fn notes(report: &Report) -> String {
-    report.notes.iter().map(|note| format!("note: {}\n", printable(note))).collect()
+/// One line for each thing that changes no verdict, in `room` lines or fewer.
+fn notes(report: &Report, room: usize) -> String {
+    let all = report.notes.len();
+    let shown = if all > room.max(1) { room.saturating_sub(1) } else { all };
+    let line = |note: &String| format!("note: {}\n", printable(note));
+    let mut text: String = report.notes[..shown].iter().map(line).collect();
+    if shown < all {
+        let _ = writeln!(text, "and {} more notes; --json has them all", all - shown);
+    }
+    text
 }
 
 /// What the baseline had and the run lacks.

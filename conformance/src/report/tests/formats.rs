@@ -24,6 +24,7 @@ fn json_loses_nothing_and_has_a_test_a_line() {
     let mut written: serde_json::Value = serde_json::from_str(&text).unwrap();
     let causes = written.as_object_mut().unwrap().remove("causes").unwrap();
     assert_eq!(causes[0]["tests"], serde_json::json!(["ur::shutdown"]));
+    written.as_object_mut().unwrap().remove("untested").unwrap();
     assert_eq!(written, saved);
     assert_eq!(text.lines().filter(|line| line.contains("\"verdict\"")).count(), 6);
 }

@@ -3,6 +3,7 @@
 mod causes;
 mod formats;
 pub(crate) mod schema;
+mod untested;
 
 use crate::model::{Answer, Device, FORMAT, Finding, Report, Test, Verdict};
 use std::path::{Path, PathBuf};

@@ -81,6 +81,10 @@ fn generated() -> Value {
     let cause = part(generator().into_root_schema_for::<json::Cause>());
     schema["properties"]["causes"] =
         json!({"description": "The worst first.", "type": "array", "items": cause});
+    let reason = part(generator().into_root_schema_for::<json::Reason>());
+    let about = "For each device, by kind, the commonest first.";
+    schema["properties"]["untested"] =
+        json!({"description": about, "type": "array", "items": reason});
     for list in ["devices", "tests"] {
         schema["properties"][list].as_object_mut().unwrap().remove("writeOnly");
     }
