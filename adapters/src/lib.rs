@@ -26,13 +26,15 @@ mod level_zero;
 mod missing;
 #[cfg_attr(feature = "stand-ins", allow(missing_docs, reason = "only tests reach into it"))]
 mod opencl;
+mod tether;
 
 pub use adapter::{Adapter, CallError, Handle, Listed, Target};
 pub use backend::{BACKENDS, Backend, LoadError, Loaded, Options, adopt, driver_tests};
 pub use cpu::free_host_memory;
 pub use driver_test::{DriverTest, NativeGetter};
 pub use missing::Missing;
-pub use ur::shared_loader;
+pub use tether::Tether;
+pub use ur::{build_command, loader_in, shared_loader};
 pub use ur::{set_variable_for, variable_for};
 
 #[cfg(feature = "stand-ins")]

@@ -15,14 +15,20 @@ pub(crate) enum Exit {
     Interrupted(u8),
 }
 
+impl Exit {
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Success => 0,
+            Self::Failure => 1,
+            Self::BadInput => 2,
+            Self::Missing => 3,
+            Self::Interrupted(signal) => 128 | signal,
+        }
+    }
+}
+
 impl From<Exit> for std::process::ExitCode {
     fn from(exit: Exit) -> Self {
-        Self::from(match exit {
-            Exit::Success => 0,
-            Exit::Failure => 1,
-            Exit::BadInput => 2,
-            Exit::Missing => 3,
-            Exit::Interrupted(signal) => 128 | signal,
-        })
+        exit.code().into()
     }
 }

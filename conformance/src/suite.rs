@@ -71,6 +71,7 @@ impl Suite {
         if std::env::args_os().nth(1).is_some_and(|argument| argument == worker::FLAG) {
             return worker::serve(&self.libraries);
         }
+        worker::explain_lack_of_memory();
         let exit = main(&self.libraries).unwrap_or_else(|error| {
             let _ = cli::console::eprint(&crate::report::terminal::error(&error.to_string()));
             Exit::BadInput

@@ -170,6 +170,14 @@ fn backend(
     }
 }
 
+/// `the adapter for OPENCL`, as far as `adapter` tells.
+pub(super) fn adapter_name(session: &Session, adapter: Handle) -> String {
+    let query = session.table.find("ADAPTER_INFO_BACKEND");
+    let backend =
+        query.and_then(|query| query.ty.decode(&session.read(adapter.into(), query).ok()?));
+    backend.map_or("an adapter".into(), |backend| format!("the adapter for {backend}"))
+}
+
 /// The handles that `call` lists, through the parameters for the room, the list and the count.
 fn listed(
     session: &Session,

@@ -20,7 +20,7 @@ pub use api::{Library, Outputs, UrError};
 pub use discovery::{Root, has_one_domain};
 pub use fixtures::{Fixtures, QueryTarget, objects};
 pub use ledger::Held;
-pub use loading::shared_loader;
+pub use loading::{build_command, loader_in, shared_loader};
 pub use opencl_objects::{OpenClKind, OpenClObject};
 pub use scope::{Arg, ObjectScope, Range, Usm, image_desc};
 pub use session::Session;
@@ -56,7 +56,8 @@ fn load(options: &Options) -> Result<Loaded, LoadError> {
     };
     let vendor_kernels = options.kernels.as_ref().map(read).transpose()?;
     let path = options.ur_library.as_deref();
-    let library = Library::open(path.map(shared_loader).transpose()?.as_deref())?;
+    let library =
+        Library::open(path.map(|path| shared_loader(path, || false)).transpose()?.as_deref())?;
     if let Some(function) = session::ESSENTIAL.iter().find(|name| !library.exports(name)) {
         let name = path.unwrap_or("libur_loader".as_ref()).display();
         return Err(LoadError::Absent(format!(
@@ -77,7 +78,7 @@ fn load(options: &Options) -> Result<Loaded, LoadError> {
     let (log, session) = Log::during(|| Session::start(library, identity.own, &mut notes));
     let runtime = session.and_then(|mut session| {
         (session.vendor_kernels, session.exclusive) = (vendor_kernels, options.exclusive);
-        Runtime::discover(session, &identity.tested)
+        Runtime::discover(session, &identity.tested, &mut notes)
     });
     let complaints = log.complaints();
     let adapter = Box::new(runtime.map_err(|error| match error {

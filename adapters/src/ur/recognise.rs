@@ -4,7 +4,7 @@ use super::api::Library;
 use super::survey::{Survey, printer};
 use crate::LoadError;
 use std::sync::Arc;
-use ur_conform_expectations::Table;
+use ur_conform_expectations::{Release, Table};
 
 /// How many differences a message spells out.
 const SHOWN: usize = 8;
@@ -57,7 +57,11 @@ fn identify<P: Fn(u32) -> Option<String>>(
     };
     let unlike_spec = survey.differences(spec);
     let mut identity = if unlike_nearest.is_empty() {
-        Identity { tested: Arc::clone(spec), ..Identity::described_by(&nearest) }
+        let mut identity =
+            Identity { tested: Arc::clone(spec), ..Identity::described_by(&nearest) };
+        // A build between two releases has the earlier one's queries, and its own functions.
+        identity.authorities.extend(unlike_spec.is_empty().then(|| Arc::clone(spec)));
+        identity
     } else if unlike_spec.is_empty() {
         Identity::described_by(spec)
     } else {
@@ -79,10 +83,36 @@ fn identify<P: Fn(u32) -> Option<String>>(
             summary(&unlike_spec)
         ));
     }
+    identity.notes.extend(identity.uncalled(spec));
     Ok(identity)
 }
 
 impl Identity {
+    /// A note on the functions that `spec` adds or changes, and that no test will call.
+    fn uncalled(&self, spec: &Table) -> Option<String> {
+        let releases = Vec::from_iter(Release::ALL.iter().map(|release| Table::builtin(*release)));
+        let is_callable = |name: &&str| {
+            let mut declared =
+                self.authorities.iter().filter_map(|it| it.parameters(name)).peekable();
+            declared.peek().is_some() && declared.all(|own| Some(own) == spec.parameters(name))
+        };
+        let is_known = |name: &&str| releases.iter().rev().any(|it| it.function(name).is_some());
+        // The mismatch of a built-in table has a note already.
+        let mut names = spec.header.as_ref().map(|_| spec.functions())?;
+        names.retain(|name| !(is_callable(name) && is_known(name)));
+        let more = match names.len().saturating_sub(SHOWN) {
+            0 => String::new(),
+            more => format!(" and {more} more"),
+        };
+        names.truncate(SHOWN);
+        (!names.is_empty()).then(|| {
+            let (names, release) = (names.join(", "), self.own.release);
+            format!(
+                "not tested as the header declares them, which is unlike {release}: {names}{more}"
+            )
+        })
+    }
+
     fn described_by(table: &Arc<Table>) -> Self {
         let mut authorities = vec![Arc::clone(table)];
         if table.parameters("urPlatformGet").is_none() {
@@ -113,7 +143,7 @@ mod tests {
     use super::*;
     use rstest::rstest;
     use std::collections::BTreeMap;
-    use ur_conform_expectations::{Getter, Release};
+    use ur_conform_expectations::Getter;
 
     type Names = BTreeMap<(Getter, u32), String>;
     const OLD: Release = Release(2025, 2);

@@ -25,8 +25,13 @@ pub(super) struct Runtime {
 }
 
 impl Runtime {
-    /// Lists the devices of `session`, which will be asked the queries of `tested`.
-    pub fn discover(session: Session, tested: &Table) -> Result<Self, LoadError> {
+    /// Lists the devices of `session`, which will be asked the queries of `tested`. An adapter
+    /// that fails to list its own is named in `notes`, and does not keep the others from being tested.
+    pub fn discover(
+        session: Session,
+        tested: &Table,
+        notes: &mut Vec<String>,
+    ) -> Result<Self, LoadError> {
         let pool_exp = tested
             .queries
             .iter()
@@ -42,8 +47,22 @@ impl Runtime {
         if runtime.adapters.is_empty() {
             return Err(LoadError::Absent("the UR loader finds no adapter".into()));
         }
-        let mut failures = Vec::new();
-        runtime.roots = discovery::roots(&runtime.session, &runtime.adapters, &mut failures)?;
+        let (mut failures, mut faults) = (Vec::new(), Vec::new());
+        for &adapter in &runtime.adapters {
+            match discovery::roots(&runtime.session, &[adapter], &mut failures) {
+                Ok(roots) => runtime.roots.extend(roots),
+                Err(fault @ (UrError::Returned(..) | UrError::Gave(..))) => {
+                    let name = discovery::adapter_name(&runtime.session, adapter);
+                    notes.push(format!("{name} lists no device, since {fault}"));
+                    faults.push(fault);
+                }
+                Err(fault) => return Err(fault.into()),
+            }
+        }
+        if runtime.roots.is_empty() && !faults.is_empty() {
+            return Err(faults.remove(0).into());
+        }
+        failures.extend(faults.into_iter().map(CallError::from));
         runtime.session.failures.append(&mut failures);
         Ok(runtime)
     }

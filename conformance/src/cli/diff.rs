@@ -13,7 +13,7 @@ use std::path::PathBuf;
 #[group(skip)]
 #[command(after_help = "\
 Exits 1 if there is a new finding, something is lost, or the later run is incomplete; otherwise 3 if
-it missed a backend or device, or the runs have no test in common.")]
+it missed a backend or device, the earlier run is incomplete, or the two have no test in common.")]
 pub(crate) struct Args {
     /// The JSON report of the earlier run
     #[arg(value_hint = FilePath)]
@@ -31,8 +31,8 @@ impl Args {
         console::print(&diff.to_string())?;
         Ok(if diff.is_worse() || !new.complete {
             Exit::Failure
-        } else if diff.compared() == 0 {
-            console::eprint(&terminal::error("the runs have no test in common"))?;
+        } else if let Some(flaw) = diff.flaw() {
+            console::eprint(&terminal::error(flaw))?;
             Exit::Missing
         } else if new.errors.is_empty() {
             Exit::Success

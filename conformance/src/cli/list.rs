@@ -22,7 +22,7 @@ impl Args {
     pub fn run(self, libraries: &[Library]) -> Result<Exit, Failure> {
         let setup = self.setup.resolve(libraries, Path::new(""))?;
         let mut report = run::run(&setup, Depth::List)?.report;
-        check_filters(&mut report, &setup, &self.setup.selectors.filters, false);
+        check_filters(&mut report, &setup, &self.setup.selectors.filters, setup.recorded.exact);
         let ids: String = report.tests.iter().flat_map(|test| [&test.id, "\n"]).collect();
         console::print(&ids)?;
         // Only finding the devices can have failed, and then the list is short of their tests.

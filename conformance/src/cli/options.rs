@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 
 /// Those that only choose the tests, or say what to do with their results. Any other is repeated,
 /// so that a new flag is not forgotten.
-const PASSED_OVER: [&str; 10] = [
+const PASSED_OVER: [&str; 11] = [
+    "exact",
     "backend",
     "family",
     "device",

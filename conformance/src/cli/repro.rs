@@ -11,7 +11,8 @@ use crate::report::{rerun, terminal};
 use crate::run::{self, Run, Setup};
 use crate::text::printable;
 use crate::worker::Library;
-use std::path::Path;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use ur_conform_expectations::{Check, Severity};
 
 pub(super) const EXITS: &str = "\
@@ -40,9 +41,10 @@ impl Args {
         }
         let (mut setup, _) = self.run.resolve(libraries, Path::new(""))?;
         setup.keeps_records = true;
-        let mut run = run::run(&setup, Depth::Full)?;
+        let rounds = std::mem::replace(&mut setup.rounds, 1);
+        let mut run = until_found(&setup, rounds, filters)?;
         let Some((test, finding)) = choose(&run.report.tests, filters) else {
-            check_filters(&mut run.report, &setup, filters, false);
+            check_filters(&mut run.report, &setup, filters, setup.recorded.exact);
             console::eprint(&terminal::errors(&run.report))?;
             if run.report.errors.is_empty() {
                 console::eprint("the test has no finding, so there is nothing to reproduce\n")?;
@@ -57,7 +59,7 @@ impl Args {
                 exact: true,
                 ..Libtest::default()
             });
-            alone = Some(run::run(&setup, Depth::Full)?);
+            alone = Some(until_found(&setup, rounds, filters)?);
         }
         let again = alone.as_ref().and_then(|run| {
             Some((run, choose(&run.report.tests, std::slice::from_ref(&test.id))?))
@@ -78,6 +80,33 @@ impl Args {
             }
         }
     }
+}
+
+/// The first of so many `rounds` that has a finding, or else the last.
+fn until_found(setup: &Setup<'_>, rounds: u32, filters: &[String]) -> Result<Run, Failure> {
+    let mut run = run::run(setup, Depth::Full)?;
+    for _ in 1..rounds {
+        if !run.report.complete || choose(&run.report.tests, filters).is_some() {
+            break;
+        }
+        run = run::run(setup, Depth::Full)?;
+    }
+    Ok(run)
+}
+
+/// The command that builds a program with the loader that `run` tested.
+fn build_command(run: &Run, setup: &Setup<'_>) -> Vec<OsString> {
+    let named = setup.ur_library.as_ref().filter(|path| path.is_file());
+    let loaded = run.report.libraries.iter().map(|library| PathBuf::from(&library.path));
+    let is_loader = |file: &PathBuf| {
+        file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"libur_loader"))
+    };
+    // A library that died as it started is not among those that were loaded.
+    let in_folder = || ur_conform_adapters::loader_in(setup.ur_library.as_ref()?).ok();
+    let loader = named.cloned().or_else(in_folder).or_else(|| loaded.into_iter().find(is_loader));
+    let loader = loader.and_then(|path| path.canonicalize().ok());
+    let header = run.report.header.as_ref().map(Path::new);
+    ur_conform_adapters::build_command("repro.c", "repro", loader.as_deref(), header)
 }
 
 /// The test that `filters` name, and its gravest finding.
@@ -136,5 +165,6 @@ fn program(run: &Run, setup: &Setup<'_>, test: &Test, finding: &Finding) -> Resu
         device: device.map(|result| (&result.device, result.index.root)),
         variables: recorded.filter(steers_ur).chain(chosen).collect(),
         timeout: setup.timeout,
+        build: build_command(run, setup),
     })
 }

@@ -2,7 +2,7 @@
 
 use crate::error::Failure;
 use crate::fleet::Diff;
-use crate::model::{Libtest, Report};
+use crate::model::{Libtest, Report, Test};
 use crate::plan;
 use crate::plan::selection::Selection;
 use crate::run::Setup;
@@ -88,19 +88,37 @@ impl Baseline {
         Ok(Self(Some(report)))
     }
 
-    /// Notes in `report` what it has lost. If its tests were only `listed`, that can be no more
-    /// than devices and whole tests.
-    pub fn hold(&self, report: &mut Report, listed: bool) {
+    /// Notes in `report` how it is worse than the baseline, as `diff` would.
+    pub fn hold(&self, report: &mut Report, extent: Extent) {
         // An incomplete run fails already, and would list all that it did not get to.
         let Some(baseline) = self.0.as_ref().filter(|_| report.complete) else { return };
-        let diff =
-            if listed { Diff::of_lists(baseline, report) } else { Diff::between(baseline, report) };
+        let diff = match extent {
+            Extent::Names => Diff::of_lists(baseline, report),
+            Extent::Whole | Extent::Part => Diff::between(baseline, report),
+        };
         report.lost = diff.losses().collect();
-        if !baseline.complete {
-            report.notes.push("the baseline is of an incomplete run".into());
+        if extent == Extent::Part || report.tests.is_empty() || report.fails() {
+            return;
         }
-        if diff.compared() == 0 && !listed {
-            report.notes.push("the baseline has none of this run's tests".into());
+        if let Some(flaw) = diff.flaw() {
+            return report.errors.push(format!("the run cannot be held to its baseline: {flaw}"));
         }
+        let [had, has] = [baseline, report].map(|run| {
+            let tested = run.tests.iter().filter(|test| test.device.is_some());
+            BTreeSet::from_iter(tested.map(Test::backend))
+        });
+        let note = |backend| format!("the baseline has no test of {backend}");
+        let notes = Vec::from_iter(has.difference(&had).map(note));
+        report.notes.extend(notes);
     }
+}
+
+/// How much of a run a report holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Extent {
+    Whole,
+    /// One family of one device, which the baseline need not have.
+    Part,
+    /// The tests were only listed, so no more than devices and whole tests can be lost.
+    Names,
 }

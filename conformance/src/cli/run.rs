@@ -1,7 +1,7 @@
 //! `ur-conform run`
 
 use super::options::Options;
-use super::review::{Baseline, check_filters};
+use super::review::{Baseline, Extent, check_filters};
 use crate::cli::console;
 use crate::cli::setup::SetupArgs;
 use crate::error::Failure;
@@ -23,7 +23,7 @@ pub(crate) struct Args {
     /// Let warnings fail the run
     #[arg(long, env = "UR_CONFORM_STRICT", value_parser = clap::builder::BoolishValueParser::new(), help_heading = "Verdicts")]
     strict: bool,
-    /// Also fail for a device, answer, capability or check that this JSON report had and the run lacks
+    /// Also fail where the run is worse than this JSON report: for a lost device, answer or check, or a new warning
     #[arg(long, value_name = "REPORT", env = "UR_CONFORM_BASELINE", help_heading = "Verdicts", value_hint = clap::ValueHint::FilePath)]
     baseline: Option<PathBuf>,
     /// Run each test N times, and say how often it failed
@@ -43,8 +43,8 @@ impl Args {
     pub fn run(self, libraries: &[Library]) -> Result<Exit, Failure> {
         let (setup, baseline) = self.resolve(libraries, Path::new(""))?;
         let mut report = run::run(&setup, Depth::Full)?.report;
-        check_filters(&mut report, &setup, &self.setup.selectors.filters, false);
-        baseline.hold(&mut report, false);
+        check_filters(&mut report, &setup, &self.setup.selectors.filters, setup.recorded.exact);
+        baseline.hold(&mut report, Extent::Whole);
         let tests = if self.verbose { terminal::everything(&report) } else { String::new() };
         self.publish(&report, tests)?;
         Ok(run::exit(&report))

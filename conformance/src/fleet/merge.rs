@@ -109,6 +109,7 @@ impl Fleet {
     fn narrow(&mut self, other: &Selection) {
         let own = &mut self.report.selection;
         own.strict &= other.strict;
+        own.exact &= other.exact;
         own.libtest = None;
         let all_backends = own.backends.is_empty() || other.backends.is_empty();
         for (own, other) in [

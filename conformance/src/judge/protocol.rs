@@ -1,7 +1,7 @@
 //! The checks of how a query answers: results, sizes and buffers.
 
 use super::buffer;
-use crate::model::{GetterCall, Observation, Record, UNWRITTEN};
+use crate::model::{GetterCall, Observation, Record, UNWRITTEN, size_token};
 use ur_conform_adapters::guard::CAPACITY;
 use ur_conform_expectations::{Check, Getter, Kind, Query, ResultCode, Severity, Violation};
 
@@ -60,7 +60,8 @@ pub(super) fn size(query: &Query, size: usize) -> Option<Violation> {
         "SUB_GROUP_SIZES_INTEL" | "LUID" | "KERNEL_INFO_SPILL_MEM_SIZE"
     );
     let violation =
-        Violation::error(Check::Size, GetterCall::Size.name(), expected, size).because(detail);
+        Violation::error(Check::Size, GetterCall::Size.name(), expected, size_token(size))
+            .because(detail);
     Some(match (size, ty.size()) {
         (0, None) if may_have_none => violation.at(Severity::Warning),
         (0, None) => violation
@@ -101,7 +102,7 @@ pub(super) fn read(query: &Query, asked: &Observation, reads: &[&Observation]) -
         } else {
             "asking for the size and reading give different sizes"
         };
-        Some(violation(size.to_string(), reported.to_string()).because(detail))
+        Some(violation(size_token(size), size_token(reported)).because(detail))
     };
     let mut violations: Vec<Violation> = reads.iter().filter_map(compare).collect();
     // With no size pointer, what is written is the only word on the size.

@@ -2,7 +2,7 @@
 
 use super::read::Mistake;
 use super::scope::Scope;
-use crate::model::{Citation, Finding};
+use crate::model::{Citation, Finding, size_token};
 use std::ops::Range as Span;
 use toml::value::Date;
 use ur_conform_expectations::{Check, Severity};
@@ -18,6 +18,8 @@ pub(super) struct Entry {
     pub checks: Vec<Check>,
     /// As [`token`] gives it.
     pub got: Option<String>,
+    /// The calls that it is for. Empty for any.
+    pub calls: Vec<String>,
     pub severity: Option<Severity>,
     pub scope: Scope,
     pub expires: Option<Date>,
@@ -35,6 +37,12 @@ impl Entry {
         self.checks.contains(&finding.check)
             && self.severity.is_none_or(|severity| severity == finding.severity)
             && self.got.as_ref().is_none_or(|got| *got == token(&finding.got))
+            && self.has_call(&finding.call)
+    }
+
+    /// Whether it is for what `call` does.
+    pub fn has_call(&self, call: &str) -> bool {
+        self.calls.is_empty() || self.calls.iter().any(|own| own.eq_ignore_ascii_case(call.trim()))
     }
 
     /// Whether a run would fail for `finding` without this entry, or the entry is meant for the
@@ -55,8 +63,8 @@ pub(super) fn tables(backend: &str) -> impl Iterator<Item = &str> + Clone {
 }
 
 /// What all spellings of one wrong answer have in common: `UR_RESULT_ERROR_INVALID_VALUE` and
-/// `invalid-value`, or `0x10` and `16`.
-pub(super) fn token(got: &str) -> String {
+/// `invalid-value`, `0x10` and `16`, or `UNWRITTEN` and the number that an unwritten size holds.
+pub(crate) fn token(got: &str) -> String {
     let got = got.trim();
     let is_name = got.starts_with(|c: char| c.is_ascii_alphabetic())
         && got.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
@@ -65,7 +73,9 @@ pub(super) fn token(got: &str) -> String {
         let bare = name.strip_prefix("UR_RESULT_ERROR_").or(name.strip_prefix("UR_RESULT_"));
         return bare.unwrap_or(&name).to_owned();
     }
-    hexadecimal(got).map_or_else(|| got.to_owned(), |number| number.to_string())
+    let number =
+        hexadecimal(got).or_else(|| got.parse().ok().filter(|_| !got.starts_with(['0', '+'])));
+    number.map_or_else(|| got.to_owned(), |number| size_token(number as usize))
 }
 
 /// The number in `0xff20`.

@@ -112,10 +112,12 @@ pub(super) fn is_gone(entry: &Entry, test: &Test) -> bool {
 
 /// Whether `test` tried all of `checks` that it has. Where nothing went wrong, a check that did not
 /// run does not apply, as `string` to a number; but `native` may have lacked its library.
+/// A test that could not provoke its race has tried none.
 pub(super) fn ran(checks: &[Check], test: &Test) -> bool {
     let unhindered = test.findings.is_empty() && test.verdict != Verdict::Blocked;
     let checked = |check: &Check| test.checked.contains(check);
-    checks.iter().any(checked)
+    !test.is_unraced()
+        && checks.iter().any(checked)
         && checks.iter().all(|check| checked(check) || unhindered && *check != Check::Native)
 }
 

@@ -16,6 +16,7 @@ mod wildcards;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use entry::token;
 pub(crate) use read::{BLAMES, Document, LoadError, Source};
 pub(crate) use scope::uuid_digits;
 

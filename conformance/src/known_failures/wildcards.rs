@@ -14,12 +14,16 @@ pub(super) struct Wildcards {
     pub matched: HashSet<(usize, Check)>,
     /// Those that matched nothing though every query ran, each with a sound test that ran the check.
     pub gone: HashMap<(usize, Check), usize>,
+    /// Those that a test which could not provoke its race may need.
+    pub unraced: HashSet<(usize, Check)>,
 }
 
 /// What ran on one device.
 #[derive(Default)]
 struct Coverage {
     blocked: bool,
+    /// The checks of the tests that could not provoke their races.
+    unraced: HashSet<Check>,
     witnesses: HashMap<Check, usize>,
 }
 
@@ -46,24 +50,28 @@ impl Wildcards {
             }
             let covered = coverage.entry(test.device.as_deref().unwrap_or_default()).or_default();
             covered.blocked |= test.query.is_some() && test.verdict == Verdict::Blocked;
+            if test.is_unraced() {
+                covered.unraced.extend(test.checked.iter().chain(&[Check::Command]));
+            }
             let sound = !test.findings.iter().any(|finding| finding.fails(false));
             for &check in test.checked.iter().filter(|_| sound) {
                 covered.witnesses.entry(check).or_insert(position);
             }
         }
 
-        for (position, entry) in wildcards
-            .into_iter()
-            .filter(|(_, entry)| report.is_exhaustive() && has_every_backend(entry, report))
-        {
+        for (position, entry) in wildcards {
             let mut selected: Vec<_> = devices.selected_by(entry).collect();
             selected.sort_by_key(|device| &device.id);
             let selected: Vec<_> =
                 (selected.iter()).filter_map(|device| coverage.get(device.id.as_str())).collect();
-            if selected.iter().any(|covered| covered.blocked) {
+            let (unraced, tried): (Vec<Check>, Vec<Check>) = (entry.checks.iter())
+                .partition(|check| selected.iter().any(|covered| covered.unraced.contains(check)));
+            weighed.unraced.extend(unraced.into_iter().map(|check| (position, check)));
+            let is_whole = report.is_exhaustive() && has_every_backend(entry, report);
+            if !is_whole || selected.iter().any(|covered| covered.blocked) {
                 continue;
             }
-            for &check in &entry.checks {
+            for check in tried {
                 let witness = selected.iter().find_map(|covered| covered.witnesses.get(&check));
                 if let Some(&test) =
                     witness.filter(|_| !weighed.matched.contains(&(position, check)))

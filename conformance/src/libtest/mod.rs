@@ -3,7 +3,8 @@
 mod nextest;
 mod workspace;
 
-use crate::cli::{self, console, review::check_filters};
+use crate::cli::review::{Extent, check_filters};
+use crate::cli::{self, console};
 use crate::error::Failure;
 use crate::exit::Exit;
 use crate::model::{Libtest, Report, Test, Verdict};
@@ -68,12 +69,12 @@ pub(crate) fn main(libraries: &[Library]) -> Result<Exit, Failure> {
     setup.may_be_empty = !(ours || (filters.is_empty() && args.setup.selectors.any()));
     let depth = if arguments.list { Depth::List } else { Depth::Full };
     let run::Run { mut report, absent, .. } = run::run(&setup, depth)?;
-    check_filters(&mut report, &setup, &args.setup.selectors.filters, false);
+    check_filters(&mut report, &setup, &args.setup.selectors.filters, setup.recorded.exact);
     if ours {
         check_filters(&mut report, &setup, &filters, arguments.exact);
     }
     if !arguments.list {
-        baseline.hold(&mut report, false);
+        baseline.hold(&mut report, Extent::Whole);
     }
 
     let matrix = Matrix::of(&report);

@@ -3,7 +3,7 @@
 
 use super::{BASELINE, SELECTION, narrow, selection_failure, show};
 use crate::cli::console;
-use crate::cli::review::{Baseline, check_filters};
+use crate::cli::review::{Baseline, Extent, check_filters};
 use crate::error::Failure;
 use crate::exit::Exit;
 use crate::model::{Libtest, Test};
@@ -35,11 +35,15 @@ pub(super) fn main(
     let depth = if family.is_some() { Depth::Full } else { Depth::List };
     let mut report = run::run(&setup, depth)?.report;
     if family.is_none() {
-        check_filters(&mut report, &setup, &setup.recorded.filters, false);
+        check_filters(&mut report, &setup, &setup.recorded.filters, setup.recorded.exact);
+    }
+    // Listing and `selection` have the errors so far, and `baseline` has its own.
+    if name == Some(BASELINE) {
+        report.errors.clear();
     }
     // A device or family that is gone has no test of its own to say so.
     if family.is_some() || name == Some(BASELINE) {
-        baseline.hold(&mut report, family.is_none());
+        baseline.hold(&mut report, if family.is_some() { Extent::Part } else { Extent::Names });
     }
 
     let Some(name) = name else {
@@ -55,7 +59,7 @@ pub(super) fn main(
     };
     if family.is_none() {
         report.tests.retain(|test| test.id == name);
-        report.errors.retain(|_| name == SELECTION);
+        report.errors.retain(|_| name == SELECTION || name == BASELINE);
     }
     console::print(
         &(terminal::causes(&Matrix::of(&report), false)

@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 use super::report::tests as schema;
+use super::{Mismatch, OVERRUN};
 use serde::{Deserialize, Serialize};
 use ur_conform_expectations::{Check, Severity, Violation, native};
 
@@ -88,6 +89,12 @@ impl Finding {
     /// Whether it shows only in a run that has its device under a second API too.
     pub fn needs_other_api(&self) -> bool {
         self.call == native::OTHER_API
+    }
+
+    /// Whether it is of bytes that a command left in memory, and not of what a call gave.
+    pub fn is_of_data(&self) -> bool {
+        let tokens = [Mismatch::WRONG_DATA, Mismatch::NOTHING_WRITTEN, OVERRUN, "WRONG_BYTES"];
+        tokens.contains(&self.got.as_str())
     }
 
     /// Whether it fails a run unless it is exempted.

@@ -8,6 +8,14 @@ use ur_conform_expectations::ResultCode;
 /// What the size variable holds before a call.
 pub(crate) const UNWRITTEN: usize = usize::from_ne_bytes([0xa5; size_of::<usize>()]);
 
+/// The `got` of a size that still holds that. Earlier versions gave the number itself.
+pub(crate) const UNWRITTEN_GOT: &str = "UNWRITTEN";
+
+/// A size that a driver gave, as a finding's `got`.
+pub(crate) fn size_token(size: usize) -> String {
+    if size == UNWRITTEN { UNWRITTEN_GOT.into() } else { size.to_string() }
+}
+
 /// What one call did.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Observation {

@@ -48,7 +48,7 @@ pub(crate) struct Report {
     /// How many tests of the loaded backends the selection left out. Early reports do not say.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub left_out: Option<usize>,
-    /// What the baseline had and this run lacks. Any of them fails the run.
+    /// Each way in which this run is worse than its baseline. Any of them fails the run.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lost: Vec<String>,
     /// Backends that were not run and why, and whatever else changes no verdict.
@@ -86,6 +86,9 @@ pub(crate) struct Selection {
     pub devices: Vec<String>,
     /// Substrings of test ids.
     pub filters: Vec<String>,
+    /// `--exact`: the filters are whole ids.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub exact: bool,
     /// `--spec`
     pub spec: Option<String>,
     /// `--ur-library`

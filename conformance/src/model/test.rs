@@ -58,13 +58,40 @@ pub(crate) enum Gap {
 }
 
 /// The rounds of one test.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Repeats {
     /// Those in which it was not blocked.
     pub runs: u32,
     /// Those in which it had a failing finding, exempted or not.
     pub failed: u32,
+    /// Those in which it could not provoke its race.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub unraced: u32,
+    /// Each way in which it went without an error, unless that is just what the test shows.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variants: Vec<Variant>,
+}
+
+/// How a test went in some rounds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(crate) struct Variant {
+    /// The first of these rounds, from 1.
+    pub round: u32,
+    /// Its verdict, before the exemptions.
+    pub verdict: Verdict,
+    /// What blocked it, or why it was unsupported.
+    pub reason: Option<String>,
+    /// What the driver answered, if it did.
+    pub answer: Option<Answer>,
+    /// The checks that ran to their end.
+    #[cfg_attr(test, schemars(with = "Vec<schema::Check>"))]
+    pub checked: Vec<Check>,
+}
+
+fn is_zero(count: &u32) -> bool {
+    *count == 0
 }
 
 /// What a test comes to.
@@ -111,9 +138,16 @@ impl Test {
         self.id.rsplit(':').next().unwrap_or_default()
     }
 
-    /// Whether `--repeat` saw `finding`, which is one of its own, in some rounds only.
+    /// Whether `--repeat` saw `finding`, which is one of its own, in some rounds only. A round
+    /// that did not race could not have shown it.
     pub fn is_intermittent(&self, finding: &Finding) -> bool {
-        self.repeats.zip(finding.occurrences).is_some_and(|(repeats, seen)| seen < repeats.runs)
+        let telling = self.repeats.as_ref().map(|all| all.runs.saturating_sub(all.unraced));
+        telling.zip(finding.occurrences).is_some_and(|(rounds, seen)| seen < rounds)
+    }
+
+    /// Whether it could not provoke its race, so that finding nothing proves nothing.
+    pub fn is_unraced(&self) -> bool {
+        self.gap == Some(Gap::Unraced)
     }
 
     /// The first part of the id.

@@ -1,14 +1,15 @@
 //! One finding in plain words. They are not yet escaped.
 
-use crate::model::{Finding, Test};
+use crate::model::{Finding, Test, UNWRITTEN_GOT};
 use crate::text::{clipped_to, counted};
 use crate::vocabulary::key;
-use ur_conform_expectations::{Check, Release, Table, Value, rules};
+use ur_conform_expectations::{Check, Release, ResultCode, Table, Value, rules};
 
 /// Of a value in a title.
 const MOST_CHARACTERS: usize = 100;
 
-/// `short_buffer: INVALID_VALUE instead of INVALID_SIZE`, `domain: expected 0 or 1, got 4`
+/// `short_buffer: INVALID_VALUE instead of INVALID_SIZE`, `domain: expected 0 or 1, got 4`. Where
+/// the two values would say nothing alone, it goes on with what they are of.
 pub(crate) fn title(test: &Test, finding: &Finding) -> String {
     let Finding { check, expected, got, .. } = finding;
     let is_result = |text: &str| {
@@ -18,17 +19,37 @@ pub(crate) fn title(test: &Test, finding: &Finding) -> String {
     };
     let [expected, got] =
         [expected, got].map(|token| clipped_to(&value(test, finding, token), MOST_CHARACTERS));
+    let place = place(test, finding);
+    let from = place.replacen(" in ", " from ", 1);
+    let difference = match is_result(&finding.expected) && is_result(&finding.got) {
+        true => format!("{check}: {got} instead of {expected}"),
+        false => format!("{check}: expected {expected}, got {got}"),
+    };
+    let is_number = finding.got.parse::<i128>().is_ok();
     match check {
-        Check::Crash if got.starts_with("SIG") => format!("crash: {got}{}", place(test, finding)),
-        Check::Crash => format!("crash: exit status {got}{}", place(test, finding)),
-        Check::Timeout => {
-            format!("timeout: no return{}", place(test, finding).replacen(" in ", " from ", 1))
+        Check::Crash if got.starts_with("SIG") => format!("crash: {got}{place}"),
+        Check::Crash => format!("crash: exit status {got}{place}"),
+        Check::Timeout => format!("timeout: no return{from}"),
+        Check::Sanitizer => format!("sanitizer: {got}{place}"),
+        Check::Size | Check::Read if is_number || got == UNWRITTEN_GOT => {
+            format!("{difference} as the size of an answer")
         }
-        Check::Sanitizer => format!("sanitizer: {got}{}", place(test, finding)),
-        _ if is_result(&finding.expected) && is_result(&finding.got) => {
-            format!("{check}: {got} instead of {expected}")
+        // These are grouped by query, and the others across queries.
+        Check::Rule | Check::Native | Check::Handle if test.query.is_some() => {
+            format!("{difference} for {}", test.name())
         }
-        _ => format!("{check}: expected {expected}, got {got}"),
+        _ if test.query.is_some() || matches!(check, Check::Rule | Check::Arguments) => difference,
+        _ if ResultCode::named(&finding.got).is_some() && !is_number => difference + &from,
+        // What a sequence expects is plain if it is in words, and its detail lists its commands.
+        Check::Command if expected.contains(' ') && !is_result(&expected) => difference + &from,
+        _ => {
+            let claim = finding.clause.as_deref().filter(|_| is_number);
+            let claim = claim.map(|clause| clause.split_once(": ").map_or(clause, |(_, it)| it));
+            let about =
+                finding.detail.as_deref().and_then(|detail| detail.lines().next()).or(claim);
+            let about = about.map(|about| format!(" ({})", clipped_to(about, MOST_CHARACTERS)));
+            difference + &from + &about.unwrap_or_default()
+        }
     }
 }
 
@@ -115,8 +136,12 @@ pub(crate) fn story(test: &Test, finding: &Finding) -> Vec<String> {
 
 /// Under `--repeat`, in how many rounds it showed.
 pub(crate) fn frequency(test: &Test, finding: &Finding) -> Option<String> {
-    let (runs, seen) = (test.repeats?.runs, finding.occurrences?);
-    Some(format!("failed in {seen} of {}", counted(runs as usize, "run")))
+    let (repeats, seen) = (test.repeats.as_ref()?, finding.occurrences?);
+    let text = format!("failed in {seen} of {}", counted(repeats.runs as usize, "run"));
+    Some(match repeats.unraced {
+        0 => text,
+        unraced => format!("{text}; {unraced} could not provoke the race"),
+    })
 }
 
 /// Its stacks, each cut to its `most` innermost frames. A sanitizer's have headings between them.

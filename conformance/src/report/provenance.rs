@@ -1,5 +1,6 @@
 //! What a run really tested: its libraries, its header, and the variables that steered them.
 
+use super::{Matrix, rerun};
 use crate::model::Report;
 use std::collections::BTreeMap;
 use ur_conform_adapters::libraries::{LoadedLibrary, Role};
@@ -39,9 +40,15 @@ pub(crate) fn rows(report: &Report) -> Vec<(&'static str, String)> {
     })
 }
 
-/// The same with one row for each label and without build ids, for a terminal.
+/// The rows for a terminal: one for each label, without build ids, and without the variables that
+/// the list of causes has given already.
 pub(crate) fn brief_rows(report: &Report) -> Vec<(&'static str, String)> {
-    let rows = rows_with(report, |library| library.path.clone());
+    let mut rows = rows_with(report, |library| library.path.clone());
+    let exported = rerun::shared_variables(&Matrix::of(report));
+    let name = |setting: &str| setting.split('=').next().map(String::from);
+    rows.retain(|(label, row)| {
+        *label != "variable" || !exported.iter().any(|it| name(it) == name(row))
+    });
     let join = |rows: &[(&'static str, String)]| {
         let values: Vec<&str> = rows.iter().map(|(_, value)| value.as_str()).collect();
         (rows[0].0, values.join("  "))

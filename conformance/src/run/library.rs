@@ -7,7 +7,7 @@ use crate::judge::{self, DeviceResult, DeviceRun};
 use crate::model::{Device, DeviceIndex, Listing, Record, Reply, Request, Start, Test};
 use crate::plan::{Depth, Plan};
 use crate::vocabulary::{SHUTDOWN, STARTUP};
-use crate::worker::{END_OF_OUTPUT, Library, Notice, Process, Workers};
+use crate::worker::{END_OF_OUTPUT, Library, Notice, Process, Workers, interruption};
 use std::collections::HashMap;
 use std::time::Duration;
 use ur_conform_adapters::LoadError;
@@ -54,7 +54,7 @@ pub(super) fn run(
     if let Some(path) = setup.ur_library.as_deref().filter(|_| name == "ur") {
         // Linking a static loader must not count against the timeout. The worker finds the
         // result, or meets the same error and reports it.
-        let _ = ur_conform_adapters::shared_loader(path);
+        let _ = ur_conform_adapters::shared_loader(path, || interruption().is_some());
     }
     let parts = library.parts_among(&setup.selection.backends);
     let most_output = if setup.driver_log.is_some() { u64::MAX } else { END_OF_OUTPUT };
@@ -113,7 +113,9 @@ pub(super) fn run(
         for device in &mut runner.devices {
             let (tests, others) = plan.tests(&device.device, device.selected);
             device.tests = tests;
-            run.left_out += others;
+            if setup.selection.has_backend(&device.device.backend) {
+                run.left_out += others;
+            }
         }
         if depth != Depth::List {
             runner.gather(layered || accompanied);

@@ -43,17 +43,21 @@ pub(crate) struct Run {
 
 /// Runs the selection of `setup`.
 pub(crate) fn run(setup: &Setup<'_>, depth: Depth) -> Result<Run, Failure> {
+    let _guard = setup.in_process.then(worker::ExitGuard::new);
     let Round { mut report, mut incidental, mut untested, answers, library_records } =
         round(setup, depth)?;
     if setup.rounds > 1 && depth == Depth::Full {
         let first = Report { tests: std::mem::take(&mut report.tests), ..report.clone() };
+        let mut ran = u32::from(first.complete);
         repeat::add(&mut report, first, 0);
         for earlier in (1..setup.rounds).take_while(|_| worker::interruption().is_none()) {
             let next = round(setup, depth)?;
+            ran += u32::from(next.report.complete);
             repeat::add(&mut report, next.report, earlier);
             incidental.extend(next.incidental);
             untested.unless_failed.extend(next.untested.unless_failed);
         }
+        repeat::finish(&mut report, ran, setup.rounds);
         untested.unless_failed.dedup();
         report.complete &= worker::interruption().is_none();
     }
@@ -67,6 +71,9 @@ pub(crate) fn run(setup: &Setup<'_>, depth: Depth) -> Result<Run, Failure> {
     });
     if report.complete && report.errors.is_empty() && !report.fails() {
         report.errors = untested.unless_failed;
+    }
+    if report.fails() || !report.errors.is_empty() {
+        report.notes.extend(worker::machine_troubles());
     }
     // Reading a large driver's debug information takes seconds, which a green run is spared.
     let findings = report.tests.iter_mut().flat_map(|test| &mut test.findings);

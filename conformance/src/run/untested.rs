@@ -3,13 +3,14 @@
 use super::Setup;
 use super::library::LibraryRun;
 use crate::judge::DeviceResult;
-use crate::model::{Test, Verdict};
-use crate::plan::Depth;
+use crate::model::{Device, Test, Verdict};
 use crate::plan::selection::covers;
+use crate::plan::{Depth, catalogue};
 use crate::text::some_of;
 use crate::worker::Library;
 use std::collections::{BTreeMap, BTreeSet};
 use ur_conform_adapters::LoadError;
+use ur_conform_expectations::{family, names};
 
 /// The gaps in a run.
 #[derive(Default)]
@@ -37,7 +38,14 @@ impl Untested {
             self.unless_failed.extend(all_blocked(setup, &devices));
         }
         let explained = !self.errors.is_empty() || runs.iter().any(|run| !run.complete);
-        if !explained && !setup.may_be_empty && selected_tests(&devices, None).next().is_none() {
+        if explained || setup.may_be_empty {
+            return;
+        }
+        if selected_tests(&devices, None).next().is_some() {
+            if depth != Depth::Answers && !setup.may_be_blocked {
+                self.errors.extend(idle_selectors(setup, &runs));
+            }
+        } else {
             match runs
                 .iter()
                 .flat_map(|run| &run.tests)
@@ -65,6 +73,14 @@ impl Untested {
             None => (format!("{name} did not start"), &mut self.unless_failed),
             Some(Err(error @ LoadError::UnknownRelease(_))) => {
                 return self.errors.push(format!("{name}: {error}"));
+            }
+            // The call may have been for another of the library's adapters.
+            Some(Err(LoadError::Failed(error))) if !named.is_empty() => {
+                let (backends, call, got) = (named.join(", "), &error.call, &error.got);
+                let why = format!("{name} did not start, since {call} gave {got}");
+                return self
+                    .errors
+                    .push(format!("backend {backends} was named, and not tested: {why}"));
             }
             Some(Err(error)) => (error.to_string(), &mut self.errors),
             Some(Ok(listing)) if listing.devices.is_empty() => {
@@ -125,6 +141,44 @@ fn selected_tests<'a>(
         .flat_map(|result| &result.tests)
         .filter(|result| !result.incidental)
         .map(|result| &result.test)
+}
+
+/// An error for each named family, backend and device that the other selectors leave no test.
+/// Filters do not count, since those of `cargo test` narrow a selection that is meant for all tests.
+fn idle_selectors(setup: &Setup<'_>, runs: &[&LibraryRun]) -> Vec<String> {
+    let (selection, named) = (&setup.selection, &setup.recorded.families);
+    if named.is_empty() {
+        return Vec::new();
+    }
+    let mut offered: Vec<(&Device, BTreeSet<&str>)> = Vec::new();
+    for run in runs {
+        let (Some(Ok(listing)), Some(first)) = (&run.start, run.devices.first()) else { continue };
+        let tests = catalogue(&first.table);
+        for DeviceResult { device, table, .. } in run.devices.iter().filter(|it| it.selected) {
+            let own = tests.iter().filter(|test| {
+                selection.has_family(test.family)
+                    && test.is_offered(table, &device.backend, listing)
+                    && test.applies(device.parent.is_some())
+            });
+            offered.push((device, own.map(|test| test.family).collect()));
+        }
+    }
+    let named = Vec::from_iter(named.iter().map(|typed| names::fold(typed)));
+    let families = family::all().filter(|family| {
+        named.iter().any(|name| name == family) && !offered.iter().any(|it| it.1.contains(family))
+    });
+    let tested = || offered.iter().filter(|it| !it.1.is_empty()).map(|it| it.0);
+    let backends = selection.backends.iter();
+    let backends = backends.filter(|named| !tested().any(|device| covers(named, &device.backend)));
+    // One that has no selected device was ruled out by `--device`.
+    let backends = backends.filter(|named| offered.iter().any(|it| covers(named, &it.0.backend)));
+    let devices = selection.devices.iter().filter(|named| !tested().any(|it| named.matches(it)));
+    let idle = (backends.map(|backend| format!("backend {backend}")))
+        .chain(devices.map(|device| format!("device `{}`", device.typed)));
+    (families
+        .map(|family| format!("family {family} was named, and no selected device has its tests")))
+    .chain(idle.map(|what| format!("{what} was named, and has no test of {}", named.join(" or "))))
+    .collect()
 }
 
 /// An error for the run, or else for each named backend, if all its selected tests are blocked.

@@ -16,6 +16,7 @@ mod workers;
 
 pub(crate) use library::Library;
 pub(crate) use linux::{END_OF_OUTPUT, Error, Process, host_name, interruption, prepare_harness};
+pub(crate) use linux::{ExitGuard, explain_lack_of_memory, machine_troubles};
 pub(crate) use protocol::FLAG;
 pub(crate) use server::{in_process, serve};
 pub(crate) use symbols::symbolize;

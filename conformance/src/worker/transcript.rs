@@ -34,6 +34,9 @@ impl Transcript {
                 for at in (0..record.steps.len()).filter(|at| record.steps[*at] == Step::Shared) {
                     let rest = &record.steps[at + 1..];
                     let length = if matches!(rest.first(), Some(Step::Call(_))) { 2 } else { 1 };
+                    let before = record.steps[..at].last();
+                    fixtures
+                        .extend(before.filter(|it| matches!(it, Step::Unreproducible(_))).cloned());
                     fixtures.extend(rest.iter().take(length).cloned());
                 }
                 if let Task::Partition(_) = task {

@@ -115,3 +115,69 @@ fn on_real_ur_the_native_checks_must_stay() {
     let suite = suite.faults("urDeviceGetNativeHandle code=UNSUPPORTED_FEATURE");
     both(&suite, &["--backend", "ur_level_zero"], Some("no longer checked: native"));
 }
+
+#[test]
+fn a_new_warning_is_worse_until_it_is_listed() {
+    let suite = with_baseline(Suite::faulty("")).faults("VENDOR text=a%ff");
+    both(&suite, &["::VENDOR"], Some("string (warning)"));
+    let entry = "[[ur]]\nquery = 'VENDOR'\ncheck = 'string'\nreason = 'Latin-1'\n";
+    suite.write("known_failures.toml", entry).run(&["--baseline", "before.json"]).exits(0);
+}
+
+#[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn a_command_that_is_gone_is_a_loss() {
+    let suite = Suite::wrapping("").drivers(&["--pocl", "--gpu", "none"]);
+    let suite = with_baseline(
+        suite.env("UR_CONFORM_FILTER", "::buffer_fill").env("UR_CONFORM_FAMILY", "transfers"),
+    );
+    both(&suite, &[], None);
+    both(
+        &suite.faults("urEnqueueMemBufferFill code=UNSUPPORTED_FEATURE"),
+        &[],
+        Some("::buffer_fill"),
+    );
+}
+
+#[rstest]
+#[case::a_boolean("ATOMIC_64 set=0 start=1", "was true; now false in round 2")]
+#[case::an_answer("DEVICE_ID code=UNSUPPORTED_ENUMERATION start=2", "now no answer")]
+#[case::in_the_first_round("DEVICE_ID code=UNSUPPORTED_ENUMERATION start=0", "in round 1")]
+fn every_round_is_held_to_the_baseline(#[case] fault: &str, #[case] lost: &str) {
+    let suite = Suite::faulty(CAPABLE).env("UR_CONFORM_FILTER", "::ATOMIC_64,::DEVICE_ID");
+    let suite = with_baseline(suite);
+    both(&suite, &["--repeat", "3"], None);
+    let suite = suite.faults(&format!("{CAPABLE}; {fault}"));
+    both(&suite, &["--repeat", "3"], Some(lost));
+    // What the baseline had only in some of its own rounds is not lost.
+    suite.run_into("before.json", &["--repeat", "3"]).says("3 of 3 rounds ran");
+    both(&suite, &["--repeat", "3"], None);
+}
+
+#[test]
+fn a_device_that_is_missing_in_the_first_round_fails_the_run() {
+    let suite = Suite::faulty("").env("FAULTY_UR_DEVICES", "3").env("UR_CONFORM_FILTER", "::NAME");
+    let suite = with_baseline(suite).env("FAULTY_UR_DEVICES", "1,3");
+    let run = suite.run(&["--baseline", "before.json", "--repeat", "2"]);
+    run.exits(3).says("ur_native_cpu::2 was missing before round 2");
+    suite.command(&["diff", "before.json", "report.json"]).exits(3);
+}
+
+#[test]
+fn a_baseline_that_can_prove_nothing_is_exit_3() {
+    let suite = Suite::faulty("").env("UR_CONFORM_FILTER", "::NAME");
+    let neither_passes = |why| {
+        suite.run(&["--baseline", "before.json"]).exits(3).says(why);
+        suite.run(&[]).exits(0);
+        suite.command(&["diff", "before.json", "report.json"]).exits(3).says(why);
+    };
+    suite.run_into("before.json", &["--backend", "cpu"]).exits(0);
+    neither_passes("no test in common");
+    let run = suite.run(&["--baseline", "before.json", "--backend", "cpu,ur"]);
+    run.exits(0).says("the baseline has no test of ur_native_cpu");
+
+    let mut incomplete = suite.run(&[]).report;
+    incomplete["complete"] = json!(false);
+    suite.write("before.json", incomplete.to_string());
+    neither_passes("the earlier run is incomplete");
+}

@@ -18,6 +18,7 @@ fn rerun(run: &Outcome, faults: &str) -> Outcome {
     let hint = run.stdout.lines().find_map(|line| line.strip_prefix("  rerun: ")).unwrap();
     let folder = Path::new(env!("CARGO_BIN_EXE_ur-conform")).parent().unwrap();
     let suite = Suite::new().faults(faults).env("FAULTY_UR_DEVICES", "2").env("PATH", folder);
+    let suite = suite.env("FAULTY_UR_SUB_DEVICES", if run.devices().len() > 2 { "2" } else { "0" });
     let mut shell = suite.prepare_program("/bin/sh");
     shell.args(["-c", &format!("{hint} --json again.json")]);
     suite.finish(shell.spawn().unwrap()).with_report(&suite.path("again.json"))
@@ -96,7 +97,24 @@ fn the_rerun_hint_carries_the_timeout_and_the_variables() {
     let again = rerun(run.exits(1), faults);
     assert_eq!(again.exits(1).says("after 1.5 s").devices(), ["ur_native_cpu::1"]);
     assert_eq!(again.report["variables"]["ONEAPI_DEVICE_SELECTOR"], "native_cpu:*;it's $HOME");
-    assert!(again.tests().count() < 5);
+}
+
+#[test]
+fn the_rerun_hint_selects_one_test() {
+    let faults = "VENDOR text=a no-nul";
+    let suite = Suite::faulty(faults).env("FAULTY_UR_SUB_DEVICES", "2");
+    let again = rerun(suite.run(&["--family", "identity"]).exits(1), faults);
+    let ids = Vec::from_iter(again.exits(1).tests().map(|test| test.id()));
+    assert_eq!(ids, ["ur_native_cpu::0::identity::VENDOR"]);
+}
+
+#[test]
+fn the_variables_of_several_causes_are_given_once() {
+    let run = Suite::faulty(FAULTS).env("ONEAPI_DEVICE_SELECTOR", "a b").run(&[]);
+    run.exits(1).says(" ONEAPI_DEVICE_SELECTOR='a b'\n").says("\n  export ");
+    assert_eq!(run.stdout.matches("ONEAPI_DEVICE_SELECTOR").count(), 1, "{run}");
+    assert_eq!(run.stdout.matches("rerun: ur-conform ").count(), 3, "{run}");
+    assert!(run.report["causes"][2]["rerun"].to_string().contains("ONEAPI_DEVICE_SELECTOR"));
 }
 
 #[test]

@@ -160,3 +160,62 @@ fn a_file_from_windows_is_read_and_written_as_utf_8(
     add(&suite, &[]).exits(0);
     assert_eq!(suite.read(FILE), format!("{mark}{typed}{added}").replace('\n', "\r\n"));
 }
+
+#[rstest]
+#[case::another_function("urPlatformGet segfault", "urDeviceGet segfault", "urPlatformGet")]
+#[case::another_read("NAME abort on=no-size-ret", "NAME abort on=size", "read_no_size_pointer")]
+#[case::another_refusal(
+    "urLoaderTearDown code=UNKNOWN",
+    "urAdapterRelease code=UNKNOWN",
+    "urLoaderTearDown"
+)]
+fn a_filed_failure_does_not_hide_the_same_one_in_another_call(
+    #[case] filed: &str,
+    #[case] other: &str,
+    #[case] call: &str,
+) {
+    let suite = Suite::faulty(filed).env("UR_CONFORM_FILTER", "::NAME");
+    let fails = |suite: &Suite| !suite.run(&[]).with_verdict("fail").is_empty();
+    assert!(fails(&suite));
+    add(&suite, &["NAME", "ur::"]).exits(0);
+    let (pin, text) = (format!("call = \"{call}\"\n"), suite.read(FILE));
+    assert!(text.contains(&pin) && !fails(&suite), "{text}");
+
+    let suite = suite.faults(other);
+    assert!(fails(&suite));
+    add(&suite, &["NAME", "ur::"]).exits(0);
+    suite.command(&["known-failures", "lint"]).exits(0);
+    assert!(
+        !fails(suite.write(FILE, text.replace(&pin, ""))),
+        "an entry without a call is for any"
+    );
+}
+
+#[test]
+fn add_marks_what_a_repeat_shows_to_be_flaky_and_prune_names_it() {
+    let suite = red().faults("ATOMIC_64 set=4; LINKER_AVAILABLE set=4 start=1");
+    add(&suite, &[]).exits(0);
+    suite.run(&[&QUERIES[..], &["--repeat", "2"]].concat()).exits(0);
+    add(&suite, &[]).exits(0).says("1 entry updated").says("now flaky: LINKER_AVAILABLE");
+    let filed = suite.read(FILE);
+    let flaky = Vec::from_iter(filed.split("[[").filter(|entry| entry.contains("flaky = true")));
+    assert!(flaky.len() == 1 && !flaky[0].contains("ATOMIC_64"), "{filed}");
+    add(&suite, &[]).exits(0).says("Nothing to add");
+
+    suite.run(&QUERIES).exits(0);
+    let prune = suite.command(&["known-failures", "prune", "--from", "report.json"]);
+    prune.exits(0).says("the flaky entry for LINKER_AVAILABLE is kept; no report has its failure");
+    assert_eq!(suite.read(FILE), filed);
+}
+
+#[test]
+fn an_unwritten_size_has_a_name_and_its_old_number_still_matches() {
+    let suite = Suite::faulty("ATOMIC_64 code=SUCCESS");
+    let run = suite.run(&["ATOMIC_64"]);
+    assert_eq!(run.exits(1).test("ATOMIC_64").found(), ["size UNWRITTEN"]);
+    let old = |text: String| text.replace("UNWRITTEN", "11936128518282651045");
+    suite.write("old.json", old(suite.read("report.json")));
+    suite.command(&["diff", "old.json", "report.json"]).exits(0);
+    add(&suite, &[]).exits(0);
+    suite.write(FILE, old(suite.read(FILE))).run(&["ATOMIC_64"]).exits(0);
+}

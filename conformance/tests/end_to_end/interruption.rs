@@ -26,8 +26,46 @@ fn a_signal_leaves_an_incomplete_report_and_no_worker(
 }
 
 #[test]
-fn no_worker_outlives_a_harness_that_is_killed() {
-    assert_all_ended(&interrupt(&Suite::faulty("ATOMIC_64 deaf-hang"), libc::SIGKILL));
+fn no_worker_or_child_of_one_outlives_a_harness_that_is_killed() {
+    let run = interrupt(&Suite::faulty("ATOMIC_64 fork deaf-hang"), libc::SIGKILL);
+    assert!(!run.events("fork").is_empty());
+    assert_all_ended(&run);
+}
+
+#[rstest]
+#[case::the_whole_job(true)]
+#[case::the_worker_alone(false)]
+fn the_time_for_which_a_run_is_suspended_does_not_count(#[case] whole: bool) {
+    // The second sleep leaves the call unfinished when the run goes on, however long the first was.
+    let suite = Suite::faulty("ATOMIC_64 fork sleep=300 sleep=100 on=size");
+    let child = suite.prepare(&["--timeout", "2", "::ATOMIC_64"]).spawn().unwrap();
+    assert!(wait_until(60, || suite.journal().contains("fork")));
+    let journal = suite.journal();
+    let worker = journal.lines().find_map(|line| line.strip_prefix("start ")?.parse().ok());
+    let signal = |signal| {
+        for process in whole.then_some(child.id() as i32).into_iter().chain(worker) {
+            // SAFETY: each is a process of this test's own run.
+            unsafe { libc::kill(process, signal) };
+        }
+    };
+    signal(libc::SIGSTOP);
+    std::thread::sleep(std::time::Duration::from_millis(2500));
+    signal(libc::SIGCONT);
+    suite.finish(child).exits(0);
+}
+
+#[test]
+fn a_driver_that_stops_itself_has_hung() {
+    let suite = Suite::faulty(&format!("ATOMIC_64 raise={}", libc::SIGSTOP));
+    let run = suite.run(&["--timeout", "0.5", "::ATOMIC_64"]);
+    assert_eq!(run.exits(1).test("ATOMIC_64").checks(), ["timeout"]);
+}
+
+#[rstest]
+fn in_process_a_driver_cannot_choose_the_exit_code(
+    #[values("urLoaderInit exit=0", "ATOMIC_64 exit=0", "urLoaderTearDown exit=3")] fault: &str,
+) {
+    Suite::faulty(fault).command(&["--in-process", "::ATOMIC_64"]).exits(1).says("did not finish");
 }
 
 #[rstest]

@@ -1,6 +1,8 @@
 //! Which UR is loaded, from what its developers have, and how a run says so.
 
-use crate::support::{Outcome, Suite, faulty_library, repository};
+use crate::support::{
+    Outcome, Suite, assert_all_ended, faulty_library, header, repository, wait_until,
+};
 use rstest::rstest;
 use std::fs;
 use std::path::Path;
@@ -89,6 +91,67 @@ fn a_static_build_is_linked_again_when_any_archive_changes() {
     assert_ne!(id(), first);
     let slot = fs::read_dir(suite.path("cache/ur-conform/loaders")).unwrap().next().unwrap();
     assert_eq!(fs::read_dir(slot.unwrap().path()).unwrap().count(), 1);
+}
+
+#[rstest]
+#[case::cut_short(|bytes: &mut Vec<u8>| bytes.truncate(5000))]
+#[case::overwritten(|bytes: &mut Vec<u8>| bytes.fill(0))]
+fn a_linked_loader_that_was_damaged_is_linked_again(#[case] damage: fn(&mut Vec<u8>)) {
+    let suite = static_build();
+    suite.run(&["--ur-library", "build", ONE_TEST]).exits(0);
+    let first = |folder: &Path| fs::read_dir(folder).unwrap().next().unwrap().unwrap().path();
+    let object = first(&first(&suite.path("cache/ur-conform/loaders")));
+    let mut bytes = fs::read(&object).unwrap();
+    damage(&mut bytes);
+    fs::write(&object, bytes).unwrap();
+    suite.run(&["--ur-library", "build", ONE_TEST]).exits(0);
+    assert!(!object.exists());
+}
+
+#[rstest]
+fn the_linker_does_not_outlive_the_run(#[values(libc::SIGKILL, libc::SIGINT)] signal: i32) {
+    let suite = static_build().env("CXX", "sh linker.sh");
+    let script = "[ \"$1\" = -shared ] || exit\nsleep 60 &\n\
+        printf 'start %s\\nfork %s\\n' $$ $! >> \"$FAULTY_UR_JOURNAL\"\nwait\n";
+    let child =
+        suite.write("linker.sh", script).prepare(&["--ur-library", "build"]).spawn().unwrap();
+    assert!(wait_until(60, || suite.journal().contains("fork")));
+    // SAFETY: the process is our own child, and has not been waited for.
+    unsafe { libc::kill(child.id() as i32, signal) };
+    let run = suite.finish(child);
+    assert_eq!(run.events("fork").len(), 1, "{run}");
+    assert_all_ended(&run);
+}
+
+#[rstest]
+#[case::static_loader("build")]
+#[case::shared_loader("build/lib/libinner.so")]
+#[ignore = "needs a C compiler and UR's headers: run under scripts/with-drivers --all"]
+fn a_reproducer_has_the_line_that_builds_it_with_the_tested_library(#[case] library: &str) {
+    let suite = static_build().faults("ATOMIC_64 set=4");
+    let header = header("2026.2").display().to_string();
+    let written =
+        suite.command(&["repro", "--ur-library", library, "--spec", &header, "::ATOMIC_64"]);
+    let line = written.exits(0).stdout.lines().find_map(|line| line.strip_prefix("// Build: "));
+    let mut shell = suite.write("repro.c", &written.stdout).prepare_program("sh");
+    shell.args(["-c", &format!("{} && ./repro", line.unwrap())]);
+    suite.finish(shell.spawn().unwrap()).exits(1).says("FAIL: expected 0 or 1");
+}
+
+#[test]
+fn a_start_that_fails_is_not_called_a_lack_of_devices() {
+    let run = Suite::faulty("urAdapterGet code=UNKNOWN").run(&["--backend", "ur_native_cpu"]);
+    run.exits(3).says("ur did not start, since urAdapterGet gave UNKNOWN");
+}
+
+#[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn an_adapter_that_fails_is_named_and_the_others_are_tested() {
+    let fault = "urPlatformGet if=ask(hAdapter,ADAPTER_INFO_BACKEND)==LEVEL_ZERO code=UNKNOWN";
+    let run = Suite::wrapping(fault).run(&["--backend", "ur_opencl", ONE_TEST]);
+    run.exits(1).says("the adapter for LEVEL_ZERO lists no device, since urPlatformGet returned");
+    assert_eq!(run.with_verdict("fail"), ["startup"]);
+    assert_eq!(run.test_on("ur_opencl::0", "TYPE").verdict(), "pass");
 }
 
 #[rstest]

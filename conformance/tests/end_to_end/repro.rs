@@ -104,6 +104,7 @@ fn it_needs_a_test_that_exists() {
 #[case::supported("VENDOR_ID code=UNKNOWN", "identity::VENDOR_ID")]
 #[case::size("VENDOR_ID size=8", "identity::VENDOR_ID")]
 #[case::size_past_63_bits("NAME say-size=0xf000000000000000", "identity::NAME")]
+#[case::unwritten_size("NAME code=SUCCESS", "identity::NAME")]
 #[case::read("VENDOR_ID code=INVALID_SIZE on=larger", "identity::VENDOR_ID")]
 #[case::overrun("VENDOR_ID overrun=1", "identity::VENDOR_ID")]
 #[case::underrun("VENDOR_ID underrun=1", "identity::VENDOR_ID")]
@@ -197,4 +198,26 @@ fn each_cause_on_real_ur_has_a_program_that_shows_it(#[case] drivers: &[&str]) {
         build(&suite, "2026.2", &real_loader("2026.2"), test);
         assert_shows_a_fault(&suite, test);
     }
+}
+
+#[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers --all"]
+fn a_program_holds_only_what_its_test_needs() {
+    let suite =
+        Suite::wrapping("urEnqueueMemBufferFill skip").drivers(&["--pocl", "--gpu", "none"]);
+    let test = "ur_opencl::0::transfers::buffer_fill";
+    let program = suite.command(&["repro", "--exact", test]);
+    assert!(!program.exits(0).stdout.contains("urProgram"), "{}", program.stdout);
+    assert_follows_the_fault(suite, "2026.2", test);
+}
+
+#[test]
+fn a_finding_of_a_later_round_has_its_program() {
+    let run = Suite::faulty("VENDOR_ID abort start=1").command(&[
+        "repro",
+        "--repeat",
+        "3",
+        "::VENDOR_ID",
+    ]);
+    run.exits(0).says("expected urDeviceGetInfo to return");
 }

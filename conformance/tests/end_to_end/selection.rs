@@ -191,3 +191,33 @@ fn every_summary_says_how_many_tests_were_left_out() {
     suite.command(&["report", "report.json"]).says(&said);
     assert!(suite.read("summary.md").contains(&said) && suite.read("page.html").contains(&said));
 }
+
+#[rstest]
+#[case::family(&["--backend", "cpu", "--family", "memory,transfers"], "family transfers was named")]
+#[case::backend(&["--backend", "cpu,ur", "--family", "loader"], "backend cpu was named")]
+#[case::device(
+    &["--backend", "cpu,ur", "--family", "loader", "--device", "cpu::0,ur_native_cpu::0"],
+    "device `cpu::0` was named"
+)]
+fn one_selector_that_selects_nothing_is_exit_3(#[case] arguments: &[&str], #[case] said: &str) {
+    Suite::faulty("").run(arguments).exits(3).says(said);
+    Suite::faulty("").command(&[&["list"], arguments].concat()).exits(3).says(said);
+}
+
+#[test]
+fn an_exact_filter_is_a_whole_id() {
+    let (suite, id) = (three_devices(), "ur_native_cpu::1::identity::VENDOR");
+    assert_eq!(Vec::from_iter(suite.run(&["--exact", id]).exits(0).tests().map(Test::id)), [id]);
+    suite.run(&["--exact", id, "::VENDOR_ID"]).exits(3);
+    suite.run_into("all.json", &[]).exits(0);
+    suite.run(&["--exact", id, "--baseline", "all.json"]).exits(0);
+}
+
+#[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn the_tests_of_another_adapter_are_not_counted_as_left_out() {
+    let suite = Suite::real(&[]).env("UR_CONFORM_BACKEND", "ur_level_zero");
+    let all = suite.command(&["list"]).exits(0).stdout.lines().count();
+    let run = suite.run(&["::identity::TYPE"]);
+    assert_eq!(run.report["left_out"], all - run.exits(0).tests().count());
+}

@@ -197,8 +197,10 @@ fn the_rerun_hint_is_a_cargo_test_line() {
     run.exits(1)
         .says(" UR_CONFORM_BACKEND=ur_native_cpu UR_CONFORM_STRICT=1 UR_CONFORM_TIMEOUT=7 ");
     assert!(
-        !run.says(" cargo test --test conformance -- ::ATOMIC_64\n")
-            .stdout
-            .contains("ur-conform --")
+        !run.says(
+            " cargo test --test conformance -- --exact ur_native_cpu::0::atomic::ATOMIC_64\n"
+        )
+        .stdout
+        .contains("ur-conform --")
     );
 }

@@ -41,3 +41,11 @@ fn a_tagged_union_is_checked_as_the_member_that_is_in_use() {
     assert_eq!(run("LINK set=1,7 partial=12").exits(0).test("LINK").verdict(), "pass");
     assert_eq!(run("LINK set=2,7 partial=12").exits(1).test("LINK").found(), ["written 4"]);
 }
+
+#[test]
+fn a_function_that_only_the_header_has_is_said_to_be_untested() {
+    let header = "enum ur_device_info_t { UR_DEVICE_INFO_VENDOR_ID = 1 /**< [uint32_t] */ };\n\
+         UR_APIEXPORT ur_result_t UR_APICALL urEnqueueAcmeExp(uint32_t count);\n";
+    let run = Suite::faulty("").write("acme.h", header).run(&["--spec", "acme.h", "::VENDOR_ID"]);
+    run.exits(0).says("not tested as the header declares them").says("urEnqueueAcmeExp");
+}

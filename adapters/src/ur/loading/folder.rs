@@ -8,7 +8,7 @@ const HEADERS: [&str; 2] = ["include/unified-runtime/ur_api.h", "include/ur_api.
 
 /// The loader in `folder`. A build keeps its old loader when `UR_STATIC_LOADER` is switched, so
 /// the newest is taken.
-pub(super) fn loader(folder: &Path) -> Result<PathBuf, LoadError> {
+pub fn loader_in(folder: &Path) -> Result<PathBuf, LoadError> {
     let multiarch = format!("lib/{}-linux-gnu", std::env::consts::ARCH);
     let newest = |inner: &str| {
         let files = LOADERS.iter().map(|name| folder.join(inner).join(name));

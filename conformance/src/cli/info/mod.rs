@@ -60,7 +60,7 @@ impl Args {
         let run::Run { mut report, answers, .. } = run::run(&setup, Depth::Answers)?;
         let mut sheets = Vec::from_iter(answers.iter().map(|device| Sheet::of(device, whole)));
         sheets.retain(|sheet| !sheet.properties.is_empty());
-        check_filters(&mut report, &setup, &asked.filters, false);
+        check_filters(&mut report, &setup, &asked.filters, setup.recorded.exact);
         // A query's faults are marked on its line, and are for `run` to fail.
         report.tests.retain(|test| test.query.is_none());
 

@@ -84,10 +84,12 @@ impl Args {
             edit.notes
                 .push(format!("the run did not read this file; give the next one {flag} too"));
         }
-        let heading = match edit.done.len() {
-            0 => format!("Nothing to add to {shown}: every selected failure is listed."),
-            1 => format!("1 new entry in {shown}:"),
-            count => format!("{count} new entries in {shown}:"),
+        let entries = |count| if count == 1 { "entry" } else { "entries" };
+        let heading = match (edit.done.len() - edit.updated, edit.updated) {
+            (0, 0) => format!("Nothing to add to {shown}: every selected failure is listed."),
+            (new, 0) => format!("{new} new {} in {shown}:", entries(new)),
+            (0, old) => format!("{old} {} updated in {shown}:", entries(old)),
+            (new, old) => format!("{new} new {} in {shown}, and {old} updated:", entries(new)),
         };
         self.files.conclude(&edit, path, &heading)?;
         Ok(Exit::Success)

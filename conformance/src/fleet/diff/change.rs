@@ -1,6 +1,7 @@
 //! What became of one test.
 
-use super::{Side, loss};
+use super::{Side, Terms, loss};
+use crate::known_failures::token;
 use crate::model::{Finding, Test, Verdict};
 use crate::report::describe;
 use crate::text::clipped;
@@ -19,17 +20,18 @@ pub(super) enum ChangeKind {
 /// One difference, in words.
 pub(super) type Change = (ChangeKind, String);
 
-/// How `new` differs from `old`. Exemptions make no difference: this is about the driver.
-/// The findings that are new go to `broken`.
+/// How `after` differs from `before`, but for its losses. Exemptions make no difference: this is
+/// about the driver. The findings that are new go to `broken`.
 pub(super) fn between<'a>(
     before: Side<'_>,
     after: Side<'a>,
+    terms: &Terms,
     broken: &mut Vec<&'a Finding>,
 ) -> Vec<Change> {
     let (old, new) = (before.test, after.test);
     let live = old.is_live() || new.is_live();
     let same = |a: &Finding, b: &Finding| {
-        a.check == b.check && a.severity == b.severity && (live || a.got == b.got)
+        a.check == b.check && a.severity == b.severity && (live || token(&a.got) == token(&b.got))
     };
     let mut changes = Vec::new();
     for found in new.findings.iter().filter(|now| !old.findings.iter().any(|was| same(was, now))) {
@@ -55,6 +57,8 @@ pub(super) fn between<'a>(
         let text = describe::finding(found) + &earlier.unwrap_or_default() + known;
         if comes_and_goes(new, found) {
             changes.push((ChangeKind::Changed, text + " (it comes and goes)"));
+        } else if could_not_show(old, found, terms) {
+            changes.push((ChangeKind::Changed, text + " (the earlier run may not have tried it)"));
         } else {
             broken.push(found);
             changes.push((ChangeKind::Broke, text));
@@ -68,20 +72,12 @@ pub(super) fn between<'a>(
     }
     let shown = |answer| clipped(&describe::answer(answer));
     match (&old.answer, &new.answer) {
-        (Some(was), None) => {
-            let now = describe::verdict(new.verdict);
-            let why = new.reason.as_ref().map(|why| format!(" ({why})")).unwrap_or_default();
-            changes
-                .push((ChangeKind::Lost, format!("was {}; now no answer: {now}{why}", shown(was))));
-        }
         (None, Some(now)) => {
             changes.push((ChangeKind::Gained, format!("now answers {}", shown(now))))
         }
-        (Some(was), Some(now)) if !live && !was.same_value(now) => {
-            if let Some(lost) = loss::capability(before, after) {
-                changes.push((ChangeKind::Lost, lost));
-                return changes;
-            }
+        (Some(was), Some(now))
+            if !live && !was.same_value(now) && loss::answer(before, after).is_none() =>
+        {
             let (mut before, mut after) = (shown(was), shown(now));
             if before == after {
                 (before, after) = differing(&describe::answer(was), &describe::answer(now))
@@ -106,12 +102,22 @@ pub(super) fn appeared<'a>(new: &'a Test, broken: &mut Vec<&'a Finding>) -> Opti
 }
 
 /// Whether another run of the same driver may lack `found`.
-fn comes_and_goes(test: &Test, found: &Finding) -> bool {
+pub(super) fn comes_and_goes(test: &Test, found: &Finding) -> bool {
     // A test that uses the device, or reads its clocks, gives a warning where it may have lost a race.
     let is_timed = found.check == Check::Claim || test.family == "profiling";
     test.is_intermittent(found)
         || found.exemption.as_ref().is_some_and(|entry| entry.flaky)
         || is_timed && !found.fails(false)
+}
+
+/// Whether the driver may have had the fault `found` already, unseen by the test `old`. An error is
+/// taken to be new all the same, unless it needs a race that `old` did not provoke.
+fn could_not_show(old: &Test, found: &Finding, terms: &Terms) -> bool {
+    if found.fails(false) {
+        return old.is_unraced() && found.exemption.is_some();
+    }
+    let was_not_compared = found.check == Check::Native && !old.checked.contains(&found.check);
+    !terms.same_suite || old.is_unraced() || was_not_compared
 }
 
 /// A finding that is hidden behind an earlier failure has not been fixed.
@@ -121,7 +127,7 @@ fn is_fixed(found: &Finding, new: &Test) -> bool {
     } else {
         new.checked.contains(&found.check)
     };
-    ran && !new.findings.iter().any(|now| now.check == found.check)
+    ran && !new.is_unraced() && !new.findings.iter().any(|now| now.check == found.check)
 }
 
 /// Two long texts from a little before their first difference.

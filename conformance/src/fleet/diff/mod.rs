@@ -11,6 +11,8 @@ use crate::report::{Column, Matrix, describe, terminal};
 use crate::text::{counted, printable, some_of};
 use crate::vocabulary::{INCIDENTAL, key};
 use change::ChangeKind;
+use loss::Loss;
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt;
 use ur_conform_expectations::Check;
@@ -24,6 +26,10 @@ pub(crate) struct Diff {
     devices: Vec<String>,
     /// Each with the id of its test or device.
     changes: Vec<(ChangeKind, String, String)>,
+    /// The new findings that no exemption lists, and that fail no test: warnings.
+    warnings: Vec<String>,
+    /// The old run did not come to its end.
+    is_old_incomplete: bool,
     /// Tests that one run's selectors left out, or that the old run did not have.
     uncompared: usize,
     /// Tests that both runs have.
@@ -105,6 +111,12 @@ impl Diff {
             let earlier = partner.map(|partner| sides(&before, partner)).unwrap_or_default();
             broken.extend(diff.compare(column, &earlier, &sides(&after, column), &terms));
         }
+        let is_warning =
+            |case: &&Case| !case.test.verdict.fails() && case.finding.exemption.is_none();
+        let told =
+            |case: &Case| format!("{}: a new {}", case.test.id, describe::finding(case.finding));
+        diff.warnings = broken.iter().filter(is_warning).map(told).collect();
+        diff.is_old_incomplete = !old.complete;
         diff.causes = terminal::headings(&after, &causes::group(broken));
         for column in left.into_iter().flatten() {
             let Some(device) = before.device(column) else { continue };
@@ -128,15 +140,19 @@ impl Diff {
         self.changes.iter().any(|(kind, ..)| matches!(kind, ChangeKind::Broke | ChangeKind::Lost))
     }
 
-    /// Each loss, in words.
+    /// Each way in which the new run [is worse](Self::is_worse), in words, but for the findings
+    /// that its own verdicts and exemptions have settled.
     pub fn losses(&self) -> impl Iterator<Item = String> {
         let lost = self.changes.iter().filter(|(kind, ..)| *kind == ChangeKind::Lost);
-        lost.map(|(_, id, text)| format!("{id}: {text}"))
+        lost.map(|(_, id, text)| format!("{id}: {text}")).chain(self.warnings.iter().cloned())
     }
 
-    /// How many tests both runs have.
-    pub fn compared(&self) -> usize {
-        self.compared
+    /// Why it would prove nothing that the new run is no worse.
+    pub fn flaw(&self) -> Option<&'static str> {
+        if self.compared == 0 {
+            return Some("the runs have no test in common");
+        }
+        self.is_old_incomplete.then_some("the earlier run is incomplete")
     }
 
     fn introduce(&mut self, now: &Device, was: Option<&Device>) {
@@ -176,18 +192,22 @@ impl Diff {
         for &side in new {
             let mut broken = Vec::new();
             let changes = match left.remove(&key(side.test.name())) {
-                Some(_) if terms.listed => continue,
+                Some(_) if terms.listed => {
+                    self.compared += 1;
+                    continue;
+                }
                 Some(earlier) => {
                     self.compared += 1;
-                    let mut changes = change::between(earlier, side, &mut broken);
-                    if !terms.same_suite && loss::may_be_ours(earlier.test) {
-                        let lost = changes.iter_mut().filter(|(kind, _)| *kind == ChangeKind::Lost);
-                        lost.for_each(|(kind, _)| *kind = ChangeKind::Changed);
-                    } else if changes.iter().all(|(kind, _)| *kind != ChangeKind::Lost) {
-                        unchecked.push((
-                            side.test,
-                            loss::checks(earlier.test, side.test, terms.same_suite),
-                        ));
+                    let mut changes = change::between(earlier, side, terms, &mut broken);
+                    let is_ours = !terms.same_suite && loss::may_be_ours(earlier.test);
+                    match loss::between(earlier, side, terms.same_suite) {
+                        Some(Loss::Told(text)) if is_ours => {
+                            changes.push((ChangeKind::Changed, text))
+                        }
+                        Some(Loss::Told(text)) => changes.push((ChangeKind::Lost, text)),
+                        _ if is_ours => {}
+                        Some(Loss::Checks(test, checks)) => unchecked.push((test, checks)),
+                        None => unchecked.push((Cow::Borrowed(side.test), Vec::new())),
                     }
                     changes
                 }
@@ -230,7 +250,12 @@ impl Diff {
     }
 
     /// `tests` are those of `column` in the new run, each with the checks that no longer ran.
-    fn note_unchecked(&mut self, column: &Column, tests: &[(&Test, Vec<Check>)], terms: &Terms) {
+    fn note_unchecked(
+        &mut self,
+        column: &Column,
+        tests: &[(Cow<'_, Test>, Vec<Check>)],
+        terms: &Terms,
+    ) {
         let wholesale = |check: &&Check| {
             tests.iter().all(|(test, _)| !test.checked.contains(check))
                 && tests.iter().filter(|(_, lost)| lost.contains(check)).count() >= WHOLESALE

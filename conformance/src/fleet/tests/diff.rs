@@ -1,6 +1,6 @@
 use crate::fleet::Diff;
 use crate::model::{Report, Test, Verdict};
-use crate::report::tests::{answering, query, run};
+use crate::report::tests::{answering, query, race, run, unraced};
 use rstest::rstest;
 
 const GPU: &str = "ur_opencl::0";
@@ -144,4 +144,30 @@ fn another_version_may_withdraw_its_own_answers(
     assert!(Diff::between(&old, &new).is_worse());
     new.version = "9.0.0".into();
     assert_eq!(Diff::between(&old, &new).is_worse(), lost);
+}
+
+#[rstest]
+fn a_race_that_was_not_provoked_is_neither_a_loss_nor_a_fix(#[values("", "command=1")] was: &str) {
+    let missed = Test { checked: Vec::new(), ..unraced(GPU) };
+    for now in [unraced(GPU), missed] {
+        assert!(is_same(&run([race(GPU, was)]), &run([now])));
+    }
+}
+
+#[rstest]
+#[case::it_ran("", true)]
+#[case::it_was_refused_then_too("command~UNSUPPORTED_FEATURE", false)]
+fn a_test_that_became_unsupported_is_lost_in_any_version(#[case] was: &str, #[case] lost: bool) {
+    let new = Report {
+        version: "9.0.0".into(),
+        ..run([Test { verdict: Verdict::Unsupported, ..race(GPU, "") }])
+    };
+    let diff = Diff::between(&run([race(GPU, was)]), &new);
+    assert_eq!((diff.is_worse(), diff.losses().count()), (lost, usize::from(lost)));
+}
+
+#[test]
+fn a_warning_that_another_version_may_not_have_looked_for_breaks_nothing() {
+    let new = Report { version: "9.0.0".into(), ..run([query(GPU, "NAME", "rule~0")]) };
+    assert!(!Diff::between(&run([query(GPU, "NAME", "")]), &new).is_worse());
 }

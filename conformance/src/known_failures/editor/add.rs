@@ -1,7 +1,7 @@
 //! The entries that would turn failed runs green.
 
 use super::draft::{Draft, Pins, Remarks};
-use super::{Edit, EditError, Splice, after_remarks, lines_of};
+use super::{Edit, EditError, Splice, after_remarks, flaky, lines_of};
 use crate::known_failures::entry::token;
 use crate::known_failures::index::{Devices, Index};
 use crate::known_failures::matcher::{apply, ran};
@@ -19,7 +19,8 @@ format = 1
 ";
 
 /// Adds entries to `target` for the failures in `reports` that are `wanted`, and are listed neither
-/// there, nor in `others`, nor in another file that their run read.
+/// there, nor in `others`, nor in another file that their run read. It marks the entries that they
+/// show to be flaky.
 pub(crate) fn add(
     target: &Document,
     others: &[Document],
@@ -54,8 +55,7 @@ pub(crate) fn add(
                         (test.backend(), key(test.name()), finding.check, token(&finding.got));
                     let first = || (Draft::of(test, finding), test.name(), Vec::new());
                     let (draft, _, failing) = failures.entry(failure).or_insert_with(first);
-                    draft.warning &= !finding.fails(false);
-                    draft.flaky |= test.is_intermittent(finding);
+                    draft.include(test, finding);
                     failing.extend(device);
                 }
             }
@@ -70,7 +70,11 @@ pub(crate) fn add(
         }
     }
 
-    let mut edit = Edit::new(target, splices(target, &drafts, remarks)?, vocabulary)?;
+    let (mut all, updates): (Vec<_>, Vec<_>) =
+        flaky::mark(target, reports, wanted)?.into_iter().unzip();
+    all.extend(splices(target, &drafts, remarks)?);
+    all.sort_by_key(|(range, _)| (range.start, range.end));
+    let mut edit = Edit::new(target, all, vocabulary)?;
     for (Draft { backend, check, got, flaky, .. }, queries) in &drafts {
         let queries = some_of(queries, 3);
         edit.done.push(format!("[[{backend}]] {check}, got {got}: {queries}"));
@@ -84,6 +88,8 @@ pub(crate) fn add(
             format!("{queries}: marked flaky, since {why}")
         }));
     }
+    edit.updated = updates.len();
+    edit.done.extend(updates);
     edit.notes.extend((stale > 0).then(|| {
         let tests = counted(stale, "test");
         format!("a listed failure is gone in {tests}; `ur-conform known-failures prune` removes it")

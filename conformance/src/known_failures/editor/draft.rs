@@ -28,6 +28,8 @@ pub(super) struct Draft {
     pub backend: String,
     pub check: Check,
     pub got: String,
+    /// The calls that gave it. Empty for any.
+    pub calls: BTreeSet<String>,
     /// It was an error nowhere, and the entry must not hide one.
     pub warning: bool,
     pub pins: Pins,
@@ -145,17 +147,34 @@ impl Draft {
     pub fn of(test: &Test, finding: &Finding) -> Self {
         let (backend, got) = (test.backend().to_owned(), finding.got.clone());
         let flaky = finding.needs_other_api();
-        Self { backend, check: finding.check, got, warning: true, pins: Pins::default(), flaky }
+        let calls = BTreeSet::new();
+        Self {
+            backend,
+            check: finding.check,
+            got,
+            calls,
+            warning: true,
+            pins: Pins::default(),
+            flaky,
+        }
+    }
+
+    /// Takes in one more sight of its failure.
+    pub fn include(&mut self, test: &Test, finding: &Finding) {
+        self.warning &= !finding.fails(false);
+        self.flaky |= test.is_intermittent(finding);
+        self.calls.extend(is_of_one_call(test, finding).then(|| finding.call.clone()));
     }
 
     /// The entry's lines.
     pub fn text(&self, queries: &[&str], remarks: &Remarks) -> String {
-        let Self { backend, check, got, warning, pins, flaky } = self;
+        let Self { backend, check, got, calls, warning, pins, flaky } = self;
         let text = |value: &Option<String>| value.as_deref().map(quoted);
         let keys = [
             ("query", list(queries)),
             ("check", Some(quoted(check.name()))),
             ("got", Some(quoted(got))),
+            ("call", list(calls)),
             ("severity", warning.then(|| quoted("warning"))),
             ("device", text(&pins.name)),
             ("platform", text(&pins.platform)),
@@ -173,6 +192,19 @@ impl Draft {
         let lines =
             keys.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", value?)));
         format!("[[{}]]\n{}", toml_edit::Key::new(backend), lines.collect::<String>())
+    }
+}
+
+/// Whether the same `got` from another call of `test` would be another fault. A query has one
+/// answer however it is read, and wrong bytes show in whichever command comes to read them.
+fn is_of_one_call(test: &Test, finding: &Finding) -> bool {
+    match finding.check {
+        _ if finding.call.trim().is_empty() || finding.call.contains([',', ';']) => false,
+        Check::Crash | Check::Timeout | Check::Sanitizer | Check::Arguments => true,
+        Check::Supported | Check::Claim | Check::Command => {
+            test.query.is_none() && !finding.is_of_data()
+        }
+        _ => false,
     }
 }
 

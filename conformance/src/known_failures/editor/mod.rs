@@ -5,6 +5,7 @@
 
 mod add;
 mod draft;
+mod flaky;
 mod prune;
 
 pub(crate) use add::add;
@@ -17,6 +18,7 @@ use crate::text::printable;
 use crate::vocabulary::Vocabulary;
 use std::ops::Range;
 use toml_edit::{Array, DocumentMut, RawString, Table};
+use ur_conform_expectations::names::fold;
 
 /// A change to a file that has not been saved.
 #[derive(Debug)]
@@ -27,6 +29,8 @@ pub(crate) struct Edit {
     pub after: String,
     /// What was done, for people.
     pub done: Vec<String>,
+    /// How many of those are changes to old entries, which come last, where `add` made the edit.
+    pub updated: usize,
     /// What is left for the user to see to.
     pub notes: Vec<String>,
 }
@@ -62,7 +66,14 @@ impl Edit {
         after += &text[copied..];
         Document::parse(name, after.as_bytes(), vocabulary)?;
         let before = format!("{mark}{text}");
-        Ok(Self { name: name.clone(), before, after, done: Vec::new(), notes: Vec::new() })
+        Ok(Self {
+            name: name.clone(),
+            before,
+            after,
+            done: Vec::new(),
+            updated: 0,
+            notes: Vec::new(),
+        })
     }
 
     /// Whether the file would stay as it is.
@@ -96,6 +107,15 @@ fn changed(lines: &str, change: impl FnOnce(&mut Table)) -> String {
     let tables = document.iter_mut().filter_map(|(_, item)| item.as_array_of_tables_mut());
     tables.flat_map(|tables| tables.iter_mut()).next().map(change);
     document.to_string()
+}
+
+/// Takes each item that is `gone` out of the list under `key`, however that is spelt.
+fn remove(table: &mut Table, key: &str, gone: impl Iterator<Item = bool>) {
+    let value = table.iter_mut().find(|(name, _)| fold(name) == key);
+    if let Some(list) = value.and_then(|(_, value)| value.as_array_mut()) {
+        let gone = gone.enumerate().filter(|&(_, gone)| gone).enumerate();
+        gone.for_each(|(removed, (index, _))| remove_item(list, index - removed));
+    }
 }
 
 /// Takes an item out of `list`, and its line if it has one to itself. `toml_edit` gives the comment

@@ -1,6 +1,6 @@
 //! Removing what runs prove fixed.
 
-use super::{Edit, EditError, changed, is_comment, lines_of, remove_item, with_gap};
+use super::{Edit, EditError, changed, is_comment, lines_of, remove, with_gap};
 use crate::known_failures::entry::Entry;
 use crate::known_failures::index::{Devices, Index};
 use crate::known_failures::matcher::{is_gone, ran};
@@ -10,9 +10,8 @@ use crate::known_failures::wildcards::{Wildcards, has_every_backend};
 use crate::model::{Finding, Report, Test, Verdict};
 use crate::text::some_of;
 use crate::vocabulary::{Vocabulary, key};
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use ur_conform_expectations::Check;
-use ur_conform_expectations::names::fold;
 
 /// The variables by which a run sees only some of a machine's devices.
 const DEVICE_MASKS: [&str; 8] = [
@@ -33,7 +32,7 @@ enum Proof {
     Fixed,
     /// A strict run needs it, for a warning.
     Warning,
-    /// The check was kept from running on a device that may need it.
+    /// The check was kept from running, or from racing, on a device that may need it.
     Blocked,
     Needed,
 }
@@ -79,7 +78,9 @@ pub(crate) fn prune(
             let worst = entry.checks.iter().map(|check| proof(query, check)).max();
             let why = match (worst, evidence.stale.get(&item), evidence.unseen.get(&item)) {
                 (Some(Proof::Blocked), Some(test), _) => {
-                    format!("{test} passes, but {query} is blocked elsewhere; narrow the entry")
+                    format!(
+                        "{test} passes, but {query} is blocked or did not race elsewhere; narrow the entry"
+                    )
                 }
                 (Some(Proof::Warning | Proof::Needed), Some(test), _) => {
                     format!("{test} passes, but {query} fails elsewhere; narrow the entry")
@@ -118,9 +119,38 @@ pub(crate) fn prune(
         let items: Vec<_> = gone.into_iter().cloned().chain(checks).chain(errors).collect();
         done.push(format!("{place}: {}", some_of(&items, 10)));
     }
+    notes.extend(flaky_notes(document, &evidence));
     let mut edit = Edit::new(document, splices, vocabulary)?;
     (edit.done, edit.notes) = (done, notes);
     Ok(edit)
+}
+
+/// A note on each flaky entry of `document` that the runs bear on. No run can prove one fixed.
+fn flaky_notes(document: &Document, evidence: &Evidence) -> Vec<String> {
+    let mut names = BTreeMap::<usize, (BTreeSet<&str>, bool)>::new();
+    let unseen = evidence.unseen.keys().map(|(position, name)| (position, name, Proof::Fixed));
+    let proofs =
+        evidence.proofs.iter().map(|((position, name, _), proof)| (position, name, *proof));
+    for (position, name, proof) in proofs.chain(unseen).filter(|it| it.2 != Proof::None) {
+        if document.entries[*position].citation.flaky {
+            let (names, is_seen) = names.entry(*position).or_default();
+            names.insert(name);
+            *is_seen |= matches!(proof, Proof::Needed | Proof::Warning);
+        }
+    }
+    let note = |(position, (names, is_seen)): (usize, (BTreeSet<&str>, bool))| {
+        let (line, names) = (document.entries[position].citation.line, Vec::from_iter(names));
+        let advice = match is_seen {
+            true => "",
+            false => "; no report has its failure, so remove it by hand if that is fixed",
+        };
+        format!(
+            "{}:{line}: the flaky entry for {} is kept{advice}",
+            document.name,
+            some_of(&names, 3)
+        )
+    };
+    names.into_iter().map(note).collect()
 }
 
 impl Evidence {
@@ -141,10 +171,11 @@ impl Evidence {
         let weigh = |strict| {
             Wildcards::weigh(index, report, &devices, |e, found| e.is_needed_for(found, strict))
         };
-        let (errors, Wildcards { matched, gone }) = (weigh(false).matched, weigh(strict));
+        let (errors, Wildcards { matched, gone, unraced }) = (weigh(false).matched, weigh(strict));
         let every = |proof| move |(position, check)| (position, "*".to_owned(), check, proof);
         found.extend(errors.into_iter().map(every(Proof::Needed)));
         found.extend(matched.into_iter().map(every(Proof::Warning)));
+        found.extend(unraced.into_iter().map(every(Proof::Blocked)));
         found.extend(gone.into_keys().map(every(Proof::Fixed)));
 
         let tested: HashSet<_> =
@@ -210,18 +241,12 @@ fn proof(entry: &Entry, check: Check, test: &Test, strict: bool) -> Proof {
         Proof::Warning
     } else if ran(&[check], test) || is_gone(entry, test) {
         Proof::Fixed
-    } else if test.verdict == Verdict::Blocked || test.findings.iter().any(|f| f.fails(false)) {
+    } else if test.verdict == Verdict::Blocked
+        || test.is_unraced()
+        || test.findings.iter().any(|f| f.fails(false))
+    {
         Proof::Blocked
     } else {
         Proof::None
-    }
-}
-
-/// Takes each item that is `gone` out of the list under `key`, however that is spelt.
-fn remove(table: &mut toml_edit::Table, key: &str, gone: impl Iterator<Item = bool>) {
-    let value = table.iter_mut().find(|(name, _)| fold(name) == key);
-    if let Some(list) = value.and_then(|(_, value)| value.as_array_mut()) {
-        let gone = gone.enumerate().filter(|&(_, gone)| gone).enumerate();
-        gone.for_each(|(removed, (index, _))| remove_item(list, index - removed));
     }
 }

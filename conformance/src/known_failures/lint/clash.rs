@@ -43,8 +43,9 @@ impl<'a> Earlier<'a> {
         };
         let found =
             rivals.iter().find_map(|&tests| Some((tests, self.rival(entry, tests, &pins)?)));
-        let Entry { backend, queries, checks, got, severity, scope, skip, .. } = entry;
-        let all = hash((backend, queries, checks, got, severity, skip, format!("{scope:?}")));
+        let Entry { backend, queries, checks, got, calls, severity, scope, skip, .. } = entry;
+        let all =
+            hash((backend, queries, checks, got, calls, severity, skip, format!("{scope:?}")));
         let found = self.whole.insert(all, entry).map(|copy| (Tests::Any, copy)).or(found);
         own.extend(entry.queries.is_none().then_some(Tests::Wildcard));
         for tests in own.into_iter().chain([Tests::Any]) {
@@ -109,6 +110,7 @@ fn overlap(a: &Entry, b: &Entry) -> bool {
     let within = |a: &Entry, b: &Entry| tables(&a.backend).any(|table| table == b.backend);
     let same_finding = || {
         agree(&a.got, &b.got)
+            && (a.calls.is_empty() || a.calls.iter().any(|call| b.has_call(call)))
             && agree(&a.severity, &b.severity)
             && a.checks.iter().any(|check| b.checks.contains(check))
     };
@@ -151,5 +153,6 @@ fn is_duplicate(a: &Entry, b: &Entry) -> bool {
         let queries: HashSet<_> = entry.queries.iter().flatten().cloned().collect();
         (queries, entry.checks.iter().copied().collect::<HashSet<_>>())
     };
-    (&a.backend, &a.got, &a.scope) == (&b.backend, &b.got, &b.scope) && items(a) == items(b)
+    (&a.backend, &a.got, &a.calls, &a.scope) == (&b.backend, &b.got, &b.calls, &b.scope)
+        && items(a) == items(b)
 }

@@ -21,6 +21,7 @@ pub(crate) const KEYS: &[&str] = &[
     "check",
     "reason",
     "got",
+    "call",
     "severity",
     "device",
     "platform",
@@ -112,11 +113,12 @@ pub(super) fn entry(
         None if skip => Vec::new(),
         _ => required("check")?.items()?,
     };
+    let calls = fields.read("call", Field::items)?.unwrap_or_default();
 
     let end = fields.0.iter().map(|field| field.end()).fold(header.end, usize::max);
     let moved = |span: Span<usize>| start + span.start..start + span.end;
     let slip = |field: &Field| match field.key {
-        "device" | "platform" | "ticket" => field.slip(None),
+        "call" | "device" | "platform" | "ticket" => field.slip(None),
         "got" => field.slip(Some(&lines.text[moved(field.span())])),
         _ => None,
     };
@@ -125,6 +127,7 @@ pub(super) fn entry(
         queries,
         checks: checks.iter().map(|field| field.one_of(Check::ALL)).collect::<Result<_, _>>()?,
         got,
+        calls: calls.iter().map(|call| Ok(call.name()?.into())).collect::<Result<_, _>>()?,
         severity: fields.read("severity", |f| f.one_of(&[Severity::Error, Severity::Warning]))?,
         scope: scope(&fields, vocabulary)?,
         expires: fields.read("expires", Field::date)?,

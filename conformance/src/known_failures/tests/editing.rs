@@ -1,7 +1,7 @@
 use super::{GPU, VOCABULARY, entry, judged, read};
 use crate::known_failures::editor::{Remarks, add, prune};
 use crate::model::{Report, Test, Verdict};
-use crate::report::tests::{query, run};
+use crate::report::tests::{query, race, run, unraced};
 use rstest::rstest;
 
 pub(super) fn added(text: &str, reports: &[Report]) -> String {
@@ -222,4 +222,30 @@ fn an_inline_entry_is_not_edited() {
         error.to_string(),
         "known.toml:1: only entries with a [[backend]] header can be edited"
     );
+}
+
+#[rstest]
+fn a_race_that_was_not_provoked_proves_no_entry_stale(#[values("kernel_waits", "*")] name: &str) {
+    let text = entry(&format!("query = '{name}'; check = 'command'; got = 'WRONG_DATA'"));
+    let other = query(GPU, "NAME", "");
+    let [missed, raced] = [unraced(GPU), race(GPU, "")].map(|test| run([test, other.clone()]));
+    assert!(judged(&text, raced.clone()).fails() && !judged(&text, missed.clone()).fails());
+    assert_eq!(pruned(&text, std::slice::from_ref(&raced)), "");
+    assert_eq!(pruned(&text, std::slice::from_ref(&missed)), text);
+    assert_eq!(pruned(&text, &[raced, missed]), text);
+}
+
+#[rstest]
+#[case::a_pass(race(GPU, ""), true)]
+#[case::no_race(unraced(GPU), false)]
+fn a_failure_is_flaky_if_it_is_gone_from_a_run_that_raced(
+    #[case] other: Test,
+    #[case] flaky: bool,
+) {
+    let reports = [run([race(GPU, "command=WRONG_BYTES")]), run([other])];
+    let filed = added("", &reports[..1]);
+    assert!(!filed.contains("flaky") && !filed.contains("call"), "{filed}");
+    for text in ["", &filed] {
+        assert_eq!(added(text, &reports).contains("flaky = true"), flaky);
+    }
 }

@@ -18,6 +18,9 @@ pub(crate) struct Selectors {
     /// A substring of a test's id; a test that has any of them is selected
     #[arg(value_name = "FILTER", env = "UR_CONFORM_FILTER", value_delimiter = ',')]
     pub filters: Vec<String>,
+    /// The filters are whole ids
+    #[arg(long, env = "UR_CONFORM_EXACT", value_parser = clap::builder::BoolishValueParser::new())]
+    pub exact: bool,
     /// cpu, level-zero, opencl, cuda, ur, or one UR adapter such as ur_opencl [default: all that load]
     #[arg(
         long = "backend",
@@ -43,7 +46,7 @@ pub(crate) struct Selection {
     pub devices: Vec<DeviceSelector>,
     /// A test must have one filter of each list.
     filters: Vec<Vec<String>>,
-    /// libtest's `--exact`: the only ids that may be selected.
+    /// `--exact`: the only ids that may be selected.
     exact: Option<Vec<String>>,
     /// libtest's `--skip`, folded.
     skipped: Vec<String>,
@@ -78,7 +81,7 @@ impl Selectors {
         for typed in filled(&self.devices) {
             selection.devices.extend(DeviceSelector::list(typed));
         }
-        selection.narrow(&self.filters);
+        selection.narrow(&self.filters, self.exact);
         Ok(selection)
     }
 
@@ -97,6 +100,7 @@ impl Selectors {
             families: list(&self.families),
             devices: list(&self.devices),
             filters: list(&self.filters),
+            exact: self.exact,
             ..Default::default()
         }
     }
@@ -124,13 +128,16 @@ impl Selection {
                 None => own.push(filter.clone()),
             }
         }
-        selection.narrow(&own);
+        selection.narrow(&own, recorded.exact);
         selection.refine(&libtest);
         selection
     }
 
-    /// Keeps only the tests that also have one of `filters`.
-    pub fn narrow(&mut self, filters: &[String]) {
+    /// Keeps only the tests that also have one of `filters`, or are one if those are `exact`.
+    fn narrow(&mut self, filters: &[String], exact: bool) {
+        if exact && !filters.is_empty() {
+            self.exact = Some(filled(filters).map(Into::into).collect());
+        }
         let bare = |filter: &str| {
             let folded = names::fold(filter);
             match folded.strip_prefix("ur_device_info_") {
@@ -152,9 +159,7 @@ impl Selection {
 
     /// Keeps only the tests that `libtest` selects too.
     pub fn refine(&mut self, libtest: &Libtest) {
-        self.narrow(&libtest.filters);
-        self.exact =
-            (libtest.exact && !libtest.filters.is_empty()).then(|| libtest.filters.clone());
+        self.narrow(&libtest.filters, libtest.exact);
         self.skipped = filled(&libtest.skip).map(names::fold).collect();
     }
 
@@ -201,7 +206,8 @@ impl Selection {
 
     /// Whether the test `id` passes the filters, under any name that its query has had.
     pub fn has_id(&self, id: &str) -> bool {
-        if self.exact.as_ref().is_some_and(|exact| !exact.iter().any(|wanted| wanted == id))
+        let is_it = |wanted: &String| wanted.eq_ignore_ascii_case(id);
+        if self.exact.as_ref().is_some_and(|exact| !exact.iter().any(is_it))
             || self.skipped.iter().any(|skipped| id.to_ascii_lowercase().contains(skipped))
         {
             return false;

@@ -2,6 +2,7 @@
 
 mod calls;
 mod expression;
+mod needed;
 mod program;
 mod queries;
 mod steps;

@@ -1,10 +1,12 @@
 //! A standalone C program that fails while a finding's fault is there.
 
 use super::expression::{self, Writer, string};
+use super::needed::needed;
 use super::steps::Unshown;
 use super::witness::Witness;
 use crate::model::{Device, Finding, GetterCall, Record, Test};
-use crate::text::clipped;
+use crate::text::{clipped, shell_word};
+use std::ffi::OsString;
 use std::time::Duration;
 use ur_conform_adapters::Handle;
 use ur_conform_adapters::log::{Argument, Step};
@@ -25,6 +27,8 @@ pub(crate) struct Reproducer<'a> {
     /// The variables that steer UR.
     pub variables: Vec<(&'a str, &'a str)>,
     pub timeout: Duration,
+    /// The words of the command that builds it, with the library that was tested.
+    pub build: Vec<OsString>,
 }
 
 /// The program, or why no small one shows the finding.
@@ -58,6 +62,7 @@ pub(crate) fn program(of: &Reproducer<'_>) -> Result<String, Unshown> {
     let made =
         record.setup.iter().position(|step| *step == Step::Shared).unwrap_or(record.setup.len());
     let (start, shared) = record.setup.split_at(made);
+    let shared = &needed(shared, witness.records().into_iter().flat_map(|own| &own.steps))[..];
     match of.device {
         Some((device, root)) => {
             writer.pick(device, root, start, &[shared, &record.steps].concat())?
@@ -258,12 +263,14 @@ fn heading(of: &Reproducer<'_>) -> String {
         clause.clone(),
         device,
         Some("It fails while the fault is there, and exits 0 once it is fixed.".into()),
-        Some("Build: cc repro.c -I DIRECTORY_OF_UR_API_H -lur_loader".into()),
     ];
     // A line comment ends only at a new line, which a backslash or its trigraph would carry it past.
     let plain = |line: &str| {
         line.replace(|c: char| c == '\\' || !c.is_ascii() || c.is_ascii_control(), "_")
             .replace("??", "?_")
     };
-    lines.into_iter().flatten().map(|line| format!("// {}\n", plain(&clipped(&line)))).collect()
+    let about = lines.into_iter().flatten().map(|line| format!("// {}\n", plain(&clipped(&line))));
+    // The command ends in a plain word, so nothing in it can reach the next line.
+    let build = Vec::from_iter(of.build.iter().map(|word| shell_word(&word.to_string_lossy())));
+    about.chain([format!("// Build: {}\n", build.join(" "))]).collect()
 }

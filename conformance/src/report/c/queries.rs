@@ -4,7 +4,7 @@ use super::expression::{Writer, integer};
 use super::steps::Unshown;
 use super::variables::Local;
 use super::witness::QueryCall;
-use crate::model::{Finding, GetterCall};
+use crate::model::{Finding, GetterCall, UNWRITTEN, UNWRITTEN_GOT};
 use std::cmp::Ordering;
 use ur_conform_adapters::log::{self, Argument, QueryStep, Step};
 use ur_conform_adapters::{Handle, Target};
@@ -54,6 +54,9 @@ impl Writer<'_> {
             self.lend(step, &witness.lent().to_string(), &fill);
         }
         let text = self.getter(step, call, &size, "buffer");
+        if finding.got == UNWRITTEN_GOT {
+            self.line(format!("size_ret = {};", integer(UNWRITTEN as u64)));
+        }
         let Some(seen) = witness.seen else {
             self.fatal(&text);
             return Ok(());
@@ -88,7 +91,7 @@ impl Writer<'_> {
                     Some(size) => format!("size_ret == {size}"),
                     None => format!(
                         "size_ret != {} && size_ret % {} == 0",
-                        integer(finding.got.parse().unwrap_or(0)),
+                        integer(seen.size.unwrap_or(0) as u64),
                         ty.stride()
                     ),
                 };

@@ -59,6 +59,14 @@ impl<'a> Witness<'a> {
         };
         suspects().find_map(placed).or_else(|| Some(Self::Steps(suspects().next_back()?, None)))
     }
+
+    /// The records that it shows in.
+    pub fn records(&self) -> Vec<&'a Record> {
+        match self {
+            Self::Query(QueryCall { record, .. }) | Self::Steps(record, _) => vec![record],
+            Self::Values(reads) => reads.iter().map(|read| read.record).collect(),
+        }
+    }
 }
 
 /// The position of the call that died or failed, or of the comparison that did.

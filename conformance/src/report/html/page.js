@@ -158,7 +158,7 @@ function choose(cell) {
   cell.setAttribute("aria-selected", "true");
   const column = headings[cell.cellIndex];
   const { about } = cell.parentNode.dataset;
-  const rerun = cell.dataset.rerun ?? `${column.dataset.rerun} ::${nameOf(cell)}`;
+  const rerun = cell.dataset.rerun ?? column.dataset.rerun + idOf(cell).slice(column.dataset.id.length);
   detail.replaceChildren(
     element("h2", idOf(cell)),
     element("p", aboutOf(column), "quiet"),

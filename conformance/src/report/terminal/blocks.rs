@@ -29,9 +29,10 @@ type Block = Vec<(Need, String)>;
 
 /// What fails the run, worst first, and then the warnings, counted. With `verbose`, all in full.
 pub(crate) fn causes(matrix: &Matrix<'_>, verbose: bool) -> String {
-    let failing = causes::failing(matrix);
-    let mut blocks =
-        Vec::from_iter(failing.iter().map(|cause| block(matrix, cause, (RED, "FAIL"), verbose)));
+    let (failing, warnings) = (causes::failing(matrix), causes::warnings(matrix));
+    let exported = rerun::shared_variables(matrix);
+    let block = |cause, label| block(matrix, cause, label, &exported, verbose);
+    let mut blocks = Vec::from_iter(failing.iter().map(|cause| block(cause, (RED, "FAIL"))));
     for (entry, tests) in causes::stale(matrix) {
         let title = format!("{}:{} lists a failure that is gone", entry.file, entry.line);
         blocks.push(vec![
@@ -40,7 +41,7 @@ pub(crate) fn causes(matrix: &Matrix<'_>, verbose: bool) -> String {
                 heading((RED, "UNEXPECTED PASS"), &title, &causes::reach(matrix, &tests)),
             ),
             (Need::Background, indented(&clipped_to(&entry.reason, MOST_CHARACTERS))),
-            (Need::Rerun, rerun_line(matrix, tests[0].0, tests[0].1)),
+            (Need::Rerun, rerun_line(matrix, tests[0].0, tests[0].1, &exported)),
         ]);
     }
     let cut = if verbose { 0 } else { shorten(&mut blocks) };
@@ -51,11 +52,13 @@ pub(crate) fn causes(matrix: &Matrix<'_>, verbose: bool) -> String {
             counted(cut, "cause") + if cut == 1 { " is" } else { " are" }
         );
     }
+    if !exported.is_empty() {
+        text += &format!("Before a rerun in another shell:\n  export {}\n", exported.join(" "));
+    }
 
-    let warnings = causes::warnings(matrix);
     let shown = if verbose { warnings.len() } else { MOST_WARNINGS };
     for cause in warnings.iter().take(shown) {
-        let lines = block(matrix, cause, (YELLOW, "WARN"), verbose).into_iter();
+        let lines = block(cause, (YELLOW, "WARN")).into_iter();
         text.extend(
             lines.filter(|(need, _)| verbose || *need == Need::Heading).map(|(_, line)| line),
         );
@@ -95,9 +98,16 @@ fn shorten(blocks: &mut [Block]) -> usize {
     cut
 }
 
-fn block(matrix: &Matrix<'_>, cause: &Cause<'_>, label: (Style, &str), verbose: bool) -> Block {
+fn block(
+    matrix: &Matrix<'_>,
+    cause: &Cause<'_>,
+    label: (Style, &str),
+    exported: &[String],
+    verbose: bool,
+) -> Block {
     let Case { column, test, finding } = cause.first();
-    let mut block = vec![(Need::Heading, heading(label, &cause.title(), &cause.reach(matrix)))];
+    let title = cause.title();
+    let mut block = vec![(Need::Heading, heading(label, &title, &cause.reach(matrix)))];
     let most = if verbose { usize::MAX } else { MOST_CHARACTERS };
     let mut add = |need, line: &str| block.push((need, indented(&clipped_to(line, most))));
     // The last call is the offending one, but the first that a rule reads is the one that it is about.
@@ -114,8 +124,9 @@ fn block(matrix: &Matrix<'_>, cause: &Cause<'_>, label: (Style, &str), verbose: 
     // A query's call says what was tried, but not what a value was compared with.
     let telling =
         finding.calls.is_empty() || test.query.is_none() || finding.check == Check::Native;
-    for (at, line) in finding::story(test, finding).iter().enumerate() {
-        add(if at == 0 && telling { Need::Evidence } else { Need::Background }, line);
+    let story = finding::story(test, finding).into_iter().enumerate();
+    for (at, line) in story.filter(|(_, line)| !title.contains(&format!("({line})"))) {
+        add(if at == 0 && telling { Need::Evidence } else { Need::Background }, &line);
     }
     // That a call must return goes without saying.
     let plain = !verbose && matches!(finding.check, Check::Crash | Check::Timeout);
@@ -133,7 +144,7 @@ fn block(matrix: &Matrix<'_>, cause: &Cause<'_>, label: (Style, &str), verbose: 
         }
         others => add(Need::Background, &format!("also: {} (--verbose)", some_of(others, 3))),
     }
-    block.push((Need::Rerun, rerun_line(matrix, column, test)));
+    block.push((Need::Rerun, rerun_line(matrix, column, test, exported)));
     block
 }
 
@@ -151,11 +162,11 @@ fn heading((style, label): (Style, &str), title: &str, reach: &str) -> String {
     )
 }
 
-fn rerun_line(matrix: &Matrix<'_>, column: &Column, test: &Test) -> String {
+fn rerun_line(matrix: &Matrix<'_>, column: &Column, test: &Test, exported: &[String]) -> String {
     let member = matrix.device(column).and_then(|device| device.members.first());
     let host = member.map(|member| &member.host).or(column.hosts.first());
     let place = host.map(|host| format!(" on {host}")).unwrap_or_default();
-    indented(&format!("rerun{place}: {}", rerun::command(matrix, column, test)))
+    indented(&format!("rerun{place}: {}", rerun::command_after(exported, matrix, column, test)))
 }
 
 fn indented(line: &str) -> String {

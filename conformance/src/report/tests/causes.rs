@@ -45,10 +45,10 @@ fn crashes_are_told_apart_by_their_stacks() {
 }
 
 #[rstest]
-#[case("TYPE", "native=3", "got GPU (3)")]
-#[case("AVAILABLE", "rule=0", "got false")]
-#[case("TYPE", "size=3", "got 3")]
-#[case("NAME", &format!("rule={}", "9".repeat(5000)), "999…")]
+#[case("TYPE", "native=3", "got GPU (3) for TYPE")]
+#[case("AVAILABLE", "rule=0", "got false for AVAILABLE")]
+#[case("TYPE", "size=3", "got 3 as the size of an answer")]
+#[case("NAME", &format!("rule={}", "9".repeat(5000)), "999… for NAME")]
 fn a_title_names_enumerators_and_cuts_long_values(
     #[case] name: &str,
     #[case] found: &str,
@@ -56,4 +56,26 @@ fn a_title_names_enumerators_and_cuts_long_values(
 ) {
     let title = causes::failing(&Matrix::of(&run([query("cpu::0", name, found)])))[0].title();
     assert!(title.ends_with(end) && title.len() < 200, "{title}");
+}
+
+#[rstest]
+#[case::a_result("claim=INVALID_VALUE", Some("unsaid"), "got INVALID_VALUE from urMemRelease")]
+#[case::a_token(
+    "claim=MEMORY",
+    Some("it gained 9 MiB\nunsaid"),
+    "from urMemRelease (it gained 9 MiB)"
+)]
+#[case::a_member("written=uuid.id", Some("of a structure"), "from urMemRelease (of a structure)")]
+#[case::a_number("claim=2", None, "got 2 from urMemRelease (a count falls)")]
+fn the_title_of_a_test_that_uses_a_device_says_what_its_values_are_of(
+    #[case] found: &str,
+    #[case] detail: Option<&str>,
+    #[case] end: &str,
+) {
+    let mut test = Test { query: None, ..query("cpu::0", "a_test", found) };
+    let finding = &mut test.findings[0];
+    (finding.call, finding.detail) = ("urMemRelease".into(), detail.map(Into::into));
+    finding.clause = Some("UR: a count falls".into());
+    let title = causes::failing(&Matrix::of(&run([test])))[0].title();
+    assert!(title.ends_with(end), "{title}");
 }

@@ -5,7 +5,7 @@ mod formats;
 pub(crate) mod schema;
 mod untested;
 
-use crate::model::{Answer, Device, FORMAT, Finding, Report, Test, Verdict};
+use crate::model::{Answer, Device, FORMAT, Finding, Gap, Report, Test, Verdict};
 use std::path::{Path, PathBuf};
 use ur_conform_expectations::{Check, Severity, Violation};
 
@@ -55,6 +55,17 @@ pub(crate) fn query(device: &str, name: &str, findings: &str) -> Test {
 pub(crate) fn answering(device: &str, name: &str, hex: &str) -> Test {
     let answer = Answer { size: hex.len() as u64 / 2, hex: hex.into(), ..Answer::default() };
     Test { answer: Some(answer), ..query(device, name, "") }
+}
+
+/// A test of order, with `findings` as for a [`query`].
+pub(crate) fn race(device: &str, findings: &str) -> Test {
+    let checked = vec![Check::Command, Check::Crash, Check::Timeout];
+    Test { query: None, answer: None, checked, ..query(device, "kernel_waits", findings) }
+}
+
+/// That test, where it could not provoke its race.
+pub(crate) fn unraced(device: &str) -> Test {
+    Test { gap: Some(Gap::Unraced), ..race(device, "") }
 }
 
 /// A complete run of `tests`, with a device for each id that they have.

@@ -1,6 +1,7 @@
-//! Limits on memory and processes. A driver that dies for want of either is not to blame.
+//! Limits on memory, processes and descriptors. A driver that fails for want of one is not to blame.
 
 use libc::{c_int, c_void};
+use rustix::io::Errno;
 use rustix::mm::{MapFlags, ProtFlags, mmap_anonymous, munmap};
 use rustix::process::{Pid, Resource as Limit, WaitOptions, getrlimit, waitpid};
 use std::ptr::null_mut;
@@ -8,6 +9,8 @@ use std::{fmt, io};
 
 /// With less than this left, a driver may fail to load its compiler.
 const HEADROOM: usize = 256 << 20;
+/// With fewer descriptors left, a driver may fail to open its libraries and devices.
+const SPARE_DESCRIPTORS: usize = 8;
 
 /// Why the machine cannot carry a run.
 #[derive(Debug, thiserror::Error)]
@@ -29,14 +32,14 @@ impl From<io::Error> for Error {
 pub(crate) enum Resource {
     Memory = 177,
     Processes = 178,
-    Descriptors,
+    Descriptors = 179,
     ProcessorTime,
 }
 
 impl Resource {
     /// What a worker lacked that ended with `status`.
     pub(super) fn of_status(status: c_int) -> Option<Self> {
-        let all = [Self::Memory, Self::Processes];
+        let all = [Self::Memory, Self::Processes, Self::Descriptors];
         all.into_iter().find(|resource| *resource as c_int == status)
     }
 
@@ -87,6 +90,11 @@ impl fmt::Display for Resource {
 pub(super) fn exhausted() -> Option<Resource> {
     extern "C" fn nothing(_: *mut c_void) -> c_int {
         0
+    }
+    let spare: [_; SPARE_DESCRIPTORS] =
+        std::array::from_fn(|_| rustix::io::fcntl_dupfd_cloexec(rustix::stdio::stderr(), 0));
+    if spare.into_iter().any(|copy| matches!(copy, Err(Errno::MFILE))) {
+        return Some(Resource::Descriptors);
     }
     let (access, kind) =
         (ProtFlags::READ | ProtFlags::WRITE, MapFlags::PRIVATE | MapFlags::NORESERVE);

@@ -2,19 +2,24 @@
 
 pub(super) mod callers;
 mod capture;
+mod exit;
 mod faults;
 mod limits;
 pub(super) mod link;
+mod machine;
 mod mailbox;
 mod orphans;
 mod process;
 mod signals;
+mod stopwatch;
 mod trace;
 
 pub(crate) use capture::END as END_OF_OUTPUT;
+pub(crate) use exit::{ExitGuard, explain_lack_of_memory};
 pub(super) use faults::guard;
 pub(crate) use limits::Error;
 pub(super) use limits::exit_if_exhausted;
+pub(crate) use machine::machine_troubles;
 use orphans::OrphanReaper;
 
 pub(super) use process::Event;

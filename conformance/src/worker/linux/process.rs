@@ -3,6 +3,7 @@
 use super::capture::Capture;
 use super::limits::{self, Resource};
 use super::mailbox::Mailbox;
+use super::stopwatch::Stopwatch;
 use super::{faults, signals};
 use crate::model::{Death, GetterCall, Request};
 use crate::worker::protocol::{self, FLAG, Message};
@@ -16,6 +17,7 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
+use ur_conform_adapters::Tether;
 
 /// How often a silent worker is looked at.
 const TICK: Duration = Duration::from_millis(20);
@@ -46,6 +48,8 @@ pub(in crate::worker) enum Event {
 pub(crate) struct Process {
     /// None where the driver runs in this process.
     child: Option<Child>,
+    /// It ends what the driver has forked, should this process be killed.
+    tether: Option<Tether>,
     hung_up: bool,
     socket: UnixStream,
     mailbox: Mailbox,
@@ -54,8 +58,8 @@ pub(crate) struct Process {
     inbox: Vec<u8>,
     read: usize,
     received: usize,
-    /// How far the worker has got, and since when it has stood there.
-    progress: (usize, Instant),
+    /// How far the worker has got, and how long it has stood there.
+    progress: (usize, Stopwatch),
     death: Option<Death>,
     memory_kills: Option<u64>,
 }
@@ -66,6 +70,7 @@ impl Process {
         let (mut process, ends) = Self::unstarted()?;
         // A build may have replaced the file, and its successor need not speak our protocol.
         let named = std::env::current_exe()?;
+        let tether = Tether::new()?;
         let child = Command::new(if named.exists() { &named } else { Path::new("/proc/self/exe") })
             .arg(FLAG)
             .envs(variables.iter().cloned())
@@ -74,6 +79,8 @@ impl Process {
             .stderr(ends.capture)
             .process_group(0)
             .spawn()?;
+        // Where the system refuses, the worker itself still ends with its parent.
+        process.tether = tether.tie(&child).ok().map(|()| tether);
         process.child = Some(child);
         Ok(process)
     }
@@ -90,6 +97,7 @@ impl Process {
         };
         let process = Self {
             child: None,
+            tether: None,
             hung_up: false,
             socket,
             mailbox,
@@ -97,7 +105,7 @@ impl Process {
             inbox: Vec::new(),
             read: 0,
             received: 0,
-            progress: (0, Instant::now()),
+            progress: (0, Stopwatch::start()),
             death: None,
             memory_kills: limits::memory_kills(),
         };
@@ -108,7 +116,7 @@ impl Process {
     pub fn send(&mut self, requests: &[Request], timeout: Duration) {
         let _ = self.socket.set_write_timeout(Some(timeout));
         let _ = protocol::encode(&requests).and_then(|frame| self.socket.write_all(&frame));
-        self.progress = (self.mailbox.progress(), Instant::now());
+        self.progress = (self.mailbox.progress(), Stopwatch::start());
     }
 
     /// Waits a short while for the next event. A task that outlasts `timeout` is a death.
@@ -136,11 +144,11 @@ impl Process {
             }
             let progress = self.mailbox.progress();
             if progress != self.progress.0 {
-                self.progress = (progress, Instant::now());
+                self.progress = (progress, Stopwatch::start());
             }
             if self.has_exited() {
                 self.stop(None);
-            } else if self.progress.1.elapsed() > timeout {
+            } else if self.progress.1.read(self.child.as_ref()) > timeout {
                 self.ask_for_trace();
                 self.stop(Some(Death::Timeout(timeout)));
             } else {
