@@ -55,6 +55,8 @@ rules! {
         "zeCommandListAppendBarrier: only a barrier with no events, or a fence, waits for earlier commands. Intel's driver stalls in more places";
     IN_FLIGHT: Usage, error, "a wait for the commands that use it",
         "each call that destroys, frees, resets or executes something: the device must no longer refer to it";
+    TOLERATED_IN_FLIGHT: Usage, warning, "a wait for the commands that use it",
+        "zeCommandListDestroy and zeFenceDestroy: the device must no longer refer to it. Intel's driver waits for an immediate list, and keeps a fence on the host";
     RESET_IN_FLIGHT: Usage, warning, "a wait for the commands that use it",
         "Events and Fences: each has two states, so a reset races with a signal or a wait that is still to come";
     AFTER_END: Usage, error, "an object that still exists",

@@ -51,9 +51,10 @@ pub fn most_local_memory() -> u32 {
     Cpu::get().map_or(64 << 10, |cpu| cpu.most_local_memory.min(64 << 10) as u32)
 }
 
-/// The longest pattern that an engine of this queue group fills with.
+/// The longest pattern that an engine of this queue group fills with. As in Intel's driver, one
+/// that computes has no limit.
 pub fn longest_pattern(ordinal: u32) -> usize {
-    if ordinal == 0 { 128 } else { 4 }
+    if ordinal == 0 { usize::MAX } else { 4 }
 }
 
 impl Gpu {

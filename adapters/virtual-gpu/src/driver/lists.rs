@@ -108,6 +108,15 @@ impl Gpu {
         Ok(())
     }
 
+    /// Like Intel's driver, this one lets an immediate list's commands end first.
+    pub fn destroy_list(&mut self, handle: Handle) -> Result {
+        if let Some(queue) = &self.objects.get::<List>(handle)?.queue {
+            self.expect_idle(handle, Rule::TOLERATED_IN_FLIGHT);
+            self.timeline.wait(&queue.stream.borrow().end());
+        }
+        self.destroy::<List>(handle)
+    }
+
     /// Checks the events of a command, and takes their present states.
     fn bind(
         &mut self,
@@ -231,7 +240,7 @@ impl Gpu {
         let mut end = Command { origin: Origin(self.call, handle), ..Command::default() };
         if fence != Handle::NULL {
             end.raises = Some(self.objects.get::<Fence>(fence)?.0.clone());
-            end.uses = vec![fence, handle];
+            end.uses = vec![fence];
             if self.objects.parent(fence) != handle {
                 let detail = format!("{fence} was not made from {handle}");
                 return Err(Refusal::Broke(Rule::WRONG_QUEUE, detail));
@@ -258,7 +267,13 @@ impl Gpu {
         let end = self.bind((handle, &list), Command::default(), Order::Barrier, signal)?;
         self.submit((handle, queue), start, false);
         self.submit_lists((handle, queue), &executable);
-        self.submit((handle, queue), end, false);
+        if end.signal.is_some() {
+            self.submit((handle, queue), end, false);
+        } else {
+            // This barrier is ours alone, so the caller need not wait for it.
+            let end = Command { origin: end.command.origin, ..Command::default() };
+            queue.stream.borrow_mut().submit(&mut self.timeline, end, Order::Barrier, false);
+        }
         self.end_submission(handle, queue)
     }
 

@@ -97,7 +97,11 @@ impl Gpu {
     /// Ends an object.
     fn destroy<T: Object>(&mut self, handle: Handle) -> Result {
         self.objects.get::<T>(handle)?;
-        self.expect_idle(handle, Rule::IN_FLIGHT);
+        let is_fence = T::KIND == Kind::Fence;
+        self.expect_idle(
+            handle,
+            if is_fence { Rule::TOLERATED_IN_FLIGHT } else { Rule::IN_FLIGHT },
+        );
         if let Some(children) = self.objects.remove(handle) {
             let rule = if T::KIND == Kind::Context { Rule::LEAKED } else { Rule::HAS_CHILDREN };
             self.report(rule, format!("{handle} still has {children}"));

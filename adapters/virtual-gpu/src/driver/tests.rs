@@ -1,9 +1,9 @@
 //! The driver as a caller meets it, less the C.
 
 use super::describe::{DRIVER, LARGEST_ALLOCATION};
-use super::events::{Event, Pool};
+use super::events::{Event, Fence, Pool};
 use super::host::Span;
-use super::lists::{Events, List};
+use super::lists::{Events, Queue};
 use super::memory::{Place, Request};
 use super::region::Region;
 use super::spirv::{Parameter, Spirv};
@@ -74,12 +74,16 @@ impl Caller {
         (list, event)
     }
 
-    /// A closed list with a fill.
-    fn recorded(&mut self) -> Handle {
-        let list = self.list(false, false);
-        self.fill(list, 1, Handle::NULL, &[]).unwrap();
+    /// A closed list with a fill, and the fill's event.
+    fn signalling(&mut self) -> (Handle, Handle) {
+        let (list, event) = (self.list(false, false), self.event(false));
+        self.fill(list, 1, event, &[]).unwrap();
         self.gpu.close_list(list).unwrap();
-        list
+        (list, event)
+    }
+
+    fn recorded(&mut self) -> Handle {
+        self.signalling().0
     }
 
     fn execute(&mut self, list: Handle, ordinal: u32) -> Result {
@@ -102,7 +106,36 @@ impl Caller {
     it.gpu.free(it.memory)
 }, "")]
 #[case::blocking_free(|it: &mut Caller| { it.busy(); it.gpu.free_when_idle(it.memory) }, "")]
-#[case::list_in_flight(|it: &mut Caller| { let (list, _) = it.busy(); it.gpu.destroy::<List>(list) }, "IN_FLIGHT")]
+#[case::list_in_flight(|it: &mut Caller| {
+    let list = it.recorded();
+    it.execute(list, 0).and(it.gpu.destroy_list(list))
+}, "IN_FLIGHT")]
+#[case::immediate_list_in_flight(|it: &mut Caller| {
+    let (list, _) = it.busy();
+    it.gpu.destroy_list(list).and(it.gpu.free(it.memory))
+}, "TOLERATED_IN_FLIGHT")]
+#[case::queue_in_flight(|it: &mut Caller| {
+    let (list, queue) = (it.recorded(), it.queue(0));
+    it.gpu.execute(queue, &[list], Handle::NULL).and(it.gpu.destroy::<Queue>(queue))
+}, "IN_FLIGHT")]
+#[case::fence_after_the_last_event(|it: &mut Caller| {
+    let ((list, event), queue) = (it.signalling(), it.queue(0));
+    let fence = it.gpu.create_fence(queue, false)?;
+    it.gpu.execute(queue, &[list], fence)?;
+    it.wait(event);
+    it.gpu.destroy::<Fence>(fence).and(it.gpu.destroy::<Queue>(queue))
+}, "TOLERATED_IN_FLIGHT")]
+#[case::reset_after_the_last_event(|it: &mut Caller| {
+    let ((list, event), immediate) = (it.signalling(), it.list(true, false));
+    it.gpu.append_lists(immediate, &[list], Events::default())?;
+    it.wait(event);
+    it.gpu.reset_list(immediate)
+}, "")]
+#[case::long_pattern(|it: &mut Caller| {
+    let (list, size) = (it.list(true, false), 1024);
+    it.memory = it.allocate(size)?;
+    it.gpu.fill(list, it.place(size)?, &vec![1; size], Events::default())
+}, "")]
 #[case::list_reset(|it: &mut Caller| { let (list, _) = it.busy(); it.gpu.reset_list(list) }, "IN_FLIGHT")]
 #[case::event_reset(|it: &mut Caller| { let (_, event) = it.busy(); it.gpu.reset_event(event) }, "RESET_IN_FLIGHT")]
 #[case::executed_twice(|it: &mut Caller| {

@@ -80,7 +80,7 @@ functions! { gpu;
     }
 
     fn zeCommandListDestroy(list: Handle) {
-        gpu.destroy::<List>(list)?;
+        gpu.destroy_list(list)?;
     }
 
     fn zeCommandListClose(list: Handle) {

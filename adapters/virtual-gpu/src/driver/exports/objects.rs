@@ -54,6 +54,11 @@ functions! { gpu;
         gpu.objects.get::<Context>(context)?;
     }
 
+    // All memory is always coherent.
+    fn zeContextSystemBarrier(context: Handle, device: Handle) {
+        check_handles(gpu, context, device)?;
+    }
+
     // All memory is always resident.
     fn zeContextMakeMemoryResident(context: Handle, device: Handle, at: usize, _size: usize) {
         check_handles(gpu, context, device)?;

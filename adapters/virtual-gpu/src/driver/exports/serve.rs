@@ -13,6 +13,8 @@ use std::time::{Duration, Instant};
 /// naps. Counting naps, and not the time, keeps a busy machine from passing for an idle host.
 const IDLE_NAPS: u32 = 20;
 const NAP: Duration = Duration::from_millis(25);
+/// How often a wait looks whether another thread has ended it.
+const RECHECK: Duration = Duration::from_micros(200);
 /// A wait that lasts so long is probably a deadlock, and says what it is stuck on.
 const PATIENCE: Duration = Duration::from_secs(3);
 
@@ -139,7 +141,7 @@ fn conclude(mut shared: MutexGuard<'static, Shared>, result: Result) -> Code {
             }
             shared.flush();
             drop(shared);
-            std::thread::sleep(Duration::from_micros(200));
+            std::thread::sleep(timeout.saturating_sub(start.elapsed()).min(RECHECK));
             shared = lock().expect("a panic aborts, and so poisons nothing");
         }
     }

@@ -58,6 +58,7 @@ tables! {
         0: zeContextCreate,
         1: zeContextDestroy,
         2: zeContextGetStatus,
+        3: zeContextSystemBarrier,
         4: zeContextMakeMemoryResident,
         5: zeContextEvictMemory,
         6: zeContextMakeImageResident,
