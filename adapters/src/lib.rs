@@ -21,6 +21,7 @@ mod backend;
 mod cpu;
 mod cuda;
 mod driver_test;
+mod environment;
 #[cfg_attr(feature = "stand-ins", allow(missing_docs, reason = "only tests reach into it"))]
 mod level_zero;
 mod missing;
@@ -32,6 +33,7 @@ pub use adapter::{Adapter, CallError, Handle, Listed, Target};
 pub use backend::{BACKENDS, Backend, LoadError, Loaded, Options, adopt, driver_tests};
 pub use cpu::free_host_memory;
 pub use driver_test::{DriverTest, NativeGetter};
+pub use environment::{cache_folder, has_level_zero_loader, set_variable};
 pub use missing::Missing;
 pub use tether::Tether;
 pub use ur::{build_command, loader_in, shared_loader};

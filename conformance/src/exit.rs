@@ -11,6 +11,8 @@ pub(crate) enum Exit {
     Missing,
     /// A bad flag or input file, or a report that could not be written.
     BadInput,
+    /// The program that `virtual-gpu` ran gave this status.
+    OfProgram(u8),
     /// This signal ended the run early.
     Interrupted(u8),
 }
@@ -22,6 +24,7 @@ impl Exit {
             Self::Failure => 1,
             Self::BadInput => 2,
             Self::Missing => 3,
+            Self::OfProgram(status) => status,
             Self::Interrupted(signal) => 128 | signal,
         }
     }

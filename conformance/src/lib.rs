@@ -39,6 +39,7 @@ mod report;
 mod run;
 mod suite;
 mod text;
+mod virtual_gpu;
 mod vocabulary;
 mod worker;
 

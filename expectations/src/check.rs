@@ -44,6 +44,10 @@ pub enum Check {
     Timeout,
     /// No sanitizer reports an error.
     Sanitizer,
+    /// No two commands beneath UR touch the same bytes in no order, with one of them writing.
+    Hazard,
+    /// The adapter keeps Level Zero's rules for its callers, and leaks none of its objects.
+    Usage,
 }
 
 impl Check {
@@ -67,6 +71,8 @@ impl Check {
         Self::Crash,
         Self::Timeout,
         Self::Sanitizer,
+        Self::Hazard,
+        Self::Usage,
     ];
 
     /// The name that reports and exemptions use.
@@ -90,6 +96,8 @@ impl Check {
             Self::Crash => "crash",
             Self::Timeout => "timeout",
             Self::Sanitizer => "sanitizer",
+            Self::Hazard => "hazard",
+            Self::Usage => "usage",
         }
     }
 }

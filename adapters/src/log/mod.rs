@@ -37,6 +37,8 @@ pub enum Step {
     Allocate(Handle, usize),
     /// The host has written to memory.
     Store(Handle, Data),
+    /// The virtual GPU has started the schedule of this name, with this seed.
+    Schedule(Name, u32),
     /// The host has slept.
     Pause(Duration),
     /// The test has compared something, and whether that was as expected.

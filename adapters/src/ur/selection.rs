@@ -13,11 +13,8 @@ pub fn variable_for(parts: &[String]) -> Option<(&'static str, &'static str)> {
 
 /// Sets that variable in this process, which can be done only while it has one thread.
 pub fn set_variable_for(parts: &[String]) {
-    if let Some((name, value)) = variable_for(parts)
-        && std::fs::read_dir("/proc/self/task").is_ok_and(|threads| threads.count() == 1)
-    {
-        // SAFETY: there is no other thread that could read the environment.
-        unsafe { std::env::set_var(name, value) };
+    if let Some((name, value)) = variable_for(parts) {
+        crate::set_variable(name, Some(value));
     }
 }
 

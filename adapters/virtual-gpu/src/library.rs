@@ -1,7 +1,7 @@
 //! The shared library, as a program that embeds it sees it.
 
 use crate::{Finding, Rule, Schedule};
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, CString, c_char};
 use std::hash::{DefaultHasher, Hasher};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -32,7 +32,7 @@ type Listener = unsafe extern "C" fn(*const c_char, *const c_char, *const c_char
 /// The driver's own functions, for a harness that shares its process.
 #[derive(Clone, Copy, Debug)]
 pub struct Control {
-    restart: extern "C" fn(u32, u32),
+    restart: unsafe extern "C" fn(*const c_char, u32),
     submitted: extern "C" fn() -> u64,
     objects: extern "C" fn() -> u64,
 }
@@ -69,7 +69,9 @@ impl Control {
 
     /// Runs what is left of the submitted work, and starts `schedule` from its beginning.
     pub fn restart(&self, schedule: Schedule, seed: u32) {
-        (self.restart)(schedule as u32, seed);
+        let name = CString::new(schedule.name()).expect("a name has no NUL");
+        // SAFETY: the name is a C string.
+        unsafe { (self.restart)(name.as_ptr(), seed) };
     }
 
     /// How many copies, fills and launches were submitted since the last restart.

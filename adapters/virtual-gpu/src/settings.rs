@@ -1,8 +1,6 @@
 //! What the driver reads from its environment.
 
 use crate::Profile;
-use std::ffi::OsString;
-use std::path::Path;
 
 /// The names of the variables.
 pub mod variable {
@@ -62,16 +60,6 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// The variables that put a process on the driver at `library`.
-    pub fn environment(&self, library: &Path) -> [(&'static str, OsString); 4] {
-        [
-            (variable::DRIVERS, library.into()),
-            (variable::PROFILE, self.profile.name.into()),
-            (variable::SCHEDULE, self.schedule.name().into()),
-            (variable::SEED, self.seed.to_string().into()),
-        ]
-    }
-
     /// The settings of this process, or what is wrong with them.
     pub fn of_process() -> Result<Self, String> {
         fn read<T>(name: &str, default: &str, parse: fn(&str) -> Option<T>) -> Result<T, String> {

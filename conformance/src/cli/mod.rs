@@ -15,6 +15,7 @@ pub(crate) mod run;
 mod setup;
 mod slips;
 pub(crate) mod stale;
+mod virtual_gpu;
 
 use crate::error::Failure;
 use crate::exit::Exit;
@@ -60,6 +61,9 @@ enum Command {
     Diff(diff::Args),
     /// Merge the reports of many machines
     Report(report::Args),
+    /// Run any program on the virtual GPU
+    #[command(after_help = virtual_gpu::EXITS)]
+    VirtualGpu(virtual_gpu::Args),
     /// Print the completion script for a shell
     Completions(completions::Args),
 }
@@ -67,7 +71,9 @@ enum Command {
 pub(crate) fn main(libraries: &[Library]) -> Result<Exit, Failure> {
     let arguments: Vec<OsString> = std::env::args_os().collect();
     let parsed = parse::<Cli>(&arguments, libraries);
-    if !parsed.as_ref().is_err_and(|error| !error.use_stderr()) {
+    // The flags after `virtual-gpu` are another program's, and so are the files that they name.
+    let is_wrapper = arguments.get(1).is_some_and(|word| word == "virtual-gpu");
+    if !is_wrapper && !parsed.as_ref().is_err_and(|error| !error.use_stderr()) {
         let command =
             arguments.get(1).filter(|word| Cli::command().find_subcommand(word).is_some());
         stale::withdraw(&arguments, command.is_none_or(|command| command == "run"), Path::new(""));
@@ -82,6 +88,7 @@ pub(crate) fn main(libraries: &[Library]) -> Result<Exit, Failure> {
         Command::KnownFailures(args) => args.run(),
         Command::Diff(args) => args.run(),
         Command::Report(args) => args.run(),
+        Command::VirtualGpu(args) => args.run(),
         Command::Completions(args) => args.run(Cli::command()),
     }
 }

@@ -6,11 +6,13 @@ use crate::model;
 use crate::model::Spec;
 use crate::plan::selection::Selectors;
 use crate::run::Setup;
+use crate::virtual_gpu;
 use crate::vocabulary::{DEFAULT_FILE, Vocabulary};
 use crate::worker::Library;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use ur_conform_expectations::names;
+use ur_conform_virtual_gpu::Profile;
 
 /// Which devices are asked, and how.
 #[derive(Clone, Debug, clap::Args)]
@@ -29,6 +31,9 @@ pub(crate) struct SetupArgs {
     /// Your own build of the suite's kernels, for an adapter that takes neither SPIR-V nor PTX
     #[arg(long, value_name = "FILE", env = "UR_CONFORM_KERNELS", help_heading = "Driver", value_hint = clap::ValueHint::FilePath)]
     kernels: Option<PathBuf>,
+    /// Put the virtual GPU in place of the Level Zero drivers: tgllp, dg2, pvc, lnl or bmg
+    #[arg(long, value_name = "PROFILE", env = "UR_CONFORM_VIRTUAL_GPU", value_parser = virtual_gpu::profile, help_heading = "Driver")]
+    virtual_gpu: Option<&'static Profile>,
     /// Nothing else uses the devices: also try what takes most of their memory, or seconds
     #[arg(long, env = "UR_CONFORM_EXCLUSIVE", value_parser = clap::builder::BoolishValueParser::new(), help_heading = "Driver")]
     exclusive: bool,
@@ -38,7 +43,7 @@ pub(crate) struct SetupArgs {
     /// Run the driver in this process, with no timeout, for a debugger, Valgrind or a sanitizer
     #[arg(long, env = "UR_CONFORM_IN_PROCESS", value_parser = clap::builder::BoolishValueParser::new(), help_heading = "Driver")]
     in_process: bool,
-    /// Try other sequences of commands in `transfers` and `ordering` [default: 0]
+    /// Try other sequences of commands in `transfers` and `ordering`, and other schedules of the virtual GPU [default: 0]
     #[arg(long, value_name = "N", env = "UR_CONFORM_SEED", help_heading = "Selection")]
     seed: Option<u32>,
     /// A file of exemptions, `builtin` or `none`; may repeat [default: ./known_failures.toml if it is there]
@@ -91,6 +96,10 @@ impl SetupArgs {
             // A vendor's own adapter is what its suite is for, and must never be passed over.
             selection.backends.extend(vendors().map(|library| library.name().into()));
         }
+        if selection.backends.is_empty() {
+            selection.backends.extend(self.virtual_gpu.map(|it| virtual_gpu::backend(it).into()));
+        }
+        let install = |profile| virtual_gpu::install(profile, self.seed.unwrap_or_default());
         let sources = sources(&self.known_failures, root);
         let known = KnownFailures::load(&sources, &vocabulary)?;
         let shown = |source: Source| match source {
@@ -116,6 +125,7 @@ impl SetupArgs {
             may_be_blocked: false,
             ur_library: self.ur_library.as_deref().map(|path| library_path(path, root)),
             kernels: self.kernels.as_deref().map(|path| kernels_path(path, root)).transpose()?,
+            virtual_gpu: self.virtual_gpu.map(install).transpose()?,
             spec,
             timeout: self.timeout,
             in_process: self.in_process,

@@ -1,5 +1,6 @@
 //! From what was seen to findings. Everything here is pure.
 
+mod beneath;
 mod blockers;
 mod buffer;
 mod content;
@@ -65,11 +66,13 @@ impl Judgement {
         self.died
     }
 
-    /// Whether it found an error in what the calls gave. One that a sanitizer lets pass is none.
+    /// Whether it found an error in what the calls gave. What a sanitizer or the virtual GPU saw
+    /// beneath them is none.
     pub fn has_error(&self) -> bool {
         self.died
             || self.violations.iter().any(|violation| {
-                violation.severity == Severity::Error && violation.check != Check::Sanitizer
+                violation.severity == Severity::Error
+                    && !matches!(violation.check, Check::Sanitizer | Check::Hazard | Check::Usage)
             })
     }
 
@@ -154,6 +157,7 @@ impl Judgement {
                 }
                 _ => what,
             };
+            self.beneath(record);
             for report in &record.sanitizers {
                 let violation = sanitized(report, call);
                 if !self

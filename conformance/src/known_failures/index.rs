@@ -104,6 +104,19 @@ impl<'a> Devices<'a> {
         scope.holds_under(self.1) && selected()
     }
 
+    /// Whether a pass of `test` counts against `entry`.
+    pub fn can_refute(&self, test: &Test, entry: &Entry) -> bool {
+        self.get(test)
+            .or_else(|| self.virtual_beneath(test))
+            .is_none_or(|it| entry.scope.is_refuted_by(it))
+    }
+
+    /// A virtual device of the library that `test` is a test of as a whole.
+    pub fn virtual_beneath(&self, test: &Test) -> Option<&'a Device> {
+        let own = self.0.values().filter(|it| tables(&it.backend).any(|own| own == test.backend()));
+        own.copied().filter(|it| it.virtual_profile().is_some()).min_by_key(|it| &it.id)
+    }
+
     fn matching(&self, table: &str, scope: &Scope) -> impl Iterator<Item = &'a Device> {
         self.0.values().copied().filter(move |device| {
             tables(&device.backend).any(|own| own == table)

@@ -95,7 +95,8 @@ fn rule(index: &Index, test: &Test, devices: &Devices) -> Ruling {
         let listed = by_name.or_else(|| index.wildcards(test, finding, devices).first().copied());
         listed.map(|(_, entry)| entry.citation.clone())
     };
-    let stale = named.iter().filter(|(_, entry)| is_gone(entry, test));
+    let stale =
+        named.iter().filter(|(_, entry)| is_gone(entry, test) && devices.can_refute(test, entry));
     Ruling {
         exemptions: test.findings.iter().map(exemption).collect(),
         stale: stale.map(|(_, entry)| entry.citation.clone()).collect(),

@@ -46,6 +46,13 @@ impl Scope {
                 || uuids(device).filter_map(uuid_digits).any(|uuid| self.uuids.contains(&uuid)))
     }
 
+    /// Whether a pass on `device` counts against it. The virtual GPU says nothing of hardware, so
+    /// it counts only against an entry that names it.
+    pub fn is_refuted_by(&self, device: &Device) -> bool {
+        let pattern = self.name.as_ref().map(|name| name.pattern().to_lowercase());
+        device.virtual_profile().is_none() || pattern.is_some_and(|it| it.contains("virtual"))
+    }
+
     /// Whether it is for a run that had `variables`.
     pub fn holds_under(&self, variables: &Variables) -> bool {
         self.env.iter().all(|(name, pattern)| match (pattern, variables.get(name)) {

@@ -61,6 +61,7 @@ impl Wildcards {
 
         for (position, entry) in wildcards {
             let mut selected: Vec<_> = devices.selected_by(entry).collect();
+            selected.retain(|device| entry.scope.is_refuted_by(device));
             selected.sort_by_key(|device| &device.id);
             let selected: Vec<_> =
                 (selected.iter()).filter_map(|device| coverage.get(device.id.as_str())).collect();

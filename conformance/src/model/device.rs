@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use ur_conform_virtual_gpu::PROFILES;
 
 /// A device. What it would not tell is null.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -56,6 +57,12 @@ pub(crate) struct Member {
 }
 
 impl Device {
+    /// The profile of the virtual GPU that it is a device of, if it is one.
+    pub fn virtual_profile(&self) -> Option<&'static str> {
+        let name = self.name.as_deref()?;
+        PROFILES.iter().find(|profile| profile.device_name() == name).map(|profile| profile.name)
+    }
+
     /// Whether it is a part of another device.
     pub fn is_sub_device(&self) -> bool {
         self.parent.is_some() || self.id.contains('.')

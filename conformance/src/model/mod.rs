@@ -21,5 +21,5 @@ pub(crate) use outcome::{Basis, Mismatch, NEVER_CALLED, OVERRUN, Outcome, STILL_
 pub(crate) use record::{Death, Ending, Found, Listing, Record, Reply, SanitizerReport};
 pub(crate) use report::{FORMAT, Invocation, Libtest, Report, Selection};
 pub(crate) use spec::{Spec, UnknownRelease};
-pub(crate) use task::{Ask, DeviceIndex, Request, Start, Task};
+pub(crate) use task::{Ask, DeviceIndex, Request, Start, Task, VirtualGpu};
 pub(crate) use test::{Answer, Gap, Repeats, Test, Variant, Verdict};

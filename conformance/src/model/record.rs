@@ -10,7 +10,7 @@ use ur_conform_adapters::{CallError, LoadError, Missing};
 use ur_conform_expectations::commands::Sequence;
 use ur_conform_expectations::driver::Output;
 use ur_conform_expectations::objects::Expected;
-use ur_conform_expectations::{Getter, Release};
+use ur_conform_expectations::{Getter, Release, Violation};
 
 /// All that is known of one task.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +26,8 @@ pub(crate) struct Record {
     /// The end of what the driver printed meanwhile.
     pub output: Option<String>,
     pub sanitizers: Vec<SanitizerReport>,
+    /// On the virtual GPU, what that found, each with the number of steps that came before it.
+    pub beneath: Option<Vec<(Violation, usize)>>,
     /// Where the worker was when it died, innermost frame first.
     pub backtrace: Vec<String>,
     /// How many workers came before the one that ran it. Objects do not outlive a worker.
@@ -123,7 +125,8 @@ impl Record {
     /// A task of which only the ending is known.
     pub fn of(ending: Ending) -> Self {
         let (seen, steps, setup, output, sanitizers, backtrace, worker) = Default::default();
-        Self { seen, steps, setup, ending, output, sanitizers, backtrace, found: None, worker }
+        let (found, beneath) = (None, None);
+        Self { seen, steps, setup, ending, output, sanitizers, beneath, backtrace, found, worker }
     }
 
     /// The reply, if the task came to its end.

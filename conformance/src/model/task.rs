@@ -23,9 +23,18 @@ pub(crate) struct Start {
     pub spec: Option<Spec>,
     pub parts: Vec<String>,
     pub kernels: Option<PathBuf>,
+    pub virtual_gpu: Option<VirtualGpu>,
     pub exclusive: bool,
     /// How many bytes of what the driver prints during one request are wanted, from the end.
     pub most_output: u64,
+}
+
+/// The virtual GPU that takes the place of the machine's Level Zero drivers.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct VirtualGpu {
+    pub library: PathBuf,
+    pub profile: String,
+    pub seed: u32,
 }
 
 /// A device, by its position in the worker's lists.

@@ -4,6 +4,7 @@ use super::caller::QueryCaller;
 use super::{CallLog, native, threads};
 use crate::device_tests::{DeviceTest, run_sequence};
 use crate::model::{Ask, DeviceIndex, GetterCall, Reply, Task};
+use crate::virtual_gpu::on_each_schedule;
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -75,9 +76,12 @@ impl<'a> Prober<'a> {
             }
             Task::DeviceTest(name) => {
                 let none = || Missing::Unsupported(format!("there is no test {name}"));
-                DeviceTest::named(&name).ok_or_else(none)?.run(self.objects.fixtures(index)?)
+                let test = DeviceTest::named(&name).ok_or_else(none)?;
+                on_each_schedule(|| Ok(test.run(self.objects.fixtures(index)?)))?
             }
-            Task::Sequence(_, sequence) => run_sequence(self.objects.fixtures(index)?, &sequence),
+            Task::Sequence(_, sequence) => {
+                on_each_schedule(|| Ok(run_sequence(self.objects.fixtures(index)?, &sequence)))?
+            }
             Task::Release => {
                 let fixtures = self.objects.fixtures.remove(&index);
                 Reply::Released(fixtures.map(|all| all.scope.release()).unwrap_or_default())

@@ -30,7 +30,7 @@ pub(crate) fn title(test: &Test, finding: &Finding) -> String {
         Check::Crash if got.starts_with("SIG") => format!("crash: {got}{place}"),
         Check::Crash => format!("crash: exit status {got}{place}"),
         Check::Timeout => format!("timeout: no return{from}"),
-        Check::Sanitizer => format!("sanitizer: {got}{place}"),
+        Check::Sanitizer | Check::Hazard | Check::Usage => format!("{check}: {got}{place}"),
         Check::Size | Check::Read if is_number || got == UNWRITTEN_GOT => {
             format!("{difference} as the size of an answer")
         }

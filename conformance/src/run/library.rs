@@ -62,6 +62,7 @@ pub(super) fn run(
         library: name.into(),
         ur_library: setup.ur_library.clone(),
         kernels: setup.kernels.clone(),
+        virtual_gpu: setup.virtual_gpu.clone(),
         exclusive: setup.recorded.exclusive,
         spec,
         parts,

@@ -159,6 +159,11 @@ fn side_by_side(
 ) -> Result<Vec<LibraryRun>, Failure> {
     let (progress, accompanied) = (&Progress::default(), libraries.len() > 1);
     if setup.in_process {
+        for (name, value) in setup.virtual_gpu.iter().flat_map(crate::virtual_gpu::environment) {
+            if !ur_conform_adapters::set_variable(name, Some(&value)) {
+                return Err("the virtual GPU needs a worker, as this process has threads".into());
+            }
+        }
         ur_conform_adapters::set_variable_for(&setup.selection.backends);
         let one = |library: &&Library| {
             let run =

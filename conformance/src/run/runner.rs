@@ -129,6 +129,7 @@ fn file(device: &mut DeviceRun<'_>, task: &Task, mut record: Record, plan: &Plan
     }
     // Only a finding shows its calls, and a run makes very many.
     if matches!(record.reply(), Some(Reply::Tested(outcome)) if !outcome.finds_fault())
+        && record.beneath.iter().all(Vec::is_empty)
         && judge::undocumented(&record.steps, &plan.table).next().is_none()
     {
         record.steps = Vec::new();

@@ -26,6 +26,7 @@ pub(crate) struct Setup<'a> {
     pub keeps_records: bool,
     pub ur_library: Option<PathBuf>,
     pub kernels: Option<PathBuf>,
+    pub virtual_gpu: Option<model::VirtualGpu>,
     pub spec: Option<(Spec, Arc<Table>)>,
     pub timeout: Duration,
     /// What the sequences of commands follow from.

@@ -93,6 +93,15 @@ impl Untested {
                 (format!("the library has only {}", backends.join(", ")), &mut self.errors)
             }
         };
+        let reason = match &setup.virtual_gpu {
+            Some(_) if named.iter().any(|backend| backend.contains("level_zero")) => {
+                format!(
+                    "{reason}; {}",
+                    crate::virtual_gpu::advice(run.start.as_ref().filter(|_| name == "ur"))
+                )
+            }
+            _ => reason,
+        };
         errors.extend(
             named
                 .iter()

@@ -14,6 +14,8 @@ pub(super) enum Message {
     Saw(Observation),
     /// A step, and the thread that took it.
     Step(i32, Step),
+    /// What the virtual GPU has found.
+    Beneath(ur_conform_expectations::Violation),
     Printed(serde_bytes::ByteBuf),
     Done(Reply),
 }

@@ -93,6 +93,9 @@ fn load(libraries: &[Library], start: Start) -> Result<(Loaded, Vec<Listed>), Lo
     let library = libraries.iter().find(|library| library.name() == start.library);
     let library = library
         .ok_or_else(|| LoadError::Absent(format!("the worker has no backend {}", start.library)))?;
+    if let Some(gpu) = &start.virtual_gpu {
+        crate::virtual_gpu::attach(gpu, |found| linux::link::send(&Message::Beneath(found)))?;
+    }
     let table = start.spec.map(|spec| spec.table()).transpose();
     let table = table.map_err(|error| LoadError::UnknownRelease(error.to_string()))?;
     let loaded = library.load(&Options {

@@ -30,6 +30,7 @@ pub(crate) struct Workers<'a> {
     /// What each worker is started with.
     variables: Vec<(&'static str, OsString)>,
     most_output: u64,
+    has_virtual_gpu: bool,
     pub watcher: &'a dyn Fn(&Request, Notice<'_>),
     process: Option<Process>,
     restarts: usize,
@@ -61,11 +62,13 @@ impl<'a> Workers<'a> {
             ur_conform_adapters::variable_for(&start.parts)
                 .map(|(name, value)| (name, value.into())),
         );
+        variables.extend(start.virtual_gpu.iter().flat_map(crate::virtual_gpu::environment));
         let mut workers = Self {
             timeout,
             process: Some(worker.map_or_else(|| Process::spawn(&variables), Ok)?),
             variables,
             most_output: start.most_output,
+            has_virtual_gpu: start.virtual_gpu.is_some(),
             watcher,
             restarts: 0,
             batch: BATCH,
@@ -253,10 +256,12 @@ impl<'a> Workers<'a> {
         in_flight: &dyn Fn(usize) -> Option<&'r Request>,
     ) -> Option<Record> {
         let (mut seen, mut steps, mut printed) = (Vec::new(), Vec::new(), Vec::new());
+        let mut beneath = Vec::new();
         let ending = loop {
             match process.next(self.limit(request)) {
                 Event::Message(Message::Saw(observation)) => seen.push(observation),
                 Event::Message(Message::Step(thread, step)) => steps.push((thread, step)),
+                Event::Message(Message::Beneath(found)) => beneath.push((found, steps.len())),
                 Event::Message(Message::Printed(bytes)) => printed = bytes.into_vec(),
                 Event::Message(Message::Done(reply)) => break Ending::Replied(reply),
                 // Whoever signals the harness may have signalled the worker too.
@@ -288,6 +293,7 @@ impl<'a> Workers<'a> {
             ending,
             output,
             sanitizers,
+            beneath: self.has_virtual_gpu.then_some(beneath),
             backtrace,
             found: None,
             worker: self.restarts,

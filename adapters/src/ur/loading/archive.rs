@@ -25,7 +25,7 @@ pub(super) fn link(loader: &Path, is_cancelled: fn() -> bool) -> Result<PathBuf,
         return Err("the linker cannot record a folder with `:` or `$` in its name".into());
     }
     let others = other_archives(&loader);
-    let slot = cache()?.join(digest(&loader));
+    let slot = crate::cache_folder()?.join("loaders").join(digest(&loader));
     let stamp = |file: &PathBuf| {
         let status = file.metadata().ok()?;
         Some((file.clone(), status.len(), status.ctime(), status.ctime_nsec()))
@@ -158,12 +158,6 @@ fn other_archives(loader: &Path) -> Vec<PathBuf> {
     let mut archives: Vec<_> = folders.flat_map(|each| entries(&each)).filter(wanted).collect();
     archives.sort();
     archives
-}
-
-fn cache() -> Result<PathBuf, String> {
-    let named = std::env::var_os("XDG_CACHE_HOME").filter(|path| Path::new(path).is_absolute());
-    let root = named.map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".cache")));
-    Ok(root.ok_or("there is no cache folder: set XDG_CACHE_HOME")?.join("ur-conform/loaders"))
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

@@ -1,6 +1,5 @@
 //! The loader's log, which is the only place where it tells why an adapter did not load.
 
-use super::environment;
 use std::path::Path;
 
 const VARIABLE: &str = "UR_LOG_LOADER";
@@ -17,11 +16,14 @@ impl Log {
     pub fn during<T>(start: impl FnOnce() -> T) -> (Self, T) {
         let path = std::env::var_os(VARIABLE).is_none().then(memory_file).flatten();
         let path = path.filter(|path| {
-            environment::set(VARIABLE, Some(&format!("level:info;flush:info;output:file,{path}")))
+            crate::set_variable(
+                VARIABLE,
+                Some(&format!("level:info;flush:info;output:file,{path}")),
+            )
         });
         let started = start();
         if path.is_some() {
-            environment::set(VARIABLE, None);
+            crate::set_variable(VARIABLE, None::<&str>);
         }
         (Self { path }, started)
     }

@@ -1,7 +1,6 @@
 //! From what `--ur-library` names to a loader that can be opened, and what happens as it starts.
 
 mod archive;
-pub(super) mod environment;
 pub(super) mod folder;
 pub(super) mod log;
 

@@ -9,7 +9,7 @@ use crate::known_failures::read::Document;
 use crate::model::{Citation, Device, Report, Test};
 use crate::text::{counted, some_of};
 use crate::vocabulary::{Vocabulary, key};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use ur_conform_expectations::Check;
 
@@ -56,7 +56,7 @@ pub(crate) fn add(
                     let first = || (Draft::of(test, finding), test.name(), Vec::new());
                     let (draft, _, failing) = failures.entry(failure).or_insert_with(first);
                     draft.include(test, finding);
-                    failing.extend(device);
+                    failing.extend(device.or_else(|| devices.virtual_beneath(test)));
                 }
             }
         }
@@ -64,7 +64,7 @@ pub(crate) fn add(
 
     let mut drafts = BTreeMap::<Draft, Vec<&str>>::new();
     for ((backend, test, check, _), (draft, name, failing)) in failures {
-        for (pins, flaky) in scopes(check, &failing, &results[&(backend, test)]) {
+        for (pins, flaky) in scopes_by_profile(check, &failing, &results[&(backend, test)]) {
             let draft = Draft { pins, flaky: flaky || draft.flaky, ..draft.clone() };
             drafts.entry(draft).or_default().push(name);
         }
@@ -95,6 +95,27 @@ pub(crate) fn add(
         format!("a listed failure is gone in {tests}; `ur-conform known-failures prune` removes it")
     }));
     Ok(edit)
+}
+
+/// Hardware and each profile of the virtual GPU get entries of their own.
+fn scopes_by_profile(
+    check: Check,
+    failing: &[&Device],
+    results: &[(&Test, &Device, bool)],
+) -> Vec<(Pins, bool)> {
+    let mut profiles = BTreeSet::from_iter(failing.iter().map(|it| it.virtual_profile()));
+    profiles.extend(failing.is_empty().then_some(None));
+    let of_profile = |profile: Option<&str>| {
+        let failing =
+            Vec::from_iter(failing.iter().copied().filter(|it| it.virtual_profile() == profile));
+        let results = results.iter().copied().filter(|it| it.1.virtual_profile() == profile);
+        let mut scopes = scopes(check, &failing, &Vec::from_iter(results));
+        for (pins, _) in scopes.iter_mut().filter(|_| profile.is_some()) {
+            pins.name.clone_from(&failing[0].name);
+        }
+        scopes
+    };
+    profiles.into_iter().flat_map(of_profile).collect()
 }
 
 /// The scopes that cover the `failing` devices, each with whether it has to be flaky. None may

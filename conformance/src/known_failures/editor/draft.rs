@@ -39,7 +39,7 @@ pub(super) struct Draft {
 /// The keys that narrow an entry to some of its backend's devices.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Pins {
-    name: Option<String>,
+    pub name: Option<String>,
     platform: Option<String>,
     device_id: Option<u32>,
     uuids: BTreeSet<String>,

@@ -65,7 +65,7 @@ fn flaky_items(
                     if listed.all(|found| test.is_intermittent(found)) {
                         passed.insert(case);
                     }
-                } else if is_gone(entry, test) {
+                } else if is_gone(entry, test) && devices.can_refute(test, entry) {
                     passed.insert(case);
                 }
             }

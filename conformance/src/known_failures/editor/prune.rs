@@ -159,6 +159,9 @@ impl Evidence {
         let mut found = Vec::new();
         for test in &report.tests {
             for (position, entry) in index.naming(test, &devices) {
+                if !devices.can_refute(test, entry) {
+                    continue;
+                }
                 let name = key(test.name());
                 for &check in &entry.checks {
                     found.push((position, name.clone(), check, proof(entry, check, test, strict)));

@@ -59,6 +59,11 @@ pub(crate) fn program(of: &Reproducer<'_>) -> Result<String, Unshown> {
     if of.finding.check == Check::Timeout {
         writer.line(format!("alarm({});", of.timeout.as_secs() + 2));
     }
+    let is_beneath = matches!(of.finding.check, Check::Hazard | Check::Usage);
+    if is_beneath {
+        let [rule, call] = [&of.finding.got, &of.finding.call].map(|text| string(text.as_bytes()));
+        writer.line(format!("fail_on({rule}, {call});"));
+    }
     let made =
         record.setup.iter().position(|step| *step == Step::Shared).unwrap_or(record.setup.len());
     let (start, shared) = record.setup.split_at(made);
@@ -85,6 +90,7 @@ pub(crate) fn program(of: &Reproducer<'_>) -> Result<String, Unshown> {
         Witness::Values(reads) => {
             writer.steps(&own(), None).and_then(|()| writer.values(reads, of.finding))?
         }
+        Witness::Steps(..) if is_beneath => writer.steps(&record.steps, None)?,
         Witness::Steps(_, Some(at)) => writer.steps(&record.steps, Some((*at, of.finding)))?,
         // It died between two calls, as in the host's own use of memory that the driver gave.
         Witness::Steps(_, None) if of.finding.check == Check::Crash => {
@@ -272,5 +278,8 @@ fn heading(of: &Reproducer<'_>) -> String {
     let about = lines.into_iter().flatten().map(|line| format!("// {}\n", plain(&clipped(&line))));
     // The command ends in a plain word, so nothing in it can reach the next line.
     let build = Vec::from_iter(of.build.iter().map(|word| shell_word(&word.to_string_lossy())));
-    about.chain([format!("// Build: {}\n", build.join(" "))]).collect()
+    let profile = of.device.and_then(|(device, _)| device.virtual_profile());
+    let run =
+        profile.map(|profile| format!("// Run: ur-conform virtual-gpu {profile} -- ./repro\n"));
+    about.chain([format!("// Build: {}\n", build.join(" "))]).chain(run).collect()
 }

@@ -17,7 +17,12 @@ impl Writer<'_> {
         steps: &[Step],
         culprit: Option<(usize, &Finding)>,
     ) -> Result<(), Unshown> {
+        // On the virtual GPU, the test passed under each schedule but the last.
+        let last_try = steps.iter().rposition(|step| matches!(step, Step::Schedule(..)));
         for (at, step) in steps.iter().enumerate() {
+            if Some(at) < last_try && !steps[..at].ends_with(&[Step::Shared]) {
+                continue;
+            }
             let blamed =
                 |at| culprit.filter(|(culprit, _)| *culprit == at).map(|(_, finding)| finding);
             match step {
@@ -46,6 +51,7 @@ impl Writer<'_> {
                     let (start, bytes) = (self.handle(*start, "void *"), self.data(data));
                     self.line(format!("memcpy({start}, {bytes}, {});", data.size()));
                 }
+                Step::Schedule(name, seed) => self.line(format!("schedule(\"{name}\", {seed});")),
                 Step::Pause(time) => self.line(format!("usleep({});", time.as_micros())),
                 // Another finding of the test would end the program ahead of this one.
                 Step::Expect(_, false) if blamed(at).is_none() => {}

@@ -41,6 +41,39 @@ static ur_device_handle_t find_device(uint32_t backend, uint32_t index, ur_platf
   _Exit(2);
 }
 
+// schedule("
+/* Starts a schedule, if the program runs on the virtual GPU. */
+static void schedule(const char *name, uint32_t seed) {
+  void (*restart)(const char *, uint32_t);
+  *(void **)&restart = virtual_gpu("virtualGpuRestart");
+  if (restart) restart(name, seed);
+}
+
+// fail_on(
+static const char *awaited_rule, *awaited_call;
+static void hear(const char *rule, const char *call, const char *detail) {
+  if (strcmp(rule, awaited_rule) || strcmp(call, awaited_call)) return;
+  printf("FAIL: %s in %s: %s\n", rule, call, detail);
+  _Exit(1);
+}
+/* Ends the program once the virtual GPU finds this rule broken in this call. */
+static void fail_on(const char *rule, const char *call) {
+  void (*listen)(void (*)(const char *, const char *, const char *));
+  *(void **)&listen = virtual_gpu("virtualGpuListen");
+  if (!listen) puts("only the virtual GPU sees this fault"), _Exit(2);
+  awaited_rule = rule, awaited_call = call;
+  listen(hear);
+}
+
+// virtual_gpu(
+#include <dlfcn.h>
+/* A function of the virtual GPU, or null on any other driver. */
+static void *virtual_gpu(const char *function) {
+  const char *path = getenv("ZE_ENABLE_ALT_DRIVERS");
+  void *driver = path ? dlopen(path, RTLD_NOW) : NULL;
+  return driver ? dlsym(driver, function) : NULL;
+}
+
 // allocate(
 static void *allocate(size_t size) {
   return memset(aligned_alloc(65536, (size / 65536 + 1) * 65536), 0, size);

@@ -35,6 +35,11 @@ impl<'a> Witness<'a> {
         };
         let suspects =
             || records.iter().filter(move |record| !fatal || died(record)).filter(is_quoted);
+        if matches!(finding.check, Check::Hazard | Check::Usage)
+            && let Some(witness) = suspects().find_map(|record| Self::beneath(finding, record))
+        {
+            return Some(witness);
+        }
         let calls = |record: &&'a Record| QueryCall::all(record, table);
         let is_it = |call: &QueryCall<'_>| {
             // One test tries the arguments of several getters.
@@ -66,6 +71,13 @@ impl<'a> Witness<'a> {
             Self::Query(QueryCall { record, .. }) | Self::Steps(record, _) => vec![record],
             Self::Values(reads) => reads.iter().map(|read| read.record).collect(),
         }
+    }
+
+    /// The end of the call of UR during which the virtual GPU made `finding`.
+    fn beneath(finding: &Finding, record: &'a Record) -> Option<Self> {
+        let mut found = record.beneath.iter().flatten();
+        let (_, before) = found.find(|(it, _)| it.got == finding.got && it.call == finding.call)?;
+        Some(Self::Steps(record, record.steps.len().checked_sub(1).map(|last| last.min(*before))))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The functions by which a harness in the same process steers the driver. `Control` calls them.
 
 use super::serve::{LISTENER, Listener, lock};
+use super::{c_char, string};
 use crate::Schedule;
 
 #[unsafe(no_mangle)]
@@ -9,8 +10,10 @@ extern "C" fn virtualGpuListen(listener: Listener) {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn virtualGpuRestart(schedule: u32, seed: u32) {
-    let schedule = Schedule::ALL.into_iter().find(|known| *known as u32 == schedule);
+unsafe extern "C" fn virtualGpuRestart(name: *const c_char, seed: u32) {
+    // SAFETY: the name is a C string.
+    let schedule =
+        unsafe { string(name) }.ok().and_then(|name| Schedule::named(name.to_str().ok()?));
     if let (Some(mut shared), Some(schedule)) = (lock(), schedule) {
         shared.gpu.timeline.restart(schedule, seed);
         shared.flush();

@@ -1,0 +1,112 @@
+//! The virtual GPU, from the harness's side: how a process is put on it, and how a worker steers
+//! and hears it.
+
+use crate::model::{Reply, VirtualGpu};
+use std::ffi::OsString;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use ur_conform_adapters::log::{self, Step};
+use ur_conform_adapters::{LoadError, Missing};
+use ur_conform_expectations::{Check, Severity, Violation};
+use ur_conform_virtual_gpu::{self as driver, Control, Finding, PROFILES, Profile, Schedule};
+
+pub(crate) const GET_UR: &str = "the virtual GPU needs Unified Runtime: give --ur-library a build \
+    of it, or put the `lib` folder of `pip install intel-cmplr-lib-ur intel-cmplr-lib-rt` on \
+    LD_LIBRARY_PATH";
+pub(crate) const GET_LOADER: &str = "the virtual GPU needs a recent libze_loader.so.1: put the \
+    `lib` folder of `conda install -c conda-forge level-zero` on LD_LIBRARY_PATH";
+
+/// The IP version from which UR takes its second Level Zero adapter.
+const SECOND_ADAPTER_FROM: u32 = 0x0500_4000;
+
+/// The profile that the user typed.
+pub(crate) fn profile(typed: &str) -> Result<&'static Profile, String> {
+    let lines = PROFILES.iter().map(|it| format!("\n  {:6} {}", it.name, it.summary));
+    Profile::named(typed).ok_or_else(|| format!("the profiles are:{}", String::from_iter(lines)))
+}
+
+/// The backend that is tested on `profile` unless the user names another.
+pub(crate) fn backend(profile: &Profile) -> &'static str {
+    if profile.ip_version >= SECOND_ADAPTER_FROM { "ur_level_zero_v2" } else { "ur_level_zero" }
+}
+
+/// Writes the driver to the user's cache, unless it is there.
+pub(crate) fn install(profile: &Profile, seed: u32) -> Result<VirtualGpu, String> {
+    let folder = ur_conform_adapters::cache_folder()?.join("virtual-gpu");
+    let library = driver::install(&folder)
+        .map_err(|error| format!("{}: {error} (XDG_CACHE_HOME moves it)", folder.display()))?;
+    if library.as_os_str().as_encoded_bytes().contains(&b',') {
+        let why = "the Level Zero loader takes no path with a comma (XDG_CACHE_HOME moves it)";
+        return Err(format!("{}: {why}", folder.display()));
+    }
+    Ok(VirtualGpu { library, profile: profile.name.into(), seed })
+}
+
+/// The variables that put a process on `gpu`.
+pub(crate) fn environment(gpu: &VirtualGpu) -> [(&'static str, OsString); 3] {
+    [
+        (driver::variable::DRIVERS, gpu.library.clone().into()),
+        (driver::variable::PROFILE, gpu.profile.clone().into()),
+        (driver::variable::SEED, gpu.seed.to_string().into()),
+    ]
+}
+
+/// What to get, if UR has `started` in this way and found no device on the virtual GPU.
+pub(crate) fn advice<T>(started: Option<&Result<T, LoadError>>) -> &'static str {
+    if matches!(started, Some(Err(LoadError::Absent(_)))) { GET_UR } else { GET_LOADER }
+}
+
+/// The driver within this worker, and the run's seed.
+static ATTACHED: OnceLock<(Control, u32)> = OnceLock::new();
+/// Whether the driver has found an error since the present schedule started.
+static HAS_ERROR: AtomicBool = AtomicBool::new(false);
+
+/// Has `listener` hear what the driver in this worker finds.
+pub(crate) fn attach(gpu: &VirtualGpu, listener: fn(Violation)) -> Result<(), LoadError> {
+    static LISTENER: OnceLock<fn(Violation)> = OnceLock::new();
+    LISTENER.get_or_init(|| listener);
+    let hear = |finding: Finding| {
+        HAS_ERROR.fetch_or(finding.rule.is_error, Relaxed);
+        LISTENER.get().inspect(|listener| listener(violation(finding)));
+    };
+    // SAFETY: the path is one that `install` was given by the driver's crate.
+    let control = unsafe { Control::open(&gpu.library, hear) };
+    let control = control.map_err(|error| LoadError::Absent(error.to_string()))?;
+    ATTACHED.get_or_init(|| (control, gpu.seed));
+    Ok(())
+}
+
+fn violation(Finding { rule, call, detail }: Finding) -> Violation {
+    let check = if rule.check == driver::Check::Hazard { Check::Hazard } else { Check::Usage };
+    Violation::error(check, call, rule.expected, rule.token)
+        .at(if rule.is_error { Severity::Error } else { Severity::Warning })
+        .because(detail)
+        .citing(rule.clause)
+}
+
+/// Performs a test. On the virtual GPU it is performed under each schedule in turn, until one
+/// finds a fault. A test that submits no work has no use for a second schedule.
+pub(crate) fn on_each_schedule(
+    mut test: impl FnMut() -> Result<Reply, Missing>,
+) -> Result<Reply, Missing> {
+    let Some((control, seed)) = ATTACHED.get() else { return test() };
+    let mut first = None;
+    for schedule in Schedule::ALL {
+        control.restart(schedule, *seed);
+        HAS_ERROR.store(false, Relaxed);
+        log::record(|| Step::Schedule(schedule.name().into(), *seed));
+        let reply = test();
+        let has_work = control.submitted() > 0;
+        // What the test has left unfinished runs now, so that its hazards are this test's.
+        control.restart(Schedule::Late, *seed);
+        match reply? {
+            Reply::Tested(outcome)
+                if has_work && !outcome.finds_fault() && !HAS_ERROR.load(Relaxed) =>
+            {
+                first.get_or_insert(outcome);
+            }
+            last => return Ok(last),
+        }
+    }
+    Ok(Reply::Tested(first.expect("there are schedules")))
+}
