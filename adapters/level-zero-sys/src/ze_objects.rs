@@ -202,6 +202,17 @@ bindings! {
         flags: u32,
     }
 
+    properties ze_physical_mem_desc_t: ZE_STRUCTURE_TYPE_PHYSICAL_MEM_DESC = 0x20 {
+        flags: u32,
+        size: usize,
+    }
+
+    enumeration ze_memory_access_attribute_t: "ZE_MEMORY_ACCESS_ATTRIBUTE_" {
+        NONE = 0,
+        READWRITE = 1,
+        READONLY = 2,
+    }
+
     enumeration ze_memory_type_t: "ZE_MEMORY_TYPE_" {
         UNKNOWN = 0,
         HOST = 1,

@@ -3,6 +3,7 @@
 use super::describe::{CARD_MEMORY, Device, LARGEST_ALLOCATION};
 use super::host::{Pages, Span};
 use super::region::Region;
+use super::reservations::Mapping;
 use super::{Code, Context, Gpu, Handle, Refusal, Result, require};
 use crate::Rule;
 use level_zero_sys::ze_memory_type_t as Type;
@@ -17,11 +18,18 @@ const NOISY: usize = 4 << 20;
 
 pub struct Allocation {
     pub pages: Rc<Pages>,
+    /// A reservation of addresses has none.
     pub kind: Type,
     /// The device that it was made for, if any.
     pub device: Handle,
     /// The card whose memory it takes up.
-    card: Option<u32>,
+    pub card: Option<u32>,
+}
+
+impl Allocation {
+    pub fn is_reserved(&self) -> bool {
+        self.kind == Type::UNKNOWN
+    }
 }
 
 /// The memory that one side of a command names.
@@ -36,6 +44,8 @@ pub struct Memory {
     /// The allocations by their addresses, with those in quarantine.
     by_address: BTreeMap<usize, (Handle, Rc<Pages>)>,
     freed: VecDeque<usize>,
+    /// The reserved pages that are mapped or were given an access, by their addresses.
+    pub mappings: BTreeMap<usize, Mapping>,
     /// The pages that the host cannot touch. A kernel with indirect access opens them all.
     pub protected: Rc<RefCell<Vec<Weak<Pages>>>>,
     /// No byte of it is 0, and its length is prime, so that it looks like no fill.
@@ -50,6 +60,7 @@ impl Memory {
         Self {
             by_address: BTreeMap::new(),
             freed: VecDeque::new(),
+            mappings: BTreeMap::new(),
             protected: Rc::default(),
             noise,
         }
@@ -103,15 +114,20 @@ impl Gpu {
         let pages = Pages::new(size, alignment, is_protected);
         let pages = pages.ok_or(Code::ERROR_OUT_OF_HOST_MEMORY)?;
         self.memory.scramble(&pages);
-        if is_protected {
+        Ok(self.add_allocation(context, Allocation { pages, kind, device, card }))
+    }
+
+    /// Gives its address.
+    pub fn add_allocation(&mut self, context: Handle, allocation: Allocation) -> usize {
+        let pages = allocation.pages.clone();
+        if pages.is_protected() {
             let mut protected = self.memory.protected.borrow_mut();
             protected.retain(|pages| pages.strong_count() > 0);
             protected.push(Rc::downgrade(&pages));
         }
         let address = pages.range().start;
-        let allocation = Allocation { pages: pages.clone(), kind, device, card };
         self.memory.by_address.insert(address, (self.objects.add(context, allocation), pages));
-        Ok(address)
+        address
     }
 
     /// The allocation that holds `address`, unless it has been freed.
@@ -122,6 +138,13 @@ impl Gpu {
 
     pub fn free(&mut self, address: usize) -> Result {
         require(address != 0, Code::ERROR_INVALID_NULL_POINTER)?;
+        let is_reserved = self.allocation_at(address).is_some_and(|(_, it)| it.is_reserved());
+        require(!is_reserved, Code::ERROR_INVALID_ARGUMENT)?;
+        self.end_allocation(address)
+    }
+
+    /// Ends the allocation or the reservation that starts at `address`.
+    pub fn end_allocation(&mut self, address: usize) -> Result {
         let found = self.memory.by_address.get(&address);
         let (handle, pages) = found.ok_or(Code::ERROR_INVALID_ARGUMENT)?.clone();
         self.destroy::<Allocation>(handle)?;

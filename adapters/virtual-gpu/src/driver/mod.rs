@@ -15,6 +15,7 @@ mod memory;
 mod modules;
 mod objects;
 mod region;
+mod reservations;
 mod spirv;
 #[cfg(test)]
 mod tests;

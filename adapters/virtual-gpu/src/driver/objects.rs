@@ -1,7 +1,7 @@
 //! The objects that exist, and their handles.
 
 use super::{Code, Context, Refusal, Result};
-use super::{describe, events, images, kernels, lists, memory, modules};
+use super::{describe, events, images, kernels, lists, memory, modules, reservations};
 use crate::Rule;
 use std::any::Any;
 use std::collections::BTreeMap;
@@ -38,6 +38,7 @@ kinds! {
     Pool: events::Pool, "event pool";
     Event: events::Event, "event";
     Allocation: memory::Allocation, "allocation";
+    Physical: reservations::Physical, "physical memory object";
     Image: images::Image, "image";
     Sampler: images::Sampler, "sampler";
     Module: modules::Module, "module";

@@ -2,7 +2,7 @@
 
 use super::describe::{DRIVER, LARGEST_ALLOCATION};
 use super::events::{Event, Fence, Pool};
-use super::host::Span;
+use super::host::{Pages, Span};
 use super::lists::{Events, Queue};
 use super::memory::{Place, Request};
 use super::region::Region;
@@ -216,6 +216,30 @@ fn fresh_and_freed_memory_holds_noise() {
     assert!(!span.read().contains(&0));
     let too_large = caller.allocate(LARGEST_ALLOCATION as usize + 1);
     assert_eq!(too_large, Err(Code::ERROR_UNSUPPORTED_SIZE.into()));
+}
+
+#[rstest]
+fn physical_memory_keeps_its_bytes_wherever_it_is_mapped(#[values("dg2", "lnl")] profile: &str) {
+    const PAGE: usize = Pages::SIZE;
+    let Caller { mut gpu, context, device, .. } = Caller::on(profile);
+    let physical = gpu.create_physical(context, device, 2 * PAGE).unwrap();
+    let [first, second] = [(); 2].map(|()| gpu.reserve(context, 3 * PAGE).unwrap());
+    let span = |gpu: &Gpu, at| gpu.place(at, Region::linear(at, SIZE)).unwrap().unwrap().span;
+    gpu.map(first, 2 * PAGE, physical, 0, 1).unwrap();
+    assert!(!span(&gpu, first).read().contains(&0));
+    span(&gpu, first + PAGE).fill(&[7]);
+    gpu.set_access(first + PAGE, PAGE, 2).unwrap();
+    assert_eq!(gpu.access(first, 3 * PAGE), Ok((1, PAGE)));
+    assert_eq!(gpu.free(first), Err(Code::ERROR_INVALID_ARGUMENT.into()));
+    gpu.free_reservation(first, 3 * PAGE).unwrap();
+
+    let last = second + 2 * PAGE;
+    assert_eq!(gpu.map(last, 2 * PAGE, physical, 0, 1), Err(Code::ERROR_INVALID_ARGUMENT.into()));
+    gpu.map(last, PAGE, physical, PAGE, 1).unwrap();
+    assert_eq!((span(&gpu, last).read(), gpu.mapping(last).device), (vec![7; SIZE], device));
+    gpu.unmap(last, PAGE).unwrap();
+    assert_ne!(span(&gpu, last).read(), [7; SIZE]);
+    assert_eq!(gpu.access(second, 3 * PAGE), Ok((0, 3 * PAGE)));
 }
 
 #[rstest]

@@ -7,6 +7,10 @@ use crate::driver::events::{Event, Fence, Pool, timestamps};
 use crate::driver::host::Pages;
 use crate::driver::images::{Image, Sampler, pixel_format};
 use crate::driver::memory::Request;
+use crate::driver::reservations::Physical;
+
+/// The flag for physical memory of a device. That of the host is not served.
+const PHYSICAL_ON_DEVICE: u32 = 1;
 
 /// Allocates by the descriptor whose chain starts at `next`.
 ///
@@ -122,15 +126,16 @@ functions! { gpu;
         context: Handle, at: usize, out: Out<ze_memory_allocation_properties_t>, device: Out<Handle>,
     ) {
         gpu.objects.get::<Context>(context)?;
-        let (out, found) = (given(out)?, gpu.allocation_at(at));
+        let (out, mut owner) = (given(out)?, gpu.mapping(at).device);
         answer(out, CType::empty());
-        if let Some((handle, allocation)) = &found {
-            (out.r#type, out.id) = (allocation.kind, handle.serial() as u64);
-            out.pageSize = Pages::SIZE as u64;
+        if let Some((handle, allocation)) = gpu.allocation_at(at) {
+            (out.id, out.pageSize) = (handle.serial() as u64, Pages::SIZE as u64);
+            (out.r#type, owner) = match owner.non_null() {
+                Some(mapped) => (ze_memory_type_t::DEVICE, mapped),
+                None => (allocation.kind, allocation.device),
+            };
         }
-        if let Some(device) = device {
-            *device = found.map_or(Handle::NULL, |(_, allocation)| allocation.device);
-        }
+        device.into_iter().for_each(|device| *device = owner);
     }
 
     fn zeMemGetAddressRange(context: Handle, at: usize, base: Out<usize>, size: Out<usize>) {
@@ -144,6 +149,53 @@ functions! { gpu;
         check_handles(gpu, context, device)?;
         require(size > 0, Code::ERROR_UNSUPPORTED_SIZE)?;
         *given(out)? = Pages::SIZE;
+    }
+
+    // The specification lets a driver choose another address than the one that is asked for.
+    fn zeVirtualMemReserve(context: Handle, _at: usize, size: usize, out: Out<usize>) {
+        give(out, || gpu.reserve(context, size))?;
+    }
+
+    fn zeVirtualMemFree(context: Handle, at: usize, size: usize) {
+        gpu.objects.get::<Context>(context)?;
+        gpu.free_reservation(at, size)?;
+    }
+
+    fn zeVirtualMemMap(
+        context: Handle, at: usize, size: usize, physical: Handle, offset: usize, access: u32,
+    ) {
+        gpu.objects.get::<Context>(context)?;
+        gpu.map(at, size, physical, offset, access)?;
+    }
+
+    fn zeVirtualMemUnmap(context: Handle, at: usize, size: usize) {
+        gpu.objects.get::<Context>(context)?;
+        gpu.unmap(at, size)?;
+    }
+
+    fn zeVirtualMemSetAccessAttribute(context: Handle, at: usize, size: usize, access: u32) {
+        gpu.objects.get::<Context>(context)?;
+        gpu.set_access(at, size, access)?;
+    }
+
+    fn zeVirtualMemGetAccessAttribute(
+        context: Handle, at: usize, size: usize, access: Out<u32>, alike: Out<usize>,
+    ) {
+        gpu.objects.get::<Context>(context)?;
+        (*given(access)?, *given(alike)?) = gpu.access(at, size)?;
+    }
+
+    fn zePhysicalMemCreate(
+        context: Handle, device: Handle, desc: In<ze_physical_mem_desc_t>, out: Out<Handle>,
+    ) {
+        let desc = given(desc)?;
+        require(desc.flags <= PHYSICAL_ON_DEVICE, Code::ERROR_UNSUPPORTED_ENUMERATION)?;
+        give(out, || gpu.create_physical(context, device, desc.size))?;
+    }
+
+    fn zePhysicalMemDestroy(context: Handle, physical: Handle) {
+        gpu.objects.get::<Context>(context)?;
+        gpu.destroy::<Physical>(physical)?;
     }
 
     fn zeImageGetProperties(device: Handle, desc: In<ze_image_desc_t>, out: Out<ze_image_properties_t>) {

@@ -188,7 +188,17 @@ tables! {
         1: zeSamplerDestroy,
     }
     zeGetVirtualMemProcAddrTable {
+        0: zeVirtualMemReserve,
+        1: zeVirtualMemFree,
         2: zeVirtualMemQueryPageSize,
+        3: zeVirtualMemMap,
+        4: zeVirtualMemUnmap,
+        5: zeVirtualMemSetAccessAttribute,
+        6: zeVirtualMemGetAccessAttribute,
+    }
+    zeGetPhysicalMemProcAddrTable {
+        0: zePhysicalMemCreate,
+        1: zePhysicalMemDestroy,
     }
 }
 
@@ -203,7 +213,7 @@ macro_rules! empty_tables {
 }
 
 empty_tables! {
-    zeGetPhysicalMemProcAddrTable zetGetDeviceProcAddrTable zetGetContextProcAddrTable
+    zetGetDeviceProcAddrTable zetGetContextProcAddrTable
     zetGetCommandListProcAddrTable zetGetModuleProcAddrTable zetGetKernelProcAddrTable
     zetGetMetricProcAddrTable zetGetMetricGroupProcAddrTable zetGetMetricStreamerProcAddrTable
     zetGetMetricQueryPoolProcAddrTable zetGetMetricQueryProcAddrTable zetGetDebugProcAddrTable

@@ -10,14 +10,20 @@ use std::rc::Rc;
 unsafe extern "C" {
     fn mmap(at: usize, size: usize, access: c_int, flags: c_int, file: c_int, offset: i64)
     -> usize;
+    fn mremap(from: usize, old_size: usize, size: usize, flags: c_int, ...) -> usize;
     fn mprotect(at: usize, size: usize, access: c_int) -> c_int;
     fn munmap(at: usize, size: usize) -> c_int;
 }
 
 const PROT_NONE: c_int = 0;
 const PROT_READ_WRITE: c_int = 3;
-/// `MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE`
-const MAP_FLAGS: c_int = 0x2 | 0x20 | 0x4000;
+const MAP_SHARED: c_int = 0x1;
+const MAP_PRIVATE: c_int = 0x2;
+const MAP_FIXED: c_int = 0x10;
+/// `MAP_ANONYMOUS | MAP_NORESERVE`
+const MAP_FLAGS: c_int = 0x20 | 0x4000;
+/// `MREMAP_MAYMOVE | MREMAP_FIXED`
+const MREMAP_FLAGS: c_int = 0x1 | 0x2;
 
 /// Memory with an unmapped page on each side.
 pub struct Pages {
@@ -41,13 +47,49 @@ impl Pages {
         let alignment = alignment.max(Self::SIZE);
         let length = size.checked_add(alignment)?.checked_add(2 * Self::SIZE)?;
         // SAFETY: a new anonymous mapping replaces nothing.
-        let base = unsafe { mmap(0, length, PROT_NONE, MAP_FLAGS, -1, 0) };
+        let base = unsafe { mmap(0, length, PROT_NONE, MAP_FLAGS | MAP_PRIVATE, -1, 0) };
         if base == usize::MAX {
             return None;
         }
         let (reserved, start) = (base..base + length, (base + 1).next_multiple_of(alignment));
         let pages = Self { reserved, start, size, is_protected, openings: Cell::new(0) };
         (is_protected || pages.protect(PROT_READ_WRITE)).then(|| Rc::new(pages))
+    }
+
+    /// Pages that others can [`map`](Self::map).
+    pub fn shareable(size: usize) -> Option<Rc<Self>> {
+        Self::new(size, 0, false).filter(|pages| pages.replace(pages.range(), MAP_SHARED))
+    }
+
+    /// Has `part` show the memory of `source` from `offset` on.
+    pub fn map(&self, part: Range<usize>, source: &Self, offset: usize) -> bool {
+        assert!(self.holds(&part) && offset + part.len() <= source.size);
+        let _open = self.open();
+        // SAFETY: both ranges are within our own mappings, to which Rust holds no reference. An
+        // old size of 0 makes a second mapping of shared pages, and leaves the first.
+        unsafe {
+            mremap(source.start + offset, 0, part.len(), MREMAP_FLAGS, part.start) == part.start
+        }
+    }
+
+    /// Gives `part` memory of its own again.
+    pub fn unmap(&self, part: Range<usize>) -> bool {
+        self.replace(part, MAP_PRIVATE)
+    }
+
+    fn replace(&self, part: Range<usize>, sharing: c_int) -> bool {
+        assert!(self.holds(&part));
+        let (_open, flags) = (self.open(), MAP_FLAGS | MAP_FIXED | sharing);
+        // SAFETY: the range is within our own mapping, to which Rust holds no reference.
+        unsafe { mmap(part.start, part.len(), PROT_READ_WRITE, flags, -1, 0) == part.start }
+    }
+
+    fn holds(&self, part: &Range<usize>) -> bool {
+        self.start <= part.start && part.end <= self.range().end
+    }
+
+    pub fn is_protected(&self) -> bool {
+        self.is_protected
     }
 
     pub fn range(&self) -> Range<usize> {
@@ -92,9 +134,7 @@ pub struct Span {
 impl Span {
     /// `region`, if it lies within `pages`.
     pub fn of(pages: &Rc<Pages>, region: Region) -> Option<Self> {
-        let (bounds, range) = (region.bounds(), pages.range());
-        (range.start <= bounds.start && bounds.end <= range.end)
-            .then(|| Self { region, pages: Some(pages.clone()) })
+        pages.holds(&region.bounds()).then(|| Self { region, pages: Some(pages.clone()) })
     }
 
     /// Memory that the driver did not allocate.

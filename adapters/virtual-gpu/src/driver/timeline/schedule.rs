@@ -48,7 +48,7 @@ impl Timeline {
         match self.schedule {
             Schedule::Early => self.drain(),
             // About one submission in four lets the device take a step.
-            Schedule::Shuffled if self.nodes[&id].priority % 4 == 0 => {
+            Schedule::Shuffled if self.nodes[&id].priority.is_multiple_of(4) => {
                 while self.run_highest() == Some(u64::MAX) {}
             }
             _ => {}
