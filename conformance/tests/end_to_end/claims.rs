@@ -2,7 +2,6 @@
 
 use crate::support::Suite;
 use rstest::rstest;
-use std::collections::BTreeSet;
 
 /// A claim, the query and value by which a device makes it, and the function that then fails.
 type Lie = (&'static str, &'static str, &'static str);
@@ -166,16 +165,4 @@ fn an_update_names_no_kernel_unless_that_is_offered() {
 fn each_adapter_has_its_own_worker_for_claims() {
     let run = Suite::wrapping("").run(&["--known-failures", "builtin", "idle_queue_is_empty"]);
     assert_eq!(run.exits(0).events("start").len(), 2, "{}", run.journal);
-}
-
-#[test]
-fn every_claim_has_its_false_yes_here() {
-    let listed = Suite::faulty("").command(&["list", "--family", "claims"]);
-    let claims = listed.exits(0).stdout.lines().filter_map(|id| id.rsplit("::").next());
-    let claims = claims.filter(|name| !crate::computing::covers(name));
-    let lies = ROUNDS.iter().copied().flatten().map(|lie| lie.0);
-    let tested: BTreeSet<&str> = lies.chain(BOASTS.iter().map(|boast| boast.0)).collect();
-    let untested =
-        claims.filter(|name| !tested.contains(name) && !crate::claimed_results::covers(name));
-    assert_eq!(Vec::from_iter(untested), [""; 0]);
 }

@@ -60,11 +60,6 @@ fn shown<'a>(run: &'a Outcome, name: &str, found: &str) -> Vec<&'a str> {
     "sub_buffer_write",
     "bounds OVERRUN"
 )]
-#[case::image_pitch(
-    "urEnqueueMemImageWrite rowPitch:=0 slicePitch:=0",
-    "image_2d_write_pitched",
-    "command WRONG_BYTES"
-)]
 #[case::appended_copy(
     "urCommandBufferAppendMemBufferCopyExp srcOffset:=0",
     "command_buffer_copy",
@@ -82,29 +77,14 @@ fn a_wrong_transfer_is_caught(#[case] faults: &str, #[case] name: &str, #[case] 
 }
 
 #[rstest]
-#[case::barrier_waits_for_one(
-    "urEnqueueEventsWaitWithBarrier* numEventsInWaitList:=numEventsInWaitList<?1",
-    "barrier_with_list",
-    "command WRONG_BYTES"
-)]
 #[case::barrier_holds_nothing(
     "urEnqueueEventsWaitWithBarrier* instead=urEnqueueEventsWait",
     "barrier",
     "command WRONG_BYTES"
 )]
-#[case::last_event_only(
-    "urEnqueue* if=numEventsInWaitList>1 phEventWaitList:=phEventWaitList+(numEventsInWaitList-1*8) numEventsInWaitList:=1",
-    "wait_list_across_queues",
-    "command WRONG_BYTES"
-)]
 #[case::map_races(
     "urEnqueueMemBufferMap numEventsInWaitList:=0 phEventWaitList:=0 blockingMap:=1 hQueue:=spare(hQueue)",
     "buffer_map_waits",
-    "command WRONG_BYTES"
-)]
-#[case::no_order(
-    "urQueueCreate pProperties.flags:=pProperties.flags|OUT_OF_ORDER_EXEC_MODE_ENABLE",
-    "in_order_queue",
     "command WRONG_BYTES"
 )]
 #[case::read_does_not_block(
@@ -115,11 +95,6 @@ fn a_wrong_transfer_is_caught(#[case] faults: &str, #[case] name: &str, #[case] 
 #[case::wait_returns_early(
     "urEventWait code=SUCCESS",
     "host_waits_for_events",
-    "command WRONG_BYTES"
-)]
-#[case::complete_too_soon(
-    "EVENT_INFO_COMMAND_EXECUTION_STATUS answer:=COMPLETE",
-    "host_polls_event",
     "command WRONG_BYTES"
 )]
 #[case::never_complete(
@@ -136,12 +111,6 @@ fn a_wrong_transfer_is_caught(#[case] faults: &str, #[case] name: &str, #[case] 
     "urEventGetProfilingInfo if=$time[hEvent+propName] answer:=$time[hEvent+propName]; urEventGetProfilingInfo $time[hEvent+propName]:=answer",
     "event_times",
     "command STALE_TIMES"
-)]
-#[case::ends_first("PROFILING_INFO_COMMAND_END halve", "event_times", "command ENDS_BEFORE_START")]
-#[case::called_twice(
-    "urEventSetCallback call=urEventSetCallback",
-    "callback_when_complete",
-    "command CALLED_AGAIN"
 )]
 #[case::never_called(
     "urEventSetCallback code=SUCCESS",

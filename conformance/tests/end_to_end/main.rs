@@ -20,6 +20,7 @@ mod device_limits;
 mod each_function;
 mod exemptions;
 mod explain;
+mod faults;
 mod filing;
 mod helping;
 mod info;

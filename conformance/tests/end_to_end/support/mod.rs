@@ -119,6 +119,12 @@ impl Suite {
         self
     }
 
+    /// Unsets a variable.
+    pub fn env_remove(mut self, name: &str) -> Self {
+        self.variables.remove(OsStr::new(name));
+        self
+    }
+
     /// The file `name` in the working folder.
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)

@@ -93,6 +93,17 @@ fn a_fault_is_found(#[case] on: (&str, &str), #[case] fault: Fault, #[case] expe
     assert_eq!(found(&*device, on.0), expected);
 }
 
+#[test]
+fn every_test_finds_a_call_that_overruns_its_output() {
+    for test in tests_of("level_zero") {
+        let device = root();
+        let getters = device.getters(test, 0).unwrap();
+        spoil(&getters[0].output.name, Overruns);
+        let found = found(&*device, test.name);
+        assert!(found.iter().any(|it| it.starts_with("bounds ")), "{}: {found:?}", test.name);
+    }
+}
+
 #[rstest]
 #[case(PROPERTIES, Fails(ze_result_t::ERROR_UNKNOWN), "supported bounds")]
 #[case(PROPERTIES, KeepsCount, "supported bounds written string domain stable")]

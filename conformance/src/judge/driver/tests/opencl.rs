@@ -76,6 +76,22 @@ fn a_faulty_value_is_found(#[case] param: Param, #[case] value: &[u8], #[case] e
 }
 
 #[test]
+fn every_test_finds_a_call_that_succeeds_wrongly() {
+    let faults: [(Param, Fault); 4] = [
+        (CL_DEVICE_NAME, |call| call.told = None),
+        (CL_DEVICE_PLATFORM, |call| call.written.fill(0)),
+        (CL_DEVICE_GLOBAL_MEM_SIZE, |call| call.written.truncate(4)),
+        (CL_DEVICE_VENDOR_ID, |call| call.status = CL_SUCCESS),
+    ];
+    for test in tests_of("opencl") {
+        let trips = |(param, fault): &(Param, Fault)| {
+            !run(&*Driver::new().faulty(param.number, *fault).device(), test).violations.is_empty()
+        };
+        assert!(faults.iter().any(trips), "no fault trips {}", test.name);
+    }
+}
+
+#[test]
 fn an_unknown_parameter_must_be_refused() {
     let device = Driver::new().faulty(0x7fff_ffff, |call| call.status = CL_SUCCESS).device();
     assert_eq!(findings(&*device), ["arguments arguments unknown_parameter:CL_SUCCESS"]);
