@@ -5,7 +5,7 @@ use crate::known_failures::{KnownFailures, Source};
 use crate::model;
 use crate::model::Spec;
 use crate::plan::selection::Selectors;
-use crate::run::Setup;
+use crate::run::{KernelFile, Setup};
 use crate::virtual_gpu;
 use crate::vocabulary::{DEFAULT_FILE, Vocabulary};
 use crate::worker::Library;
@@ -124,8 +124,12 @@ impl SetupArgs {
             may_be_empty: false,
             may_be_blocked: false,
             ur_library: self.ur_library.as_deref().map(|path| library_path(path, root)),
-            kernels: self.kernels.as_deref().map(|path| kernels_path(path, root)).transpose()?,
             virtual_gpu: self.virtual_gpu.map(install).transpose()?,
+            kernels: self
+                .kernels
+                .as_deref()
+                .map(|path| KernelFile::open(path, root))
+                .transpose()?,
             spec,
             timeout: self.timeout,
             in_process: self.in_process,
@@ -171,17 +175,6 @@ pub(crate) fn sources(typed: &[String], root: &Path) -> Vec<Source> {
 fn library_path(typed: &Path, root: &Path) -> PathBuf {
     let path = Path::new(".").join(root).join(typed);
     if typed.components().count() == 1 && !path.exists() { typed.into() } else { path }
-}
-
-/// The file of `--kernels`, if a worker will be able to read it.
-fn kernels_path(typed: &Path, root: &Path) -> Result<PathBuf, String> {
-    const LARGEST: u64 = 64 << 20;
-    let path = root.join(typed);
-    let checked = path.metadata().and_then(|status| match status.len() {
-        1..=LARGEST if status.is_file() => std::fs::File::open(&path),
-        _ => Err(std::io::Error::other("expected a file of 1 byte to 64 MiB")),
-    });
-    checked.map(|_| path).map_err(|error| format!("--kernels {}: {error}", typed.display()))
 }
 
 fn seconds(typed: &str) -> Result<Duration, &'static str> {

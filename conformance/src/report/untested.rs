@@ -36,7 +36,9 @@ impl Kind {
         // Reports from before `gap` tell of the suite's own limits only in words.
         let is_ours = |reason: &String| {
             reason.starts_with("the suite ")
-                || ["names no SPIR-V", "--exclusive"].iter().any(|words| reason.contains(words))
+                || ["--kernels", "names no SPIR-V", "--exclusive"]
+                    .iter()
+                    .any(|words| reason.contains(words))
         };
         match (test.verdict, test.gap) {
             (Verdict::Fail | Verdict::UnexpectedPass, _) => None,

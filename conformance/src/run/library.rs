@@ -61,8 +61,8 @@ pub(super) fn run(
     let start = Start {
         library: name.into(),
         ur_library: setup.ur_library.clone(),
-        kernels: setup.kernels.clone(),
         virtual_gpu: setup.virtual_gpu.clone(),
+        kernels: setup.kernels.as_ref().map(|file| file.path.clone()),
         exclusive: setup.recorded.exclusive,
         spec,
         parts,
@@ -114,6 +114,9 @@ pub(super) fn run(
         for device in &mut runner.devices {
             let (tests, others) = plan.tests(&device.device, device.selected);
             device.tests = tests;
+            if let Some(file) = setup.kernels.as_ref().filter(|_| name == "ur" && device.selected) {
+                file.check_for(&device.device)?;
+            }
             if setup.selection.has_backend(&device.device.backend) {
                 run.left_out += others;
             }

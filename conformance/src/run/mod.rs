@@ -2,6 +2,7 @@
 
 mod discover;
 mod gather;
+mod kernels;
 mod library;
 mod log;
 mod progress;
@@ -12,6 +13,7 @@ mod setup;
 mod trace;
 mod untested;
 
+pub(crate) use kernels::KernelFile;
 pub(crate) use log::DriverLog;
 pub(crate) use setup::Setup;
 pub(crate) use trace::likely_table;
@@ -63,6 +65,9 @@ pub(crate) fn run(setup: &Setup<'_>, depth: Depth) -> Result<Run, Failure> {
     }
     setup.driver_log.iter().try_for_each(DriverLog::check)?;
 
+    if let Some(file) = &setup.kernels {
+        report.tests.iter_mut().for_each(|test| file.share_blame(test));
+    }
     setup.known.apply(&mut report);
     report.tests.retain(|test| {
         !test.findings.is_empty()

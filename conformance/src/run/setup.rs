@@ -1,5 +1,6 @@
 //! What a run is given.
 
+use super::kernels::KernelFile;
 use super::log::DriverLog;
 use crate::known_failures::KnownFailures;
 use crate::model::{self, Spec};
@@ -25,8 +26,8 @@ pub(crate) struct Setup<'a> {
     /// Each test keeps the records that it was judged from, for a reproducer.
     pub keeps_records: bool,
     pub ur_library: Option<PathBuf>,
-    pub kernels: Option<PathBuf>,
     pub virtual_gpu: Option<model::VirtualGpu>,
+    pub kernels: Option<KernelFile>,
     pub spec: Option<(Spec, Arc<Table>)>,
     pub timeout: Duration,
     /// What the sequences of commands follow from.

@@ -68,11 +68,65 @@ fn a_vendors_build_serves_a_device_that_takes_no_shipped_format() {
 }
 
 #[rstest]
-fn a_file_of_kernels_that_cannot_be_used_is_exit_2(#[values("absent", "empty", ".")] name: &str) {
+fn a_file_of_kernels_that_cannot_be_read_is_exit_2(#[values("absent", "empty", ".")] name: &str) {
     let suite = Suite::faulty("");
     suite
         .write("empty", "")
         .run(&["--kernels", name])
         .exits(2)
         .says(&format!("--kernels {name}: "));
+}
+
+fn shipped(name: &str) -> Vec<u8> {
+    std::fs::read(repository().join("adapters/kernels").join(name)).unwrap()
+}
+
+fn basic() -> Vec<u8> {
+    shipped("generated/basic/basic.64.spv")
+}
+
+/// The PTX of every kernel, though not as one module.
+fn all_ptx() -> Vec<u8> {
+    let list =
+        |folder| std::fs::read_dir(folder).into_iter().flatten().map(|it| it.unwrap().path());
+    let files = list(repository().join("adapters/kernels/generated")).flat_map(list);
+    let ptx = files.filter(|file| file.extension().is_some_and(|it| it == "ptx"));
+    ptx.flat_map(|file| std::fs::read(file).unwrap()).collect()
+}
+
+#[rstest]
+#[case::cut_short(basic()[..2000].into(), "it is cut short")]
+#[case::cut_in_a_word(basic()[..2001].into(), "it is cut short")]
+#[case::zeros_at_the_end([basic(), vec![0; 8]].concat(), "it is damaged")]
+#[case::two_modules(basic().repeat(2), "it has one SPIR-V module after another")]
+#[case::one_module(basic(), "it lacks specialized, shaped_1, ")]
+#[case::one_module_of_ptx(shipped("generated/basic/basic.ptx"), "it lacks specialized, ")]
+#[case::ptx_cut_short(shipped("generated/basic/basic.ptx")[..2000].into(), "it is cut short")]
+#[case::swapped(basic().chunks(4).flat_map(|word| word.iter().rev()).copied().collect(), "it is SPIR-V in another")]
+#[case::gzip(b"\x1f\x8b\x08\0".into(), "it is compressed with gzip")]
+#[case::lfs(b"version https://git-lfs.github.com/spec/v1\n".into(), "it is a Git LFS pointer")]
+#[case::source(shipped("all.cl"), "it is text")]
+fn a_bad_file_of_kernels_is_exit_2(#[case] bytes: Vec<u8>, #[case] why: &str) {
+    let run = Suite::faulty("").write("mine", bytes).run(&["--kernels", "mine"]);
+    run.exits(2).says(&format!("--kernels mine: {why}"));
+}
+
+#[rstest]
+#[case::ptx(all_ptx(), "it is code for NVIDIA's devices, and ur_opencl::0 is selected")]
+#[case::bitcode(b"BC\xc0\xde\0".into(), "it is LLVM bitcode")]
+#[ignore = "needs PoCL 7.1: run under scripts/with-drivers"]
+fn kernels_for_another_device_are_exit_2(#[case] bytes: Vec<u8>, #[case] why: &str) {
+    let suite = Suite::real(&POCL).env("UR_CONFORM_KERNELS", "mine");
+    suite.write("mine", bytes).run(&["--backend", "ur_opencl", CONTROL]).exits(2).says(why);
+    suite.run(&["--backend", "cpu", "::NAME"]).exits(0);
+}
+
+#[test]
+#[ignore = "needs PoCL 7.1: run under scripts/with-drivers"]
+fn where_only_the_driver_can_judge_a_file_the_finding_says_whose_it_was() {
+    let suite = Suite::real(&POCL).env("UR_CONFORM_BACKEND", "ur_opencl");
+    let tests = ["::0::limits::kernel_result_comes_back", "::0::program::create_program"];
+    let run = suite.write("mine", [1; 64]).run(&[&["--kernels", "mine"], &tests[..]].concat());
+    run.exits(1).says("the kernels are your own build, --kernels mine");
+    assert!(!run.stdout.contains("Contradiction"), "{run}");
 }

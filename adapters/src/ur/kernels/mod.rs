@@ -103,9 +103,18 @@ pub fn variants(stem: &str) -> Vec<u64> {
     numbers
 }
 
-/// Whether every device can build `kernel`, and so a vendor's build must have it.
+/// The kernels that every device can build, and so a vendor's build must have.
+pub fn required() -> impl Iterator<Item = &'static str> {
+    const OTHERS: &str = "specialized shaped_1 shaped_64 store_through count_runs fp32_operations \
+        group_atomics_32 device_atomics_32 arguments_4 arguments_32 argument_bytes_32 \
+        argument_bytes_256 constant_arguments_3";
+    let basic = module_of("empty").expect("it is generated").kernels;
+    basic.iter().copied().chain(OTHERS.split(' '))
+}
+
+/// Whether `kernel` is one of those that are [`required`].
 pub fn is_basic(kernel: &str) -> bool {
-    module_of(kernel).is_some_and(|module| matches!(module.name, "basic" | "shaped"))
+    required().any(|name| name == kernel)
 }
 
 /// A valid SPIR-V module, whatever a device takes.
@@ -189,6 +198,14 @@ mod tests {
         let name = |kernel| module_of(kernel).map(|module| module.name);
         assert_eq!([name("specialized"), name("shaped_64")], [Some("shaped"), Some("shaped_64")]);
         assert_eq!(variants("arguments"), [4, 32, 128, 255]);
+    }
+
+    #[test]
+    fn each_required_kernel_is_there_for_every_target() {
+        for kernel in required() {
+            let ptx = module_of(kernel).and_then(|module| module.ptx).unwrap_or_default();
+            assert!(ptx.contains(&format!(".entry {kernel}(")), "{kernel}");
+        }
     }
 
     #[test]
