@@ -243,7 +243,7 @@ impl List {
                 "{} starts after its wait list, and its event completes after it",
                 operation.function()
             );
-            let cases = if operation == Map { 12 } else { 3 };
+            let cases = if matches!(operation, Map | ImageWrite) { 12 } else { 3 };
             self.add(format!("{}_waits", subject(operation)), statement, cases, move |draw| {
                 let link = draw.pick(&[Link::WaitList, Link::OtherQueue, Link::InOrder]);
                 generate::linked(draw, link, operation, 0)

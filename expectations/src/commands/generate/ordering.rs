@@ -74,8 +74,10 @@ impl Chain<'_> {
         subject.blocking = self.link == Link::Blocking;
         let is_shared = |place: &&Place| self.sequence.storage(place) != Storage::Host;
         let shared: Vec<Place> = subject.places().filter(is_shared).copied().collect();
-        // A command that moves nothing is seen to wait only by what waits for it in turn.
-        let is_relay = matches!(operation, Operation::Unmap | Operation::Prefetch);
+        // A command that moves nothing is seen to wait only by what waits for it in turn. So is
+        // a write to an image, which could otherwise race only another such write that is as early.
+        let is_relay = matches!(operation, Operation::Unmap | Operation::Prefetch)
+            || operation == Operation::ImageWrite && self.draw.flip();
         let contested = match is_relay {
             true => self.sequence.allocate(Storage::BUFFER, GUARD),
             false => self.draw.pick(&shared).memory,
