@@ -182,6 +182,8 @@ fn idle_selectors(setup: &Setup<'_>, runs: &[&LibraryRun]) -> Vec<String> {
     // One that has no selected device was ruled out by `--device`.
     let backends = backends.filter(|named| offered.iter().any(|it| covers(named, &it.0.backend)));
     let devices = selection.devices.iter().filter(|named| !tested().any(|it| named.matches(it)));
+    // One that matches no device has an error of its own.
+    let devices = devices.filter(|named| offered.iter().any(|it| named.matches(it.0)));
     let idle = (backends.map(|backend| format!("backend {backend}")))
         .chain(devices.map(|device| format!("device `{}`", device.typed)));
     (families
