@@ -29,7 +29,7 @@ pub(super) enum Loss<'a> {
     /// Its answer, something in that, or its support, in words.
     Told(String),
     /// These checks did not run in the test as it is given here. That may be the suite's doing.
-    Checks(Cow<'a, Test>, Vec<Check>),
+    Checks(Box<Cow<'a, Test>>, Vec<Check>),
 }
 
 /// What `new` lacks in any of its rounds, of what `old` had in all of its own.
@@ -41,7 +41,7 @@ pub(super) fn between<'a>(old: Side<'_>, new: Side<'a>, same_suite: bool) -> Opt
             let told = answer(old, side).or_else(|| support(was, &now, same_suite));
             let Some(text) = told else {
                 let checks = checks(was, &now, same_suite);
-                return (!checks.is_empty()).then(|| Loss::Checks(now.clone(), checks));
+                return (!checks.is_empty()).then(|| Loss::Checks(now.clone().into(), checks));
             };
             let when = round.map(|round| format!(" in round {round}"));
             Some(Loss::Told(text + &when.unwrap_or_default()))

@@ -206,7 +206,7 @@ impl Diff {
                         }
                         Some(Loss::Told(text)) => changes.push((ChangeKind::Lost, text)),
                         _ if is_ours => {}
-                        Some(Loss::Checks(test, checks)) => unchecked.push((test, checks)),
+                        Some(Loss::Checks(test, checks)) => unchecked.push((*test, checks)),
                         None => unchecked.push((Cow::Borrowed(side.test), Vec::new())),
                     }
                     changes
