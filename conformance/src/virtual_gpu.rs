@@ -3,6 +3,7 @@
 
 use crate::model::{Reply, VirtualGpu};
 use std::ffi::OsString;
+use std::iter::repeat;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use ur_conform_adapters::log::{self, Step};
@@ -85,27 +86,30 @@ fn violation(Finding { rule, call, detail }: Finding) -> Violation {
 }
 
 /// Performs a test. On the virtual GPU it is performed under each schedule in turn, until one
-/// finds a fault. A test that submits no work has no use for a second schedule.
+/// finds a fault. A test that submits no work has no use for a second schedule. While the test
+/// leaves ever more objects behind, it is performed again.
 pub(crate) fn on_each_schedule(
     mut test: impl FnMut() -> Result<Reply, Missing>,
 ) -> Result<Reply, Missing> {
     let Some((control, seed)) = ATTACHED.get() else { return test() };
     let mut first = None;
-    for schedule in Schedule::ALL {
+    HAS_ERROR.store(false, Relaxed);
+    control.start_census();
+    for (round, schedule) in (1..).zip(Schedule::ALL.into_iter().chain(repeat(Schedule::Late))) {
         control.restart(schedule, *seed);
-        HAS_ERROR.store(false, Relaxed);
         log::record(|| Step::Schedule(schedule.name().into(), *seed));
         let reply = test();
-        let has_work = control.submitted() > 0;
+        let has_other_schedules = control.submitted() > 0 && round < Schedule::ALL.len();
         // What the test has left unfinished runs now, so that its hazards are this test's.
         control.restart(Schedule::Late, *seed);
         match reply? {
-            Reply::Tested(outcome)
-                if has_work && !outcome.finds_fault() && !HAS_ERROR.load(Relaxed) =>
-            {
+            Reply::Tested(outcome) if !outcome.finds_fault() && !HAS_ERROR.load(Relaxed) => {
                 first.get_or_insert(outcome);
             }
             last => return Ok(last),
+        }
+        if !control.end_round() && !has_other_schedules {
+            break;
         }
     }
     Ok(Reply::Tested(first.expect("there are schedules")))

@@ -65,6 +65,10 @@ rules! {
         "zeEventPoolDestroy, zeCommandQueueDestroy and zeModuleDestroy: events, fences and kernels end before what they were made from";
     LEAKED: Usage, warning, "the end of the context's objects first",
         "zeContextDestroy: the driver may free what belongs to the context, but need not";
+    PILED_UP: Usage, error, "no lasting growth",
+        "each call that destroys or frees something: the driver keeps an object until then";
+    KEPT: Usage, warning, "no lasting growth",
+        "each call that destroys or frees something: the driver keeps an object until then. So few may yet be a cache";
     LIST_STATE: Usage, error, "a list of the right kind and state",
         "Command Lists: a regular list is appended to while open and executed once closed, and only an immediate one is waited for";
     CLOSED_TWICE: Usage, warning, "an open list",

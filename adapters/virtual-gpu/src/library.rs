@@ -34,7 +34,8 @@ type Listener = unsafe extern "C" fn(*const c_char, *const c_char, *const c_char
 pub struct Control {
     restart: unsafe extern "C" fn(*const c_char, u32),
     submitted: extern "C" fn() -> u64,
-    objects: extern "C" fn() -> u64,
+    start_census: extern "C" fn(),
+    end_round: extern "C" fn() -> bool,
 }
 
 impl Control {
@@ -62,7 +63,8 @@ impl Control {
             Ok(Self {
                 restart: *library.get(b"virtualGpuRestart")?,
                 submitted: *library.get(b"virtualGpuSubmitted")?,
-                objects: *library.get(b"virtualGpuObjects")?,
+                start_census: *library.get(b"virtualGpuStartCensus")?,
+                end_round: *library.get(b"virtualGpuEndRound")?,
             })
         }
     }
@@ -79,9 +81,15 @@ impl Control {
         (self.submitted)()
     }
 
-    /// How many objects and allocations exist.
-    pub fn objects(&self) -> u64 {
-        (self.objects)()
+    /// Counts the objects that exist, before the first of some rounds of the same work.
+    pub fn start_census(&self) {
+        (self.start_census)();
+    }
+
+    /// Counts them again after a round, and reports those that pile up. It tells whether another
+    /// round is needed to tell a leak from a cache.
+    pub fn end_round(&self) -> bool {
+        (self.end_round)()
     }
 }
 

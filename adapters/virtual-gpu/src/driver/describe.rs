@@ -19,6 +19,8 @@ pub const LARGEST_ALLOCATION: u64 = 1 << 30;
 /// The nanoseconds in a tick of the device's timer.
 pub const TICK: u64 = 50;
 pub const SUB_GROUP_SIZES: [u32; 3] = [8, 16, 32];
+/// The size of sub-groups in a kernel that requires none.
+pub const SUB_GROUP_SIZE: u32 = 16;
 pub const MOST_GROUPS: u32 = u32::MAX;
 /// The most pixels along a side of an image in one or two dimensions, and in three.
 pub const IMAGE_SIDES: [u32; 2] = [8192, 2048];

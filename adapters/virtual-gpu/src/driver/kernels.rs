@@ -1,6 +1,6 @@
 //! Kernels, their arguments and their launches.
 
-use super::describe::{SUB_GROUP_SIZES, most_group_size, most_local_memory};
+use super::describe::{SUB_GROUP_SIZE, most_group_size, most_local_memory};
 use super::host::{Argument, Cpu, Function, Launch, Pages};
 use super::images::{Image, Sampler};
 use super::lists::{Events, List};
@@ -41,7 +41,7 @@ impl Parameter {
 
 impl Kernel {
     pub fn sub_group_size(&self) -> u32 {
-        self.entry.sub_group_size.unwrap_or(SUB_GROUP_SIZES[1])
+        self.entry.sub_group_size.unwrap_or(SUB_GROUP_SIZE)
     }
 
     pub fn properties(&self) -> ze_kernel_properties_t {

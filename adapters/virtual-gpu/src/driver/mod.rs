@@ -1,6 +1,7 @@
 //! The driver. `exports` turns C's calls into those of [`Gpu`], `host` touches memory and runs
 //! kernels, and all between them is safe code.
 
+mod census;
 mod commands;
 mod describe;
 mod events;
@@ -59,6 +60,7 @@ struct Gpu {
     memory: memory::Memory,
     programs: modules::Programs,
     timeline: Timeline,
+    census: census::Census,
     /// The function that is being served.
     call: &'static str,
     /// What was found and is not yet reported.
@@ -75,6 +77,7 @@ impl Gpu {
             memory: memory::Memory::new(seed),
             programs: modules::Programs::default(),
             timeline: Timeline::new(schedule, seed),
+            census: census::Census::default(),
             call: "",
             findings: Vec::new(),
             wait: None,
@@ -103,7 +106,7 @@ impl Gpu {
             handle,
             if is_fence { Rule::TOLERATED_IN_FLIGHT } else { Rule::IN_FLIGHT },
         );
-        if let Some(children) = self.objects.remove(handle) {
+        if let Some(children) = self.objects.remove::<T>(handle) {
             let rule = if T::KIND == Kind::Context { Rule::LEAKED } else { Rule::HAS_CHILDREN };
             self.report(rule, format!("{handle} still has {children}"));
         }

@@ -1,6 +1,6 @@
 //! Modules: building, linking, native binaries and variables at program scope.
 
-use super::describe::Device;
+use super::describe::{Device, SUB_GROUP_SIZE};
 use super::host::{Argument, Compiled, Cpu, Launch, Pages, Span};
 use super::region::Region;
 use super::spirv::{Interface, Spirv};
@@ -40,6 +40,7 @@ impl Programs {
         let cpu =
             Cpu::get().ok_or("kernels need an OpenCL driver for the CPU that takes SPIR-V")?;
         let prepare = |mut part: Spirv| {
+            part.require_sub_groups(SUB_GROUP_SIZE);
             part.add_locators();
             part.words()
         };

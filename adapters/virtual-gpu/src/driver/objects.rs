@@ -14,13 +14,14 @@ pub trait Object: Any {
 }
 
 macro_rules! kinds {
-    ($($kind:ident: $type:ty, $name:literal;)*) => {
+    ($($kind:ident: $type:ty, $name:literal, $end:literal;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Kind {
             $($kind,)*
         }
 
-        const NAMES: &[&str] = &[$($name),*];
+        /// The name of each kind, and the function that ends an object of it.
+        pub const KINDS: &[(&str, &str)] = &[$(($name, $end)),*];
 
         $(impl Object for $type {
             const KIND: Kind = Kind::$kind;
@@ -29,21 +30,21 @@ macro_rules! kinds {
 }
 
 kinds! {
-    Driver: describe::Driver, "driver";
-    Device: describe::Device, "device";
-    Context: Context, "context";
-    Queue: lists::Queue, "queue";
-    List: lists::List, "list";
-    Fence: events::Fence, "fence";
-    Pool: events::Pool, "event pool";
-    Event: events::Event, "event";
-    Allocation: memory::Allocation, "allocation";
-    Physical: reservations::Physical, "physical memory object";
-    Image: images::Image, "image";
-    Sampler: images::Sampler, "sampler";
-    Module: modules::Module, "module";
-    Log: modules::Log, "build log";
-    Kernel: kernels::Kernel, "kernel";
+    Driver: describe::Driver, "driver", "";
+    Device: describe::Device, "device", "";
+    Context: Context, "context", "zeContextDestroy";
+    Queue: lists::Queue, "queue", "zeCommandQueueDestroy";
+    List: lists::List, "list", "zeCommandListDestroy";
+    Fence: events::Fence, "fence", "zeFenceDestroy";
+    Pool: events::Pool, "event pool", "zeEventPoolDestroy";
+    Event: events::Event, "event", "zeEventDestroy";
+    Allocation: memory::Allocation, "allocation", "zeMemFree";
+    Physical: reservations::Physical, "physical memory object", "zePhysicalMemDestroy";
+    Image: images::Image, "image", "zeImageDestroy";
+    Sampler: images::Sampler, "sampler", "zeSamplerDestroy";
+    Module: modules::Module, "module", "zeModuleDestroy";
+    Log: modules::Log, "build log", "zeModuleBuildLogDestroy";
+    Kernel: kernels::Kernel, "kernel", "zeKernelDestroy";
 }
 
 /// A kind and a serial number. No handle is given twice, so a stale one is always noticed.
@@ -69,7 +70,7 @@ impl Handle {
     }
 
     fn kind_name(self) -> Option<&'static str> {
-        NAMES.get((self.0 >> 48).checked_sub(Self::MARK << 8 | 1)?).copied()
+        Some(KINDS.get((self.0 >> 48).checked_sub(Self::MARK << 8 | 1)?)?.0)
     }
 }
 
@@ -89,15 +90,20 @@ struct Entry {
     children: usize,
 }
 
+/// A number for each kind.
+pub type Counts = [usize; KINDS.len()];
+
 #[derive(Default)]
 pub struct Objects {
     entries: BTreeMap<Handle, Entry>,
-    serials: [usize; NAMES.len()],
+    serials: Counts,
+    live: Counts,
 }
 
 impl Objects {
     pub fn add<T: Object>(&mut self, parent: Handle, object: T) -> Handle {
         self.serials[T::KIND as usize] += 1;
+        self.live[T::KIND as usize] += 1;
         let handle = Handle::new(T::KIND, self.serials[T::KIND as usize]);
         self.entries.entry(parent).and_modify(|parent| parent.children += 1);
         self.entries.insert(handle, Entry { object: Rc::new(object), parent, children: 0 });
@@ -106,7 +112,7 @@ impl Objects {
 
     pub fn get<T: Object>(&self, handle: Handle) -> Result<Rc<T>> {
         handle.non_null().ok_or(Code::ERROR_INVALID_NULL_HANDLE)?;
-        let wanted = NAMES[T::KIND as usize];
+        let (wanted, _) = KINDS[T::KIND as usize];
         let found = self.entries.get(&handle).map(|entry| entry.object.clone().downcast());
         let detail = match found {
             Some(Ok(object)) => return Ok(object),
@@ -130,13 +136,14 @@ impl Objects {
         entries.map_while(|(handle, entry)| Some((*handle, entry.object.clone().downcast().ok()?)))
     }
 
-    pub fn count(&self) -> usize {
-        self.entries.len()
+    pub fn counts(&self) -> Counts {
+        self.live
     }
 
     /// Removes an object, and says in words which of its children are left, if any is.
-    pub fn remove(&mut self, handle: Handle) -> Option<String> {
+    pub fn remove<T: Object>(&mut self, handle: Handle) -> Option<String> {
         let entry = self.entries.remove(&handle)?;
+        self.live[T::KIND as usize] -= 1;
         self.entries.entry(entry.parent).and_modify(|parent| parent.children -= 1);
         if entry.children == 0 {
             return None;

@@ -10,6 +10,7 @@ const HEADER: usize = 5;
 const MEMORY_MODEL: u32 = 14;
 const ENTRY_POINT: u32 = 15;
 const EXECUTION_MODE: u32 = 16;
+const CAPABILITY: u32 = 17;
 const TYPE_VOID: u32 = 19;
 const TYPE_BOOL: u32 = 20;
 const TYPE_INT: u32 = 21;
@@ -34,6 +35,7 @@ const DECORATE: u32 = 71;
 const LABEL: u32 = 248;
 const RETURN: u32 = 253;
 
+const CAPABILITY_SUBGROUP_DISPATCH: u32 = 58;
 const MODEL_KERNEL: u32 = 6;
 const MODE_LOCAL_SIZE: u32 = 17;
 const MODE_SUBGROUP_SIZE: u32 = 35;
@@ -42,7 +44,10 @@ const STORAGE_CROSS_WORKGROUP: u32 = 5;
 const STORAGE_FUNCTION: u32 = 7;
 const DECORATION_SPEC_ID: u32 = 1;
 const DECORATION_PACKED: u32 = 10;
+const DECORATION_BUILT_IN: u32 = 11;
 const DECORATION_LINKAGE: u32 = 41;
+/// The built-in variables that tell of sub-groups.
+const SUB_GROUP_BUILT_INS: std::ops::RangeInclusive<u32> = 36..=41;
 const LINKAGE_IMPORT: u32 = 1;
 
 /// What a kernel takes as one parameter.
@@ -279,6 +284,24 @@ impl Spirv {
                 }
                 _ => {}
             }
+        }
+    }
+
+    /// Has each kernel require sub-groups of `size`, unless it requires another or cannot tell.
+    /// Left to itself, OpenCL may pick a size that the device does not list.
+    pub fn require_sub_groups(&mut self, size: u32) {
+        let is_of_sub_groups = |built_in| SUB_GROUP_BUILT_INS.contains(built_in);
+        if !self.decorations(DECORATION_BUILT_IN).into_values().flatten().any(is_of_sub_groups) {
+            return;
+        }
+        let has_size =
+            |id| self.operands(EXECUTION_MODE).any(|it| it.starts_with(&[id, MODE_SUBGROUP_SIZE]));
+        let ids = self.operands(ENTRY_POINT).filter_map(|entry| entry.get(1).copied());
+        let mode = |id| (EXECUTION_MODE, vec![id, MODE_SUBGROUP_SIZE, size]);
+        let modes = Vec::from_iter(ids.filter(|id| !has_size(*id)).map(mode));
+        if let Some(last) = self.instructions.iter().rposition(|it| it.0 == ENTRY_POINT) {
+            self.instructions.splice(last + 1..last + 1, modes);
+            self.instructions.insert(0, (CAPABILITY, vec![CAPABILITY_SUBGROUP_DISPATCH]));
         }
     }
 

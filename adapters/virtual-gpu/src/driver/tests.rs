@@ -91,6 +91,19 @@ impl Caller {
         self.gpu.execute(queue, &[list], Handle::NULL)
     }
 
+    /// As many rounds as the driver asks for, each of which leaves so many lists behind.
+    fn rounds(&mut self, left: fn(usize) -> usize) -> Result {
+        self.gpu.start_census();
+        for round in 0.. {
+            let lists = Vec::from_iter((0..=left(round)).map(|_| self.list(true, true)));
+            self.gpu.destroy_list(lists[0])?;
+            if !self.gpu.end_round() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     fn wait(&mut self, event: Handle) -> bool {
         self.gpu.await_event(event, u64::MAX).unwrap();
         let (goal, _) = self.gpu.wait.take().unwrap();
@@ -142,6 +155,14 @@ impl Caller {
     let list = it.recorded();
     it.execute(list, 0).and(it.execute(list, 0))
 }, "IN_FLIGHT")]
+#[case::free_after_a_restart(|it: &mut Caller| {
+    it.busy();
+    it.gpu.timeline.restart(Schedule::Late, 0);
+    it.gpu.free(it.memory)
+}, "")]
+#[case::cache_that_fills(|it: &mut Caller| it.rounds(|round| if round < 6 { 50 } else { 0 }), "")]
+#[case::slow_leak(|it: &mut Caller| it.rounds(|_| 1), "KEPT")]
+#[case::fast_leak(|it: &mut Caller| it.rounds(|_| 1000), "PILED_UP")]
 #[case::freed_twice(|it: &mut Caller| it.gpu.free(it.memory).and(it.gpu.free(it.memory)), "AFTER_END")]
 #[case::freed_and_filled(|it: &mut Caller| it.gpu.free(it.memory).and(it.place(1).map(drop)), "AFTER_END")]
 #[case::freed_before_execution(|it: &mut Caller| {
@@ -243,6 +264,12 @@ fn physical_memory_keeps_its_bytes_wherever_it_is_mapped(#[values("dg2", "lnl")]
 }
 
 #[rstest]
+fn an_allocation_is_no_better_aligned_than_a_page(#[values(1, 1 << 16, 3 << 19)] size: usize) {
+    let address = Caller::on("dg2").allocate(size).unwrap();
+    assert_eq!(address.trailing_zeros(), Pages::SIZE.ilog2());
+}
+
+#[rstest]
 #[case("dg2", "---p")]
 #[case("tgllp", "rw-p")]
 fn only_an_integrated_device_shares_its_memory_with_the_host(
@@ -308,6 +335,7 @@ fn no_damage_to_a_module_makes_the_reader_panic() {
         for bytes in [&damaged[..], &damaged[..at]] {
             if let Some(mut spirv) = Spirv::parse(bytes) {
                 spirv.specialize(7, |size| vec![1; size]);
+                spirv.require_sub_groups(16);
                 spirv.add_locators();
                 assert_eq!(spirv.words()[0], 0x0723_0203);
             }

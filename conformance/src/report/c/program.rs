@@ -11,6 +11,7 @@ use std::time::Duration;
 use ur_conform_adapters::Handle;
 use ur_conform_adapters::log::{Argument, Step};
 use ur_conform_expectations::{Check, Kind, ResultCode, Table};
+use ur_conform_virtual_gpu::Rule;
 
 /// The functions that programs share, each under a line with the text that shows its use.
 const SUPPORT: &str = include_str!("support.c");
@@ -35,6 +36,9 @@ pub(crate) struct Reproducer<'a> {
 pub(crate) fn program(of: &Reproducer<'_>) -> Result<String, Unshown> {
     if of.finding.call == GetterCall::Threaded.name() {
         return Err("it takes several threads".into());
+    }
+    if [Rule::PILED_UP.token, Rule::KEPT.token].contains(&&*of.finding.got) {
+        return Err("it counts the driver's objects over many rounds".into());
     }
     let witness = Witness::of(of.finding, of.records, of.table).ok_or("no call shows it")?;
     // The latest record's worker has made the most. Those of one test share their worker,

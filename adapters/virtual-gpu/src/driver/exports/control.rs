@@ -26,6 +26,14 @@ extern "C" fn virtualGpuSubmitted() -> u64 {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn virtualGpuObjects() -> u64 {
-    lock().map_or(0, |shared| shared.gpu.objects.count() as u64)
+extern "C" fn virtualGpuStartCensus() {
+    lock().into_iter().for_each(|mut shared| shared.gpu.start_census());
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn virtualGpuEndRound() -> bool {
+    let Some(mut shared) = lock() else { return false };
+    let wants_another = shared.gpu.end_round();
+    shared.flush();
+    wants_another
 }

@@ -41,17 +41,23 @@ pub struct Open<'a>(&'a Pages);
 impl Pages {
     /// A multiple of the host's page size.
     pub const SIZE: usize = 64 << 10;
+    /// No caller looks for a larger alignment within an allocation.
+    const LONGEST_PERIOD: usize = 4 << 20;
 
-    /// `alignment` is 0 or a power of two.
+    /// `alignment` is 0 or a power of two. The start has that one or a page's, and none of the
+    /// larger ones up to its size, so a caller that cuts it into pieces does the same in each run.
     pub fn new(size: usize, alignment: usize, is_protected: bool) -> Option<Rc<Self>> {
         let alignment = alignment.max(Self::SIZE);
-        let length = size.checked_add(alignment)?.checked_add(2 * Self::SIZE)?;
+        let period = size.min(Self::LONGEST_PERIOD).next_power_of_two();
+        let period = period.max(alignment.checked_mul(2)?);
+        let length = size.checked_add(period)?.checked_add(2 * Self::SIZE)?;
         // SAFETY: a new anonymous mapping replaces nothing.
         let base = unsafe { mmap(0, length, PROT_NONE, MAP_FLAGS | MAP_PRIVATE, -1, 0) };
         if base == usize::MAX {
             return None;
         }
-        let (reserved, start) = (base..base + length, (base + 1).next_multiple_of(alignment));
+        let start = (base + 1 + alignment).next_multiple_of(period) - alignment;
+        let reserved = base..base + length;
         let pages = Self { reserved, start, size, is_protected, openings: Cell::new(0) };
         (is_protected || pages.protect(PROT_READ_WRITE)).then(|| Rc::new(pages))
     }

@@ -18,9 +18,11 @@ fn mix(mut bits: u64) -> u64 {
 }
 
 impl Timeline {
-    /// Runs what is left, and starts `schedule` from its beginning.
+    /// Runs what is left, and starts `schedule` from its beginning. What has run counts as seen,
+    /// so one test's missing wait is not held against the next.
     pub fn restart(&mut self, schedule: Schedule, seed: u32) {
         self.drain();
+        self.learn(self.nodes.keys().copied().filter(|id| !self.pending.contains(id)).collect());
         (self.schedule, self.seed, self.submitted) = (schedule, seed, 0);
         self.polls.clear();
     }
