@@ -171,9 +171,9 @@ fn a_cell_has_all_that_it_takes_to_act() {
         "Blame: adapter",
         "urDeviceGetInfo(",
         "--timeout 7",
-        " ::ATOMIC_64\n",
+        " --exact ur_native_cpu::0::atomic::ATOMIC_64\n",
         &format!("rule: {} | ", rule.unwrap().statement),
-        " ::name_is_readable",
+        " --exact ur_native_cpu::0::identity::name_is_readable",
     ] {
         assert!(seen.contains(part), "no {part:?} in {seen}");
     }

@@ -16,6 +16,8 @@ struct Unit<'a> {
     used: Vec<usize>,
     /// Those among them that it may change.
     changed: Vec<usize>,
+    /// Whether it allocates USM.
+    allocates: bool,
 }
 
 /// Those of the `shared` steps that make or change something that the steps of a test use.
@@ -36,7 +38,9 @@ pub(super) fn needed<'a>(shared: &[Step], own: impl IntoIterator<Item = &'a Step
         let Some(made_by) = maker(&address) else { continue };
         for (position, unit) in units.iter().enumerate() {
             let changes_it = unit.changed.iter().any(|changed| maker(changed) == Some(made_by));
-            if (position == made_by || changes_it)
+            // Where an allocation lies depends on those before it, which may share its slab.
+            let is_neighbour = position < made_by && unit.allocates && units[made_by].allocates;
+            if (position == made_by || changes_it || is_neighbour)
                 && !std::mem::replace(&mut is_kept[position], true)
             {
                 wanted.extend(&unit.used);
@@ -62,7 +66,9 @@ impl<'a> Unit<'a> {
             }
             _ => (Vec::new(), used.clone()),
         };
-        Self { steps, made, used, changed }
+        let allocates =
+            matches!(steps, [.., Step::Call(call), _] if call.function.ends_with("Alloc"));
+        Self { steps, made, used, changed, allocates }
     }
 }
 
@@ -122,6 +128,7 @@ mod tests {
     const PROGRAM: Handle = Handle(0x200);
     const KERNEL: Handle = Handle(0x300);
     const MEMORY: Handle = Handle(0x400);
+    const LATER: Handle = Handle(0x500);
 
     fn made(call: Call, object: Option<Handle>) -> Vec<Step> {
         let outputs = Vec::from_iter(object.map(|object| object.0.to_ne_bytes().into()));
@@ -132,6 +139,7 @@ mod tests {
     #[rstest]
     #[case::context(CONTEXT, "urContextCreate")]
     #[case::inside_memory(Handle(MEMORY.0 + 8), "urContextCreate urUSMHostAlloc")]
+    #[case::later_memory(LATER, "urContextCreate urUSMHostAlloc urUSMDeviceAlloc")]
     #[case::program(PROGRAM, "urContextCreate declined urProgramCreateWithBinary urProgramBuild")]
     #[case::kernel(
         KERNEL,
@@ -145,6 +153,7 @@ mod tests {
             made(call!(urProgramBuild { hContext: CONTEXT, hProgram: PROGRAM }), None),
             made(call!(urKernelCreate { hProgram: PROGRAM }), Some(KERNEL)),
             made(call!(urUSMHostAlloc { hContext: CONTEXT, size: 64 }), Some(MEMORY)),
+            made(call!(urUSMDeviceAlloc { hContext: CONTEXT, size: 64 }), Some(LATER)),
         ];
         let kept = needed(&shared.concat(), [&Step::Call(Call::on("urUse", used))]);
         let names = kept.iter().filter_map(|step| match step {
