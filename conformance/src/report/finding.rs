@@ -31,8 +31,16 @@ pub(crate) fn title(test: &Test, finding: &Finding) -> String {
         Check::Crash => format!("crash: exit status {got}{place}"),
         Check::Timeout => format!("timeout: no return{from}"),
         Check::Sanitizer | Check::Hazard | Check::Usage => format!("{check}: {got}{place}"),
-        Check::Size | Check::Read if is_number || got == UNWRITTEN_GOT => {
+        Check::Size | Check::Read
+            if test.query.is_some() && (is_number || got == UNWRITTEN_GOT) =>
+        {
             format!("{difference} as the size of an answer")
+        }
+        // The `got` is a member, and the detail says of which structure.
+        Check::Written if test.query.is_none() && !is_number => {
+            let member = finding.detail.as_deref().filter(|detail| detail.starts_with(&got));
+            let member = clipped_to(member.unwrap_or(&got), MOST_CHARACTERS);
+            format!("written: {member} is left unwritten{place}")
         }
         // These are grouped by query, and the others across queries.
         Check::Rule | Check::Native | Check::Handle if test.query.is_some() => {

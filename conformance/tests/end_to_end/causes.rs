@@ -128,8 +128,10 @@ fn the_rerun_hint_keeps_the_queries_that_an_unstable_answer_depends_on() {
 #[test]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
 fn a_first_run_and_a_green_one_are_short() {
-    for (exemptions, exit, most) in [("none", 1, 250), ("builtin", 0, 45)] {
+    for (exemptions, exit, most) in [("none", 1, 250), ("builtin", 0, 43)] {
         let run = Suite::real(&[]).run(&["--known-failures", exemptions]);
-        assert!(run.exits(exit).stdout.lines().chain(run.stderr.lines()).count() <= most, "{run}");
+        // A slow machine shows its progress more often.
+        let errors = run.stderr.lines().filter(|line| !line.contains(" s] "));
+        assert!(run.exits(exit).stdout.lines().chain(errors).count() <= most, "{run}");
     }
 }

@@ -8,7 +8,7 @@ use anstyle::Style;
 use ur_conform_expectations::Check;
 
 /// For all the failures. Where they would take more, the least bad ones are cut down first.
-const MOST_LINES: usize = 200;
+const MOST_LINES: usize = 180;
 const MOST_WARNINGS: usize = 6;
 const MOST_FRAMES: usize = 10;
 const MOST_CHARACTERS: usize = 300;

@@ -11,10 +11,10 @@ fn the_least_bad_causes_are_cut_to_fit(#[values(10, 80, 150)] count: usize) {
     let report = run(tests.chain([query("cpu::0", "WORST", "crash=SIGSEGV")]));
     let [short, full] =
         [false, true].map(|verbose| terminal::causes(&Matrix::of(&report), verbose));
-    assert!(short.lines().count() <= 202 && short.lines().next().unwrap().contains("crash"));
+    assert!(short.lines().count() <= 182 && short.lines().next().unwrap().contains("crash"));
     assert_eq!(short.matches("FAIL").count(), count + 1);
     assert_eq!(short.contains("::WORST\n  reading WORST\n"), count < 100, "{short}");
-    assert_eq!(short.matches("rerun: ").count(), (count + 1).min(200 - (count + 1)));
+    assert_eq!(short.matches("rerun: ").count(), (count + 1).min(180 - (count + 1)));
     assert_eq!(short == full, count == 10);
     assert_eq!(full.matches("also: ").count(), count);
 }
@@ -65,7 +65,12 @@ fn a_title_names_enumerators_and_cuts_long_values(
     Some("it gained 9 MiB\nunsaid"),
     "from urMemRelease (it gained 9 MiB)"
 )]
-#[case::a_member("written=uuid.id", Some("of a structure"), "from urMemRelease (of a structure)")]
+#[case::a_member(
+    "written=id",
+    Some("id of uuid_t"),
+    "id of uuid_t is left unwritten in urMemRelease"
+)]
+#[case::a_count("size=2", None, "got 2 from urMemRelease (a count falls)")]
 #[case::a_number("claim=2", None, "got 2 from urMemRelease (a count falls)")]
 fn the_title_of_a_test_that_uses_a_device_says_what_its_values_are_of(
     #[case] found: &str,
