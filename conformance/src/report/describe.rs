@@ -149,14 +149,12 @@ pub(crate) fn troubles(report: &Report) -> Vec<&str> {
 
 /// `The selection left out 12 tests, and any backend but ur.`. Nothing if `report` does not say.
 pub(crate) fn left_out(report: &Report) -> Option<String> {
-    let tests = match report.left_out? {
-        0 => "no test".to_owned(),
-        count => counted(count, "test"),
+    let backends = report.selection.backends.join(", ");
+    let left_out = match (report.left_out?, backends.is_empty()) {
+        (0, true) => "no test".into(),
+        (0, false) => format!("no test of {backends}, but every other backend"),
+        (count, true) => counted(count, "test"),
+        (count, false) => format!("{}, and any backend but {backends}", counted(count, "test")),
     };
-    Some(match report.selection.backends.as_slice() {
-        [] => format!("The selection left out {tests}."),
-        named => {
-            format!("The selection left out {tests}, and any backend but {}.", named.join(", "))
-        }
-    })
+    Some(format!("The selection left out {left_out}."))
 }

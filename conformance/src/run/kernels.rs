@@ -114,8 +114,9 @@ fn inspect(bytes: &[u8]) -> Result<Form, String> {
         }
     } else if bytes.starts_with(b"BC\xc0\xde") {
         Ok(Form::Bitcode)
-    } else if text.lines().any(|line| line.starts_with(".target sm_")) {
-        if text.matches('{').count() != text.matches('}').count() {
+    } else if text.lines().any(|line| line.trim_start().starts_with(".target")) {
+        let code = String::from_iter(text.lines().filter_map(|line| line.split("//").next()));
+        if code.matches('{').count() > code.matches('}').count() {
             return Err(CUT_SHORT.into());
         }
         has_required(Form::Nvidia, |kernel| text.contains(&format!(".entry {kernel}(")))

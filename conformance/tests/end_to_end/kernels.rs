@@ -67,6 +67,25 @@ fn a_vendors_build_serves_a_device_that_takes_no_shipped_format() {
     assert_eq!(lacking, "the file of --kernels has no argument_bytes_2048");
 }
 
+#[test]
+#[ignore = "needs PoCL 7.1, clang-15 and ROCm's device libraries: see .ci/run"]
+fn the_manuals_build_for_amd_is_whole_and_is_told_from_one_that_is_not() {
+    let suite = Suite::real(&POCL).env("UR_CONFORM_KERNELS", "kernels.hsaco");
+    let script = "clang-15 -cl-std=CL2.0 -target amdgcn-amd-amdhsa -mcpu=gfx90a -O2 \
+        --rocm-device-lib-path=/usr/lib/x86_64-linux-gnu/amdgcn/bitcode \"$0\" -o kernels.hsaco";
+    let run_with = |source: &str| {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", script]).arg(repository().join("adapters/kernels").join(source));
+        shell.env_remove("LD_LIBRARY_PATH").current_dir(suite.path(""));
+        assert!(shell.status().unwrap().success());
+        suite.run(&["--backend", "ur_opencl", CONTROL])
+    };
+    run_with("basic.cl").exits(2).says("it lacks specialized");
+    run_with("all.cl").exits(2).says("it is code for AMD's devices, and ur_opencl::0 is selected");
+    let whole = std::fs::read(suite.path("kernels.hsaco")).unwrap();
+    suite.write("kernels.hsaco", &whole[..whole.len() - 1]).run(&[]).exits(2).says("cut short");
+}
+
 #[rstest]
 fn a_file_of_kernels_that_cannot_be_read_is_exit_2(#[values("absent", "empty", ".")] name: &str) {
     let suite = Suite::faulty("");

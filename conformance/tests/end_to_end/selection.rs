@@ -182,7 +182,7 @@ fn every_summary_says_how_many_tests_were_left_out() {
     let suite = (three_devices().env("UR_CONFORM_FAMILY", ""))
         .env("GITHUB_ACTIONS", "true")
         .env("GITHUB_STEP_SUMMARY", "summary.md");
-    let all = suite.run(&[]).says("left out no test").tests().count();
+    let all = suite.run(&[]).says("left out no test of ur, but").tests().count();
     let run = suite.run(&["--family", "usm", "--device", "Acme*", "--html", "page.html"]);
     let left_out = all - run.tests().count();
     assert_eq!(run.report["left_out"], left_out);

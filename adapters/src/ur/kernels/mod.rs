@@ -56,7 +56,9 @@ impl Code {
                 (_, Some(bytes)) => {
                     let is_il = bytes.starts_with(&SPIRV_MAGIC.to_ne_bytes());
                     let format = if is_il { Format::Il } else { Format::Binary };
-                    return Ok(Self { format, bytes: bytes.clone(), module: None });
+                    // CUDA's driver reads PTX as a C string, whatever its size is said to be.
+                    let end: &[u8] = if backend == "ur_cuda" && !is_il { &[0] } else { &[] };
+                    return Ok(Self { format, bytes: [bytes, end].concat(), module: None });
                 }
                 ("ur_cuda", _) => {
                     let ptx = module.ptx.unwrap_or_default();
