@@ -124,19 +124,20 @@ fn a_new_warning_is_worse_until_it_is_listed() {
     suite.write("known_failures.toml", entry).run(&["--baseline", "before.json"]).exits(0);
 }
 
-#[test]
+#[rstest]
+#[case("urEnqueueMemBufferFill", "::transfers::buffer_fill")]
+#[case("urEnqueueMemBufferCopyRect", "::transfers::buffer_copy_rect")]
+#[case("urEnqueueMemBufferReadRect", "::transfers::buffer_read_rect")]
+#[case("urEnqueueMemBufferMap", "::transfers::buffer_map")]
+#[case("urEnqueueUSMFill", "::transfers::usm_fill")]
+#[case("urEnqueueMemBufferWriteRect", "::transfers::buffer_write_rect")]
+#[case("urEnqueueEventsWaitWithBarrier", "::ordering::barrier_with_list")]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
-fn a_command_that_is_gone_is_a_loss() {
+fn a_command_that_is_gone_is_a_loss(#[case] function: &str, #[case] test: &str) {
     let suite = Suite::wrapping("").drivers(&["--pocl", "--gpu", "none"]);
-    let suite = with_baseline(
-        suite.env("UR_CONFORM_FILTER", "::buffer_fill").env("UR_CONFORM_FAMILY", "transfers"),
-    );
+    let suite = with_baseline(suite.env("UR_CONFORM_FILTER", format!("ur_opencl::0{test}")));
     both(&suite, &[], None);
-    both(
-        &suite.faults("urEnqueueMemBufferFill code=UNSUPPORTED_FEATURE"),
-        &[],
-        Some("::buffer_fill"),
-    );
+    both(&suite.faults(&format!("{function} code=UNSUPPORTED_FEATURE")), &[], Some(test));
 }
 
 #[rstest]
