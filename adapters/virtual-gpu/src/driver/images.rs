@@ -63,6 +63,14 @@ pub struct Image {
 }
 
 impl Image {
+    fn dimensions(&self) -> usize {
+        match self.r#type {
+            Type::TYPE_1D => 1,
+            Type::TYPE_1DARRAY | Type::TYPE_2D => 2,
+            _ => 3,
+        }
+    }
+
     /// The image as an argument of a kernel.
     pub fn view(&self, cpu: &Cpu) -> Result<Pixels> {
         let [width, height, depth] = self.size;
@@ -155,7 +163,12 @@ impl Gpu {
         let Image { size, pixel, .. } = *image;
         let (origin, extent) = part.map_or(([0; 3], size), |part| {
             let origin = [part.originX, part.originY, part.originZ].map(|n| n as usize);
-            // Callers give 0 or 1 for a dimension that the image lacks.
+            // In a dimension that the image lacks, the origin is ignored, and callers give an
+            // extent of 0 or 1.
+            let origin =
+                std::array::from_fn(
+                    |axis| if axis < image.dimensions() { origin[axis] } else { 0 },
+                );
             (origin, [part.width, part.height.max(1), part.depth.max(1)].map(|n| n as usize))
         });
         let in_bytes = |[x, y, z]: [usize; 3]| [x * pixel, y, z];

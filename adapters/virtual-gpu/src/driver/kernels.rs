@@ -37,6 +37,33 @@ impl Parameter {
     pub fn size(self) -> usize {
         if let Self::Value(size) = self { size } else { size_of::<usize>() }
     }
+
+    /// The bytes of its argument. No value stands for zeros, or for local memory of that size. Like
+    /// Intel's driver, this one cuts or pads a value of another size, though not a pointer.
+    pub fn argument(self, size: usize, value: Option<&[u8]>) -> Result<Vec<u8>> {
+        let mut bytes = match (self, value) {
+            (Self::Local, _) => size.to_ne_bytes().to_vec(),
+            (_, None) => vec![0; self.size()],
+            (_, Some(value)) => value.to_vec(),
+        };
+        if matches!(self, Self::Value(_)) && !bytes.is_empty() {
+            bytes.resize(self.size(), 0);
+        }
+        require(bytes.len() == self.size(), Code::ERROR_INVALID_KERNEL_ARGUMENT_SIZE)?;
+        Ok(bytes)
+    }
+}
+
+impl Entry {
+    /// Its attributes, as OpenCL C spells them.
+    pub fn attributes(&self) -> CString {
+        let all = [
+            self.group_size.map(|[x, y, z]| format!("reqd_work_group_size({x},{y},{z})")),
+            self.group_size_hint.map(|[x, y, z]| format!("work_group_size_hint({x},{y},{z})")),
+            self.sub_group_size.map(|size| format!("intel_reqd_sub_group_size({size})")),
+        ];
+        CString::new(Vec::from_iter(all.into_iter().flatten()).join(" ")).unwrap_or_default()
+    }
 }
 
 impl Kernel {
@@ -59,26 +86,10 @@ impl Kernel {
         }
     }
 
-    /// Its attributes, as OpenCL C spells them.
-    pub fn attributes(&self) -> CString {
-        let Entry { group_size, sub_group_size, .. } = self.entry;
-        let group = group_size.map(|[x, y, z]| format!("reqd_work_group_size({x},{y},{z})"));
-        let sub_group = sub_group_size.map(|size| format!("intel_reqd_sub_group_size({size})"));
-        CString::new(Vec::from_iter(group.into_iter().chain(sub_group)).join(" "))
-            .unwrap_or_default()
-    }
-
-    /// No value stands for zeros, or for local memory of that size.
     pub fn set_argument(&self, index: usize, size: usize, value: Option<&[u8]>) -> Result {
         let parameter = self.entry.parameters.get(index);
         let parameter = *parameter.ok_or(Code::ERROR_INVALID_KERNEL_ARGUMENT_INDEX)?;
-        let bytes = match (parameter, value) {
-            (Parameter::Local, _) => size.to_ne_bytes().to_vec(),
-            (_, None) => vec![0; parameter.size()],
-            (_, Some(value)) => value.to_vec(),
-        };
-        require(bytes.len() == parameter.size(), Code::ERROR_INVALID_KERNEL_ARGUMENT_SIZE)?;
-        self.arguments.borrow_mut()[index] = bytes;
+        self.arguments.borrow_mut()[index] = parameter.argument(size, value)?;
         Ok(())
     }
 

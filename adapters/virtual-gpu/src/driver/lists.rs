@@ -163,7 +163,9 @@ impl Gpu {
     ) -> Result {
         let list = self.objects.get::<List>(handle)?;
         if list.is_closed.get() {
-            return wrong_state(handle, "closed");
+            // Level Zero's own tests expect success, and that the command never runs.
+            self.report(Rule::LIST_STATE, format!("{handle} is closed"));
+            return Ok(());
         }
         let appended = self.bind((handle, &list), command, order, events)?;
         self.timeline.on_append();

@@ -38,6 +38,7 @@ const RETURN: u32 = 253;
 const CAPABILITY_SUBGROUP_DISPATCH: u32 = 58;
 const MODEL_KERNEL: u32 = 6;
 const MODE_LOCAL_SIZE: u32 = 17;
+const MODE_LOCAL_SIZE_HINT: u32 = 18;
 const MODE_SUBGROUP_SIZE: u32 = 35;
 const STORAGE_WORKGROUP: u32 = 4;
 const STORAGE_CROSS_WORKGROUP: u32 = 5;
@@ -66,6 +67,7 @@ pub struct Entry {
     pub name: CString,
     pub parameters: Vec<Parameter>,
     pub group_size: Option<[u32; 3]>,
+    pub group_size_hint: Option<[u32; 3]>,
     pub sub_group_size: Option<u32>,
 }
 
@@ -235,6 +237,7 @@ impl Spirv {
             name: string(name),
             parameters: parameters.collect::<Option<_>>()?,
             group_size: mode(MODE_LOCAL_SIZE).and_then(|size| size.try_into().ok()),
+            group_size_hint: mode(MODE_LOCAL_SIZE_HINT).and_then(|size| size.try_into().ok()),
             sub_group_size: mode(MODE_SUBGROUP_SIZE).and_then(|size| size.first().copied()),
         })
     }

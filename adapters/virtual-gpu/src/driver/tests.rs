@@ -228,6 +228,39 @@ fn a_counter_based_event_stands_for_the_command_that_it_was_last_given_to() {
 }
 
 #[test]
+fn a_closed_list_takes_a_command_and_never_runs_it() {
+    let mut caller = Caller::on("dg2");
+    let (list, _) = caller.signalling();
+    caller.fill(list, 2, Handle::NULL, &[]).and(caller.execute(list, 0)).unwrap();
+    assert_eq!(caller.gpu.timeline.submitted(), 1);
+}
+
+#[rstest]
+#[case::flat(ze_image_type_t::TYPE_2D, true)]
+#[case::deep(ze_image_type_t::TYPE_3D, false)]
+fn an_origin_counts_only_in_the_dimensions_of_the_image(
+    #[case] r#type: ze_image_type_t,
+    #[case] fits: bool,
+) {
+    let Caller { mut gpu, context, device, .. } = Caller::on("dg2");
+    let desc = ze_image_desc_t { r#type, width: 4, height: 4, depth: 1, ..CType::empty() };
+    let image = gpu.create_image(context, device, &desc).unwrap();
+    let part = ze_image_region_t { originZ: 1, width: 1, ..CType::empty() };
+    assert_eq!(gpu.pixels(image, Some(&part)).is_ok(), fits);
+}
+
+#[rstest]
+#[case::cut(Parameter::Value(2), Some(vec![1, 2]))]
+#[case::padded(Parameter::Value(6), Some(vec![1, 2, 3, 4, 0, 0]))]
+#[case::pointer(Parameter::Pointer, None)]
+fn only_a_value_may_have_another_size(
+    #[case] parameter: Parameter,
+    #[case] bytes: Option<Vec<u8>>,
+) {
+    assert_eq!(parameter.argument(4, Some(&[1, 2, 3, 4])).ok(), bytes);
+}
+
+#[test]
 fn fresh_and_freed_memory_holds_noise() {
     let mut caller = Caller::on("dg2");
     let span = caller.span();
@@ -294,6 +327,7 @@ fn module() -> Vec<u8> {
         &[14, 2, 2],
         &[15, 6, 20, b'k'.into()],
         &[16, 20, 17, 4, 2, 1],
+        &[16, 20, 18, 8, 1, 1],
         &[71, 12, 1, 7],
         &[19, 1],
         &[21, 2, 32, 0],
@@ -321,6 +355,10 @@ fn a_module_says_what_its_kernels_take() {
     let mut spirv = Spirv::parse(&module()).unwrap();
     let entry = spirv.interface().entries.remove(0);
     assert_eq!((entry.name.as_c_str(), entry.group_size), (c"k", Some([4, 2, 1])));
+    assert_eq!(
+        entry.attributes(),
+        c"reqd_work_group_size(4,2,1) work_group_size_hint(8,1,1)".to_owned()
+    );
     assert_eq!(entry.parameters, [Parameter::Pointer, Parameter::Local, Parameter::Value(16)]);
     spirv.specialize(7, |size| vec![1; size]);
     spirv.specialize(8, |size| vec![2; size]);

@@ -160,7 +160,7 @@ functions! { gpu;
     }
 
     fn zeKernelGetSourceAttributes(kernel: Handle, size: Out<u32>, out: In<*mut u8>) {
-        let (text, size) = (gpu.objects.get::<Kernel>(kernel)?.attributes(), given(size)?);
+        let (text, size) = (gpu.objects.get::<Kernel>(kernel)?.entry.attributes(), given(size)?);
         let (mut wide, out) = (*size as usize, out.copied().unwrap_or(std::ptr::null_mut()));
         // SAFETY: the caller has room for its size.
         unsafe { bytes(Some(&mut wide), out, text.as_bytes_with_nul()) }?;

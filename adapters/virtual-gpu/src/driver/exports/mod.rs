@@ -104,11 +104,14 @@ unsafe fn string<'a>(text: *const c_char) -> Result<&'a CStr> {
 #[repr(C)]
 struct Header(StructureType, Next);
 
-/// Writes `value` but for the `stype` and the `pNext`, which are the caller's.
-fn answer<T: Properties>(out: &mut T, mut value: T) {
-    // SAFETY: a type with `Properties` starts with a header.
-    unsafe { *(&raw mut value).cast::<Header>() = *(&raw const *out).cast() };
-    *out = value;
+/// Writes `value` but for the `stype`, the `pNext` and the padding, which are the caller's.
+fn answer<T: Properties>(out: &mut T, value: T) {
+    let Kind::Record(fields) = T::KIND else { unreachable!("properties are a structure") };
+    let (to, from) = ((&raw mut *out).cast::<u8>(), (&raw const value).cast::<u8>());
+    for Field { offset, size, .. } in fields.iter().filter(|it| it.offset >= size_of::<Header>()) {
+        // SAFETY: `KIND` tells where each member of the type is.
+        unsafe { to.add(*offset).copy_from(from.add(*offset), *size) };
+    }
 }
 
 /// The structure of type `T` in the chain that starts at `next`.
@@ -176,4 +179,18 @@ unsafe fn place(gpu: &Gpu, base: usize, region: Region) -> Result<Place> {
     // SAFETY: the caller promises it.
     let foreign = || Place { span: unsafe { Span::foreign(region) }, within: None };
     Ok(gpu.place(base, region)?.unwrap_or_else(foreign))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_answer_leaves_the_chain_and_the_padding_alone() {
+        type Answer = ze_driver_ipc_properties_t;
+        let mut words = [u64::MAX; size_of::<Answer>() / 8];
+        // SAFETY: the words have its size and its alignment, and any bytes are valid.
+        answer(unsafe { &mut *words.as_mut_ptr().cast::<Answer>() }, CType::empty());
+        assert_eq!(words, [u64::MAX, u64::MAX, u64::MAX << 32]);
+    }
 }
