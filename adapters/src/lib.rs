@@ -34,10 +34,13 @@ pub use backend::{BACKENDS, Backend, LoadError, Loaded, Options, adopt, driver_t
 pub use cpu::free_host_memory;
 pub use driver_test::{DriverTest, NativeGetter};
 pub use environment::{cache_folder, has_level_zero_loader, set_variable};
-pub use missing::Missing;
+pub use missing::{FailedCall, Missing};
 pub use tether::Tether;
 pub use ur::{build_command, loader_in, shared_loader};
 pub use ur::{set_variable_for, variable_for};
+
+#[doc(hidden)]
+pub use ur_conform_expectations::identifiers;
 
 #[cfg(feature = "stand-ins")]
 #[doc(hidden)]

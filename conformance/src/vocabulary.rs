@@ -80,8 +80,9 @@ impl Vocabulary {
             .map(|query| query.name.clone())
             .collect();
         tests.extend(names::all().map(String::from));
-        let named =
-            rules::all().map(|rule| rule.name).chain(DeviceTest::all().map(|test| test.name));
+        let named = rules::all()
+            .map(|rule| rule.name)
+            .chain(DeviceTest::all().iter().map(|test| &*test.name));
         tests.extend(driver_tests().map(|(_, test)| key(test.name)));
         tests.extend(named.chain(INCIDENTAL).chain([ARGUMENTS]).map(key));
         for object in family::OBJECTS {

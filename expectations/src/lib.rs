@@ -16,6 +16,7 @@
 compile_error!("ur-conform runs only on Linux, so it cannot be built for this system");
 
 pub mod commands;
+pub mod contract;
 pub mod driver;
 pub mod family;
 pub mod names;
@@ -29,6 +30,7 @@ mod check;
 mod facts;
 mod function;
 mod getter;
+mod got;
 mod header;
 #[cfg(test)]
 mod notation;
@@ -40,12 +42,13 @@ mod types;
 mod value;
 mod walk;
 
-pub use builtin::generated::constants;
+pub use builtin::generated::{constants, identifiers, query_names as queries};
 pub use check::{Check, Severity, Violation};
 pub use function::Function;
 pub use getter::Getter;
+pub use got::Got;
 pub use header::{Cause, HeaderError, HeaderFault};
-pub use query::{Query, Unit};
+pub use query::{Query, QueryName, Unit};
 pub use release::Release;
 pub use result_code::ResultCode;
 pub use table::Table;

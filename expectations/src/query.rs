@@ -31,6 +31,32 @@ pub struct Query {
     pub unit: Option<Unit>,
 }
 
+/// The canonical name of a query that some release has. The only ones are those in
+/// [`queries`](crate::queries), so a misspelt name does not compile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct QueryName(pub(crate) &'static str);
+
+impl QueryName {
+    /// Its text.
+    pub const fn as_str(self) -> &'static str {
+        self.0
+    }
+}
+
+impl std::ops::Deref for QueryName {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        self.0
+    }
+}
+
+impl std::fmt::Display for QueryName {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(self.0)
+    }
+}
+
 /// What a query's number counts, or how people write it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "each is named for its unit")]

@@ -124,6 +124,13 @@ codes! {
     UNKNOWN = 0x7ffffffe,
 }
 
+impl ResultCode {
+    /// Whether it says that the device is lost, and so that no later call can be judged.
+    pub fn loses_device(self) -> bool {
+        self == Self::DEVICE_LOST || self == Self::DEVICE_REQUIRES_RESET
+    }
+}
+
 impl fmt::Display for ResultCode {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.name() {

@@ -142,6 +142,13 @@ impl Table {
         all.iter().find(|constant| constant.name.eq_ignore_ascii_case(name)).cloned()
     }
 
+    /// What this release calls `value` of the enum or flag type `ty`.
+    pub fn constant(&self, ty: &str, value: u32) -> Option<String> {
+        let ty = self.ty(ty)?;
+        let (Kind::Enum(all) | Kind::Flags(all)) = &*ty.kind else { return None };
+        all.iter().find(|constant| constant.value == value).map(|constant| constant.name.clone())
+    }
+
     /// The types that a header declares.
     pub fn declared_types(&self) -> impl Iterator<Item = &Type> {
         self.declared.iter().flat_map(|(_, types)| types.values())

@@ -54,33 +54,71 @@ pub enum Argument {
 }
 
 /// A [`Call`], written like a struct: `call!(urQueueFinish { hQueue: queue })`.
+///
+/// A function or parameter that no release has does not compile:
+///
+/// ```compile_fail,E0599
+/// ur_conform_adapters::call!(urQueueFinish { hQeue: 0 });
+/// ```
+/// ```compile_fail,E0425
+/// ur_conform_adapters::call!(urQueueFinnish {});
+/// ```
+/// ```
+/// ur_conform_adapters::call!(urQueueFinish { hQueue: 0 });
+/// ```
 #[macro_export]
 macro_rules! call {
     ($function:ident { $($arguments:tt)* }) => {
         $crate::log::Call {
             function: stringify!($function).into(),
-            arguments: $crate::fields! { $($arguments)* }.members,
+            arguments: $crate::fields!($function { $($arguments)* }).members,
         }
     };
 }
 
-/// A [`Struct`]: `fields! { flags }`, or `fields!(ur_usm_desc_t { align })` behind a `void *`.
+/// A [`Struct`], or more arguments for a call: `fields!(flags, size = 4)`. Behind a `void *` a
+/// struct needs its type: `fields!(ur_usm_desc_t { align: 64 })`.
+///
+/// A member that no release has does not compile:
+///
+/// ```compile_fail,E0599
+/// ur_conform_adapters::fields!(flaggs = 0);
+/// ```
 #[macro_export]
 macro_rules! fields {
-    (@value $name:ident) => { $name };
-    (@value $name:ident $value:expr) => { $value };
-    ($ty:ident { $($members:tt)* }) => {
-        $crate::log::Struct { ty: Some(stringify!($ty).into()), ..$crate::fields! { $($members)* } }
-    };
-    ($($name:ident $(: $value:expr)?),* $(,)?) => {
+    (@value $name:ident) => { $crate::log::Argument::from($name) };
+    (@value $name:ident $value:expr) => { $crate::log::Argument::from($value) };
+    ($ty:ident { $($name:ident $(: $value:expr)?),* $(,)? }) => {{
+        let _: Option<$crate::identifiers::$ty> = None;
         $crate::log::Struct {
-            ty: None,
-            members: vec![$((
-                stringify!($name).trim_start_matches("r#").into(),
-                $crate::log::Argument::from($crate::fields!(@value $name $($value)?)),
-            )),*],
+            ty: Some(stringify!($ty).into()),
+            members: vec![
+                $(($crate::member!($ty::$name).into(), $crate::fields!(@value $name $($value)?))),*
+            ],
         }
+    }};
+    ($($name:ident $(= $value:expr)?),* $(,)?) => {
+        $crate::log::Struct { ty: None, ..$crate::fields!(Member { $($name $(: $value)?),* }) }
     };
+}
+
+/// The name of a parameter or member, which some release has: `member!(urQueueFinish::hQueue)`.
+#[macro_export]
+macro_rules! member {
+    ($owner:ident :: $name:ident) => {{
+        let _ = $crate::identifiers::$owner::$name;
+        stringify!($name).trim_start_matches("r#")
+    }};
+}
+
+impl Struct {
+    /// The struct with `more` members, each in the place of any namesake.
+    #[must_use]
+    pub fn with(mut self, more: Self) -> Self {
+        self.members.retain(|(name, _)| more.members.iter().all(|(other, _)| other != name));
+        self.members.extend(more.members);
+        self
+    }
 }
 
 impl Call {
@@ -107,12 +145,23 @@ impl Call {
         Self { function: function.into(), arguments }
     }
 
-    /// The same call, with `value` for `parameter` in place of any other.
+    /// The call with `more` arguments, each in the place of any namesake.
     #[must_use]
-    pub fn with(mut self, parameter: &'static str, value: impl Into<Argument>) -> Self {
-        self.arguments.retain(|(name, _)| name != parameter);
-        self.arguments.push((parameter.into(), value.into()));
-        self
+    pub fn with(self, more: Struct) -> Self {
+        Self { arguments: Struct { ty: None, members: self.arguments }.with(more).members, ..self }
+    }
+
+    /// The command with a wait list of `events`, if there are any.
+    #[must_use]
+    pub fn after(self, events: &[Handle]) -> Self {
+        let list = fields!(numEventsInWaitList = events.len(), phEventWaitList = events.to_vec());
+        if events.is_empty() { self } else { self.with(list) }
+    }
+
+    /// The fill with `pattern`.
+    #[must_use]
+    pub fn with_pattern(self, pattern: &[u8]) -> Self {
+        self.with(fields!(pPattern = pattern, patternSize = pattern.len()))
     }
 
     /// What is passed for `parameter`, which stands at `position`.
@@ -147,7 +196,7 @@ macro_rules! from {
 
 from! {
     bool => |value: bool| Self::Number(value.into()),
-    i32 => |value: i32| Self::Number(value as u64),
+    i32 => |value: i32| Self::Number(value.try_into().expect("UR takes no negative number")),
     u32 => |value: u32| Self::Number(value.into()),
     u64 => Self::Number,
     usize => |value: usize| Self::Number(value as u64),

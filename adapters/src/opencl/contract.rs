@@ -66,7 +66,7 @@ pub(super) fn getter(
             Err(_) => ("VERSION", CL_DEVICE_VERSION),
             Ok(_) => ("EXTENSIONS", CL_DEVICE_EXTENSIONS),
         };
-        Missing::Blocked { query: query.into(), error: CallError::new(cause.source, code) }
+        Missing::Blocked { query: query.into(), error: CallError::new(cause.source, code).into() }
     };
     if !device.offers(param).map_err(blocked)? {
         return Ok(None);
@@ -118,7 +118,7 @@ fn origin(device: &ClDevice, param: Param) -> Result<MemberKind, Missing> {
             let parent = ClDevice::new(device.api, parent, Origin::Adopted, device.release);
             parent
                 .size(param)
-                .map_err(|code| Missing::Failed(CallError::new(param.source, code)))?
+                .map_err(|code| Missing::Failed(CallError::new(param.source, code).into()))?
         }
         (Origin::Adopted, _) => return Ok(MemberKind::Plain),
     };

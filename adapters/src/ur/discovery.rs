@@ -1,11 +1,12 @@
 //! Listing adapters, platforms, devices and sub-devices, with no trust in what is listed.
 
-use super::api::{Outputs, UrError};
+use super::api::Outputs;
 use super::session::Session;
 use crate::log::{Argument, Call, OUT};
-use crate::{CallError, Handle, Listed, Missing, call, fields};
+use crate::{FailedCall, Handle, Listed, Missing, call, fields};
 use ur_conform_expectations::constants::*;
-use ur_conform_expectations::{ResultCode, Value};
+use ur_conform_expectations::queries::*;
+use ur_conform_expectations::{Got, QueryName, ResultCode, Value};
 
 /// The most handles that one call may list.
 const MOST: u64 = 1 << 16;
@@ -29,9 +30,10 @@ pub struct Root {
 }
 
 /// The adapters that the loader found. Each is the caller's to release.
-pub(super) fn adapters(session: &Session) -> Result<Vec<Handle>, UrError> {
-    let adapters =
-        listed(session, call!(urAdapterGet {}), ["NumEntries", "phAdapters", "pNumAdapters"])?;
+pub(super) fn adapters(session: &Session) -> Result<Vec<Handle>, FailedCall> {
+    let adapters = listed(session, |room, list, count| {
+        call!(urAdapterGet { NumEntries: room, phAdapters: list, pNumAdapters: count })
+    })?;
     session.adopt(adapters.clone(), "ur_adapter_handle_t");
     Ok(adapters)
 }
@@ -41,18 +43,23 @@ pub(super) fn adapters(session: &Session) -> Result<Vec<Handle>, UrError> {
 pub(super) fn roots(
     session: &Session,
     adapters: &[Handle],
-    failures: &mut Vec<CallError>,
-) -> Result<Vec<Root>, UrError> {
+    failures: &mut Vec<FailedCall>,
+) -> Result<Vec<Root>, FailedCall> {
     let mut roots = Vec::new();
     for &adapter in adapters {
-        let call = match session.library.has_parameter("urPlatformGet", "NumAdapters") {
-            true => call!(urPlatformGet { phAdapters: [adapter], NumAdapters: 1 }),
-            false => call!(urPlatformGet { hAdapter: adapter }),
-        };
-        for platform in listed(session, call, ["NumEntries", "phPlatforms", "pNumPlatforms"])? {
+        let call = session.library.either(
+            call!(urPlatformGet { phAdapters: [adapter], NumAdapters: 1 }),
+            call!(urPlatformGet { hAdapter: adapter }),
+        );
+        let platforms = listed(session, |room, list, count| {
+            call.clone().with(fields!(NumEntries = room, phPlatforms = list, pNumPlatforms = count))
+        })?;
+        for platform in platforms {
             session.adopt([platform], "ur_platform_handle_t");
-            let call = call!(urDeviceGet { hPlatform: platform, DeviceType: DEVICE_TYPE_ALL });
-            let devices = listed(session, call, ["NumEntries", "phDevices", "pNumDevices"])?;
+            let devices = listed(session, |room, list, count| {
+                let get = call!(urDeviceGet { hPlatform: platform, DeviceType: DEVICE_TYPE_ALL });
+                get.with(fields!(NumEntries = room, phDevices = list, pNumDevices = count))
+            })?;
             session.adopt(devices.clone(), "ur_device_handle_t");
             let backend = backend(session, adapter, platform, failures);
             let root = |device| Root { listed: Listed::new(&backend, platform, device), adapter };
@@ -65,7 +72,7 @@ pub(super) fn roots(
 impl Session {
     /// The root devices of `adapter`, as a second user of UR in this process would find them. That
     /// user takes references of its own, and gives them back.
-    pub fn list_again(&self, adapter: Handle) -> Result<Vec<Listed>, UrError> {
+    pub fn list_again(&self, adapter: Handle) -> Result<Vec<Listed>, FailedCall> {
         let adapters = adapters(self)?;
         let own = Vec::from_iter(adapters.iter().copied().filter(|each| *each == adapter));
         let roots = roots(self, &own, &mut Vec::new());
@@ -84,10 +91,12 @@ pub(super) fn split(
     device: Handle,
     way: u32,
     value: u32,
-) -> Result<Vec<Handle>, UrError> {
-    let properties = fields! { pProperties: fields! { r#type: way, value }, PropCount: 1 };
+) -> Result<Vec<Handle>, FailedCall> {
+    let properties = fields!(pProperties = fields!(r#type = way, value), PropCount = 1);
     let call = call!(urDevicePartition { hDevice: device, pProperties: properties });
-    listed(session, call, ["NumDevices", "phSubDevices", "pNumDevicesRet"])
+    listed(session, |room, list, count| {
+        call.clone().with(fields!(NumDevices = room, phSubDevices = list, pNumDevicesRet = count))
+    })
 }
 
 /// A few sub-devices of a root device that says it has some: its tiles, else two equal halves.
@@ -110,18 +119,16 @@ pub(super) fn sub_devices(
         match split(session, device, way, value) {
             Ok(parts) if !parts.is_empty() => return Ok(parts),
             Ok(_) => {
-                refusals.push((way, UrError::Gave("urDevicePartition".into(), "NO_SUB_DEVICES")))
+                refusals.push((way, FailedCall::new("urDevicePartition", Got::NO_SUB_DEVICES)))
             }
             Err(fault) if has_one_domain(way, &fault) => {}
-            Err(fault @ UrError::Returned(_, code)) if REFUSALS.contains(&code) => {
-                refusals.push((way, fault))
-            }
+            Err(fault) if fault.returned(&REFUSALS) => refusals.push((way, fault)),
             Err(fault) => return Err(session.missing(fault.into())),
         }
     }
-    let listed = session.numbers(device, "SUPPORTED_PARTITIONS")?;
+    let listed = session.numbers(device, SUPPORTED_PARTITIONS)?;
     for (way, fault) in refusals.into_iter().filter(|(way, _)| listed.contains(&(*way).into())) {
-        let domains = || session.number(device, "PARTITION_AFFINITY_DOMAIN");
+        let domains = || session.number(device, PARTITION_AFFINITY_DOMAIN);
         if way == DEVICE_PARTITION_EQUALLY || domains()?.unwrap_or(0) as u32 & next != 0 {
             return Err(fault.into());
         }
@@ -130,9 +137,9 @@ pub(super) fn sub_devices(
 }
 
 /// Whether a split of the kind `way` failed as it may where the hardware is all one domain.
-pub fn has_one_domain(way: u32, fault: &UrError) -> bool {
+pub fn has_one_domain(way: u32, fault: &FailedCall) -> bool {
     way == DEVICE_PARTITION_BY_AFFINITY_DOMAIN
-        && matches!(fault, UrError::Returned(_, ResultCode::DEVICE_PARTITION_FAILED))
+        && fault.returned(&[ResultCode::DEVICE_PARTITION_FAILED])
 }
 
 /// The start of the ids of a platform's devices.
@@ -140,14 +147,14 @@ fn backend(
     session: &Session,
     adapter: Handle,
     platform: Handle,
-    failures: &mut Vec<CallError>,
+    failures: &mut Vec<FailedCall>,
 ) -> String {
     // Either object can tell. A failure of one alone is left for that query's own test. The
     // platform is asked first: adapters have shipped that name another's backend.
-    let mut either = |names: [&str; 2]| {
+    let mut either = |names: [QueryName; 2]| {
         let mut first_failure = None;
         for (handle, name) in [platform, adapter].into_iter().zip(names) {
-            let Some(query) = session.table.find(name) else { continue };
+            let Some(query) = session.table.find(&name) else { continue };
             match session.read(handle.into(), query) {
                 Ok(bytes) => return query.ty.decode(&bytes),
                 Err(fault) => first_failure = first_failure.or(session.blame(fault)),
@@ -156,9 +163,9 @@ fn backend(
         failures.extend(first_failure);
         None
     };
-    match either(["PLATFORM_INFO_BACKEND", "ADAPTER_INFO_BACKEND"]) {
+    match either([PLATFORM_INFO_BACKEND, ADAPTER_INFO_BACKEND]) {
         Some(Value::Enum { name: Some(name), .. }) if name == "LEVEL_ZERO" => {
-            let is_second = match either(["PLATFORM_INFO_NAME", "ADAPTER_INFO_VERSION"]) {
+            let is_second = match either([PLATFORM_INFO_NAME, ADAPTER_INFO_VERSION]) {
                 Some(Value::Text(name)) => name.split_whitespace().any(|word| word == "V2"),
                 version => version == Some(Value::Int(2)),
             };
@@ -178,46 +185,39 @@ pub(super) fn adapter_name(session: &Session, adapter: Handle) -> String {
     backend.map_or("an adapter".into(), |backend| format!("the adapter for {backend}"))
 }
 
-/// The handles that `call` lists, through the parameters for the room, the list and the count.
+/// The handles that a function lists. `call` gives it the room, the list and the count.
 fn listed(
     session: &Session,
-    call: Call,
-    [room, handles, count]: [&'static str; 3],
-) -> Result<Vec<Handle>, UrError> {
-    session.check(&call);
-    list(&call.function, |most| {
-        let mut call = call.clone().with(count, OUT);
-        if most > 0 {
-            call = call
-                .with(room, most)
-                .with(handles, Argument::Output(most as usize + SPARE, 0))
-                .with(count, Argument::Output(1, 0xff));
-        }
+    call: impl Fn(u64, Argument, Argument) -> Call,
+) -> Result<Vec<Handle>, FailedCall> {
+    list(|room| {
+        let call = match room as usize {
+            0 => call(0, Argument::Number(0), OUT),
+            most => call(room, Argument::Output(most + SPARE, 0), Argument::Output(1, 0xff)),
+        };
         // SAFETY: the objects are held, and the list has the room that is stated.
-        unsafe { session.library.call(&call) }
+        unsafe { session.prepare_checked(&call)?.invoke() }
     })
 }
 
 /// UR's two calls for a list: one with no room, for the count, and one for the handles.
-fn list(
-    function: &str,
-    call: impl Fn(u64) -> Result<Outputs, UrError>,
-) -> Result<Vec<Handle>, UrError> {
-    let gave = |what| UrError::Gave(function.to_owned().into(), what);
-    let count = match call(0) {
+fn list(call: impl Fn(u64) -> Result<Outputs, FailedCall>) -> Result<Vec<Handle>, FailedCall> {
+    let counted = match call(0) {
         // This is how an adapter may say that there is no hardware for it.
-        Err(UrError::Returned(_, ResultCode::DEVICE_NOT_FOUND))
-            if matches!(function, "urPlatformGet" | "urDeviceGet") =>
+        Err(failure)
+            if failure.returned(&[ResultCode::DEVICE_NOT_FOUND])
+                && matches!(&*failure.function, "urPlatformGet" | "urDeviceGet") =>
         {
-            0
+            return Ok(Vec::new());
         }
-        other => other?.number(0),
+        other => other?,
     };
+    let (count, gave) = (counted.number(0), |got| FailedCall::new(counted.function.clone(), got));
     if count == 0 {
         return Ok(Vec::new());
     }
     if count > MOST {
-        return Err(gave("ABSURD_COUNT"));
+        return Err(gave(Got::ABSURD_COUNT));
     }
     let outputs = call(count)?;
     // The count need not be written a second time, and then keeps its fill.
@@ -225,10 +225,10 @@ fn list(
     if ![u32::MAX.into(), count].contains(&again)
         || handles.drain(count as usize..).any(|spare| spare != Handle::NULL)
     {
-        return Err(gave("CHANGED_COUNT"));
+        return Err(gave(Got::CHANGED_COUNT));
     }
     if handles.contains(&Handle::NULL) {
-        return Err(gave("NULL_HANDLE"));
+        return Err(gave(Got::NULL_HANDLE));
     }
     Ok(handles)
 }
@@ -241,27 +241,28 @@ mod tests {
     #[rstest]
     #[case::honest(2, 2, &[7, 8], Ok(vec![Handle(7), Handle(8)]))]
     #[case::none(0, 0, &[], Ok(vec![]))]
-    #[case::absurd(u32::MAX, 0, &[], Err("ABSURD_COUNT"))]
-    #[case::shrinks(2, 1, &[7], Err("CHANGED_COUNT"))]
-    #[case::grows(1, 2, &[7], Err("CHANGED_COUNT"))]
-    #[case::overruns(1, 1, &[7, 8], Err("CHANGED_COUNT"))]
-    #[case::null(2, 2, &[7, 0], Err("NULL_HANDLE"))]
+    #[case::absurd(u32::MAX, 0, &[], Err(Got::ABSURD_COUNT))]
+    #[case::shrinks(2, 1, &[7], Err(Got::CHANGED_COUNT))]
+    #[case::grows(1, 2, &[7], Err(Got::CHANGED_COUNT))]
+    #[case::overruns(1, 1, &[7, 8], Err(Got::CHANGED_COUNT))]
+    #[case::null(2, 2, &[7, 0], Err(Got::NULL_HANDLE))]
     fn a_list_is_taken_only_if_it_is_consistent(
         #[case] first: u32,
         #[case] second: u32,
         #[case] written: &[usize],
-        #[case] expected: Result<Vec<Handle>, &'static str>,
+        #[case] expected: Result<Vec<Handle>, Got>,
     ) {
-        let listed = list("urDeviceGet", |room| {
+        let listed = list(|room| {
             let mut handles: Vec<u8> =
                 written.iter().flat_map(|handle| handle.to_ne_bytes()).collect();
             handles.resize(8 * SPARE, 0);
-            Ok(Outputs(if room == 0 {
+            let values = if room == 0 {
                 vec![first.to_le_bytes().into()]
             } else {
                 vec![handles, second.to_le_bytes().into()]
-            }))
+            };
+            Ok(Outputs { function: "urDeviceGet".into(), values })
         });
-        assert_eq!(listed, expected.map_err(|what| UrError::Gave("urDeviceGet".into(), what)));
+        assert_eq!(listed, expected.map_err(|what| FailedCall::new("urDeviceGet", what)));
     }
 }

@@ -2,12 +2,13 @@
 
 use crate::Handle;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use ur_conform_expectations::{Kind, Type};
 
 /// What a handle or an address stands for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Held {
     /// An object of this C type.
-    Object(String),
+    Object(&'static str),
     /// So many bytes that the host may read and write.
     HostMemory(usize),
     /// So many bytes that only commands and kernels may.
@@ -31,7 +32,7 @@ impl Ledger {
     /// Whether `handle` is a live object of the C type `ty`.
     pub fn has_object(&self, handle: Handle, ty: &str) -> bool {
         let is_it = |(own, held): &(Handle, Held)| {
-            *own == handle && matches!(held, Held::Object(of) if of == ty)
+            *own == handle && matches!(held, Held::Object(of) if *of == ty)
         };
         self.entries().iter().rev().any(is_it)
     }
@@ -48,7 +49,40 @@ impl Ledger {
         })
     }
 
+    /// Whether `handle` may be passed as a `ty`: it is a live object of that type, or an address
+    /// in memory that is held.
+    pub fn admits(&self, handle: Handle, ty: &Type) -> bool {
+        match *ty.kind {
+            Kind::Handle => self.has_object(handle, &ty.name),
+            _ => self.has_memory(handle, 0, false),
+        }
+    }
+
     fn entries(&self) -> MutexGuard<'_, Vec<(Handle, Held)>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rstest::rstest;
+    use ur_conform_expectations::{Release, Table};
+
+    #[rstest]
+    #[case::live(8, "ur_event_handle_t", true)]
+    #[case::other_type(8, "ur_queue_handle_t", false)]
+    #[case::released(16, "ur_event_handle_t", false)]
+    #[case::inside(4100, "void *", true)]
+    #[case::outside(5000, "void *", false)]
+    #[case::object_as_address(8, "void *", false)]
+    fn only_what_is_held_is_admitted(#[case] handle: usize, #[case] ty: &str, #[case] is: bool) {
+        let ledger = Ledger::default();
+        ledger.add(Handle(8), Held::Object("ur_event_handle_t"));
+        ledger.add(Handle(16), Held::Object("ur_event_handle_t"));
+        ledger.add(Handle(4096), Held::DeviceMemory(64));
+        ledger.remove(Handle(16));
+        let ty = Table::builtin(Release::LATEST).ty(ty).unwrap();
+        assert_eq!(ledger.admits(Handle(handle), &ty), is);
     }
 }

@@ -16,13 +16,13 @@ mod selection;
 mod session;
 mod survey;
 
-pub use api::{Library, Outputs, UrError};
+pub use api::{Library, Outputs, number};
 pub use discovery::{Root, has_one_domain};
 pub use fixtures::{Fixtures, QueryTarget, objects};
 pub use ledger::Held;
 pub use loading::{build_command, loader_in, shared_loader};
 pub use opencl_objects::{OpenClKind, OpenClObject};
-pub use scope::{Arg, ObjectScope, Range, Usm, image_desc};
+pub use scope::{Arg, Location, ObjectScope, Range, UNTOUCHED, Usm, image_desc};
 pub use session::Session;
 
 pub use selection::{set_variable_for, variable_for};

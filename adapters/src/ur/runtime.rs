@@ -1,6 +1,5 @@
 //! The [`Adapter`] over a started UR loader.
 
-use super::api::UrError;
 use super::discovery::{self, Root};
 use super::fixtures::Fixtures;
 use super::getters::Function;
@@ -10,7 +9,7 @@ use crate::{Adapter, CallError, Handle, Listed, LoadError, Missing, Target, call
 use std::ffi::c_void;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use ur_conform_expectations::native::Api;
-use ur_conform_expectations::{Getter, ResultCode, Table};
+use ur_conform_expectations::{Getter, Got, ResultCode, Table};
 
 /// A loader with all its adapters and their devices.
 pub(super) struct Runtime {
@@ -51,7 +50,7 @@ impl Runtime {
         for &adapter in &runtime.adapters {
             match discovery::roots(&runtime.session, &[adapter], &mut failures) {
                 Ok(roots) => runtime.roots.extend(roots),
-                Err(fault @ (UrError::Returned(..) | UrError::Gave(..))) => {
+                Err(fault) if !matches!(fault.got, Got::NOT_EXPORTED | Got::UNKNOWN_SIGNATURE) => {
                     let name = discovery::adapter_name(&runtime.session, adapter);
                     notes.push(format!("{name} lists no device, since {fault}"));
                     faults.push(fault);
@@ -62,7 +61,7 @@ impl Runtime {
         if runtime.roots.is_empty() && !faults.is_empty() {
             return Err(faults.remove(0).into());
         }
-        failures.extend(faults.into_iter().map(CallError::from));
+        failures.append(&mut faults);
         runtime.session.failures.append(&mut failures);
         Ok(runtime)
     }
@@ -79,7 +78,7 @@ impl Runtime {
         let Some(query) = self.session.table.find("PLATFORM_INFO_NAME") else { return Ok(false) };
         match self.session.read(root.listed.platform.into(), query) {
             Ok(name) => Ok(name.starts_with(b"SYCL_NATIVE_CPU")),
-            Err(fault) => self.session.blame(fault).map_or(Ok(false), Err),
+            Err(fault) => self.session.blame(fault).map_or(Ok(false), |error| Err(error.into())),
         }
     }
 
@@ -127,7 +126,7 @@ impl Adapter for Runtime {
                 Ok(parts)
             }
             Err(Missing::Unsupported(_) | Missing::Untried(_)) => Ok(Vec::new()),
-            Err(Missing::Failed(error) | Missing::Blocked { error, .. }) => Err(error),
+            Err(Missing::Failed(error) | Missing::Blocked { error, .. }) => Err(error.into()),
         }
     }
 
@@ -143,16 +142,16 @@ impl Adapter for Runtime {
         let call = call!(urDeviceGetNativeHandle { hDevice: device, phNativeDevice: OUT });
         // SAFETY: the device is one of this runtime's.
         match unsafe { self.session.library.call(&call) } {
-            Err(UrError::Returned(_, ResultCode::UNSUPPORTED_FEATURE)) => Ok(None),
-            Err(fault) => self.session.blame(fault).map_or(Ok(None), Err),
+            Err(fault) if fault.returned(&[ResultCode::UNSUPPORTED_FEATURE]) => Ok(None),
+            Err(fault) => self.session.blame(fault).map_or(Ok(None), |error| Err(error.into())),
             // A CUDA device is an ordinal, so there 0 is a device.
             Ok(native) if api == Api::Cuda => Ok(Some((api, native.handles(0)[0]))),
-            Ok(native) => Ok(Some((api, native.handle(0, call.function)?))),
+            Ok(native) => Ok(Some((api, native.handle(0)?))),
         }
     }
 
     fn start_failures(&self) -> Vec<CallError> {
-        self.session.failures.clone()
+        self.session.failures.iter().cloned().map(Into::into).collect()
     }
 
     fn shut_down(&mut self) -> Vec<CallError> {
@@ -167,7 +166,7 @@ impl Adapter for Runtime {
         };
         let mut failures = session.failed(held.map(release));
         failures.extend(session.end());
-        failures
+        failures.into_iter().map(Into::into).collect()
     }
 
     fn fixtures(&self, device: Handle) -> Option<Fixtures<'_>> {
@@ -177,6 +176,8 @@ impl Adapter for Runtime {
 
 impl Drop for Runtime {
     fn drop(&mut self) {
-        self.shut_down();
+        if !std::thread::panicking() {
+            self.shut_down();
+        }
     }
 }

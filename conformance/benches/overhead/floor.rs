@@ -32,7 +32,9 @@ pub fn run() {
         }
         let mut config: Handle = null_mut();
         call!(urLoaderConfigCreate(&raw mut config => *mut Handle));
-        call!(urLoaderConfigEnableLayer(config => Handle, c"UR_LAYER_FULL_VALIDATION".as_ptr() => *const c_char));
+        for layer in [c"UR_LAYER_PARAMETER_VALIDATION", c"UR_LAYER_BOUNDS_CHECKING"] {
+            call!(urLoaderConfigEnableLayer(config => Handle, layer.as_ptr() => *const c_char));
+        }
         call!(urLoaderInit(0 => u32, config => Handle));
         let adapters = list!(urAdapterGet());
         let mut devices = 0;

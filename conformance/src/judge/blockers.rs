@@ -2,7 +2,7 @@
 //! whether or not it is selected itself, so that the run fails unless the fault is listed.
 
 use super::DeviceRun;
-use crate::model::{Ending, Reply};
+use crate::model::{Ending, Record};
 use crate::plan::{Need, Plan, TestKind};
 use std::collections::BTreeSet;
 use ur_conform_adapters::Missing;
@@ -20,8 +20,8 @@ impl DeviceRun<'_> {
             .map(|evidence| &evidence.probe)
             .chain(self.parts.values().flatten());
         let records = probes.chain(self.tasks.values().map(|(_, record)| record));
-        records.filter_map(|record| match record.reply()? {
-            Reply::Missing(Missing::Blocked { query, .. }) => Some(query.as_str()),
+        records.flat_map(Record::missing).filter_map(|missing| match missing {
+            Missing::Blocked { query, .. } => Some(query.as_str()),
             _ => None,
         })
     }
@@ -43,11 +43,13 @@ pub(super) fn blame_the_unexplained(run: &mut DeviceRun<'_>, table: &Table) {
         .map(|evidence| &mut evidence.probe)
         .chain(run.parts.values_mut().flatten());
     for record in probes.chain(run.tasks.values_mut().map(|(_, record)| record)) {
-        if let Some(Reply::Missing(Missing::Blocked { query, error })) = record.reply()
-            && !explained.contains(query)
-        {
-            record.ending = Ending::Replied(Reply::Missing(Missing::Failed(error.clone())));
-        }
+        record.change_missing(&|missing| {
+            if let Missing::Blocked { query, error } = missing
+                && !explained.contains(query)
+            {
+                *missing = Missing::Failed(error.clone());
+            }
+        });
     }
 }
 
@@ -88,9 +90,10 @@ pub(super) fn find(plan: &Plan<'_>, runs: &[DeviceRun<'_>]) -> BTreeSet<(usize, 
         }
     }
     let blocks = |suspect: &(usize, usize)| {
-        let judged = runs[suspect.0].judge(&table.queries[suspect.1].name, table);
-        judged.is_some_and(|(judgement, reading)| {
-            reading.is_failure() || judgement.is_fatal() && crashes_too.contains(suspect)
+        let query = &table.queries[suspect.1];
+        runs[suspect.0].judge(&query.name, table).is_some_and(|judged| {
+            suspects.contains(suspect) && judged.1.is_failure()
+                || crashes_too.contains(suspect) && super::obstacles::stops_tests(query, &judged)
         })
     };
     suspects.union(&crashes_too).copied().filter(blocks).collect()

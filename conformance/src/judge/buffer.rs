@@ -3,6 +3,7 @@
 
 use crate::model::Observation;
 use ur_conform_adapters::guard::Overrun;
+use ur_conform_expectations::contract;
 
 /// The first call that wrote furthest outside its buffer.
 pub(super) fn overrun<'a>(
@@ -18,10 +19,7 @@ pub(super) fn spare<'a>(reads: &[&'a Observation], size: usize) -> Option<&'a Ob
     reads.iter().rev().copied().filter(|read| end(read) >= Some(size)).max_by_key(end)
 }
 
-/// Whether the byte at `index` holds the fill in reads with either fill. A `live` value may hit
-/// two fills by chance, so there it has to hold the fill in every read.
+/// Whether `reads` left the byte at `index` unwritten.
 pub(super) fn is_unwritten(reads: &[&Observation], index: usize, live: bool) -> bool {
-    let mut fills = reads.iter().filter(|read| read.kept(index)).map(|read| read.call.fill());
-    let both = fills.next().is_some_and(|first| fills.any(|fill| fill != first));
-    both && (!live || reads.iter().all(|read| read.kept(index)))
+    contract::is_unwritten(reads.iter().map(|read| (read.call.fill(), read.byte(index))), live)
 }

@@ -115,21 +115,21 @@ impl<'a> Shape<'a> {
     }
 }
 
-pub(super) fn string(bytes: &[u8], call: &str) -> Option<Violation> {
+pub(super) fn string(query: &Query, bytes: &[u8], call: &str) -> Option<Violation> {
     let violation =
         |expected: &str, got: usize| Violation::error(Check::String, call, expected, got);
-    let clause = "UR: an answer of the type char[] is a null-terminated string";
-    let Some((&last, text)) = bytes.split_last() else {
-        return Some(violation("at least 1 byte, the NUL", 0).citing(clause));
-    };
-    if last != 0 {
-        return Some(violation("a NUL as the last byte", last.into()).citing(clause).because(
-            format!(
-                "the text ends {:?}",
-                String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(24)..])
-            ),
-        ));
+    if query.lacks_nul(bytes) {
+        let end = String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(24)..]);
+        let violation = match bytes.last() {
+            None => violation("at least 1 byte, the NUL", 0),
+            Some(last) => violation("a NUL as the last byte", (*last).into())
+                .because(format!("the text ends {end:?}")),
+        };
+        return Some(
+            violation.citing("UR: an answer of the type char[] is a null-terminated string"),
+        );
     }
+    let (_, text) = bytes.split_last()?;
     let warning = if let Some(early) = text.iter().position(|byte| *byte == 0) {
         violation(&format!("the first NUL at byte {}", text.len()), early)
     } else {

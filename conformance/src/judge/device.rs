@@ -140,7 +140,13 @@ pub(crate) fn devices(
         let is_selected =
             |name: &String| run.tests.iter().any(|selected| selected.test.name == *name);
         for (name, (family, record)) in run.tasks.iter().filter(|(name, _)| !is_selected(name)) {
-            tests.push(result(task::task(record, name), family, name, None, true));
+            tests.push(result(
+                task::task(run.own_share(name).as_deref().unwrap_or(record), name),
+                family,
+                name,
+                None,
+                true,
+            ));
             if let Ending::Replied(Reply::NativeAnswers(given)) = &record.ending {
                 native_answers = Some(given.clone());
             }
@@ -168,11 +174,11 @@ fn judge_test(
     own: &Judged,
     parent: Option<&Judged>,
 ) -> Judgement {
-    let record = run.tasks.get(&test.name).map(|(_, record)| record);
+    let record = run.own_share(&test.name);
     if plan.depth == Depth::List {
         return Judgement::blocked("only listed");
     }
-    if let Some(record) = skipped.as_ref().or(record) {
+    if let Some(record) = skipped.as_ref().or(record.as_deref()) {
         let mut judgement = task::task(record, &test.name);
         if let TestKind::DeviceTest(_) = test.kind {
             super::undocumented::warn(&mut judgement, &record.steps, &plan.table);

@@ -2,34 +2,29 @@
 
 use super::Judgement;
 use crate::device_tests::DeviceTest;
-use crate::model::{Basis, Mismatch, OVERRUN, Outcome};
-use ur_conform_adapters::{CallError, Missing};
-use ur_conform_expectations::{Check, Severity, Violation};
+use crate::model::{Basis, Gap, Mismatch, Outcome};
+use ur_conform_adapters::Missing;
+use ur_conform_expectations::{Check, Got, Severity, Violation};
 
-/// Judges the `outcome` of `test`.
-pub(super) fn outcome(judgement: &mut Judgement, test: &DeviceTest, outcome: &Outcome) {
-    let (check, statement) =
-        (if test.sequences().is_some() { Check::Command } else { Check::Claim }, test.statement);
-    let failed = |error: &CallError, tried: &Option<String>, basis| Mismatch {
-        call: error.call.clone(),
-        expected: "SUCCESS".into(),
-        got: error.got.clone(),
-        tried: tried.clone(),
-        basis,
-    };
-    let mut mismatches = outcome.mismatches.clone();
-    if let Some((Missing::Failed(error), tried)) = &outcome.missing {
-        mismatches.push(failed(error, tried, Basis::Statement));
+/// The check of what the device test `name` finds.
+pub(super) fn check_of(name: &str) -> Option<Check> {
+    Some(DeviceTest::named(name)?.sequences.map_or(Check::Claim, |_| Check::Command))
+}
+
+/// Judges the `outcome` of the test `name`.
+pub(super) fn outcome(judgement: &mut Judgement, name: &str, outcome: &Outcome) {
+    let (test, check) =
+        DeviceTest::named(name).zip(check_of(name)).expect("only a device test has an outcome");
+    let (statement, mut mismatches) = (&test.statement, outcome.mismatches.clone());
+    if let Some(Missing::Failed(failure)) = &outcome.missing {
+        mismatches.push(failure.clone().into());
     }
-    let releasable = || Basis::Clause("UR: an object that is live can be released".into());
-    mismatches
-        .extend(outcome.failed_releases.iter().map(|error| failed(error, &None, releasable())));
-    let finding = |Mismatch { call, expected, got, tried, basis }| {
-        let check = if got == OVERRUN { Check::Bounds } else { check };
+    let finding = |Mismatch { function, required, got, tried, basis }| {
+        let own = if got == Got::OVERRUN { Check::Bounds } else { check };
         let finding =
-            Violation { detail: tried.clone(), ..Violation::error(check, call, expected, got) };
+            Violation { detail: tried.clone(), ..Violation::error(own, function, required, got) };
         match basis {
-            Basis::Statement if test.sequences().is_some() => {
+            Basis::Statement if check == Check::Command => {
                 finding.citing(format!("UR: {statement}"))
             }
             Basis::Statement => finding.citing(format!("Contradiction: {statement}")),
@@ -40,4 +35,14 @@ pub(super) fn outcome(judgement: &mut Judgement, test: &DeviceTest, outcome: &Ou
         }
     };
     judgement.check(check, mismatches.into_iter().map(finding));
+    judgement.gap = outcome.unraced.then_some(Gap::Unraced);
+    if let Some(missing) = &outcome.missing {
+        // It did not come to its end, so it is no pass, and has shown no other fault to be gone.
+        judgement
+            .checked
+            .retain(|checked| *checked != check || matches!(missing, Missing::Failed(_)));
+        if !judgement.has_error() {
+            judgement.excuse_for(missing);
+        }
+    }
 }

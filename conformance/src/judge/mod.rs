@@ -9,6 +9,7 @@ mod device_test;
 mod driver;
 mod known;
 mod native;
+mod obstacles;
 mod protocol;
 mod query;
 mod rule;
@@ -19,7 +20,7 @@ pub(crate) use blockers::PARTITIONING;
 pub(crate) use device::{DeviceResult, DeviceRun, TestResult, devices};
 pub(crate) use native::second_opinions;
 pub(crate) use query::Reading;
-pub(crate) use task::{restart, task};
+pub(crate) use task::{Symptom, restart, symptoms, task};
 pub(crate) use undocumented::undocumented;
 
 use crate::model::{
@@ -98,7 +99,7 @@ impl Judgement {
             let stack = self
                 .backtraces
                 .iter()
-                .find(|(known, _)| (known.check, &known.got) == (violation.check, &violation.got));
+                .find(|(known, _)| Symptom::of(known) == Symptom::of(&violation));
             Finding {
                 backtrace: stack.map(|(_, stack)| stack.clone()).unwrap_or_default(),
                 ..violation.into()
@@ -126,17 +127,29 @@ impl Judgement {
         self.into_test(format!("{library}::{name}"), None, family::CONTRACT, None)
     }
 
-    /// Notes that `check` ran, and what it found. The same wrong answer is reported once.
+    /// Notes that `check` ran, and what it found. Each symptom is reported once.
     fn check(&mut self, check: Check, violations: impl IntoIterator<Item = Violation>) {
         self.checked.push(check);
         for violation in violations {
-            let repeats = |old: &Violation| {
-                (old.check, old.severity, &old.got)
-                    == (violation.check, violation.severity, &violation.got)
-            };
-            if !self.violations.iter().any(repeats) {
+            let symptom = Symptom::of(&violation);
+            if !self.violations.iter().any(|old| Symptom::of(old) == symptom) {
                 self.violations.push(violation);
             }
+        }
+    }
+
+    /// Makes the test unsupported or blocked, unless `missing` is a failure.
+    fn excuse_for(&mut self, missing: &Missing) {
+        self.excuse = match missing {
+            Missing::Unsupported(reason) => Some((Verdict::Unsupported, reason.clone())),
+            Missing::Untried(reason) => {
+                self.gap = Some(Gap::Untried);
+                Some((Verdict::Unsupported, reason.clone()))
+            }
+            Missing::Blocked { query, .. } => {
+                Some((Verdict::Blocked, format!("{query} gave no sound value")))
+            }
+            Missing::Failed(_) => None,
         }
     }
 
@@ -170,19 +183,10 @@ impl Judgement {
                 }
             }
             match &record.ending {
-                Ending::Replied(Reply::Missing(Missing::Unsupported(reason))) => {
-                    self.excuse = Some((Verdict::Unsupported, reason.clone()))
+                Ending::Replied(Reply::Missing(Missing::Failed(failure))) => {
+                    self.check(Check::Supported, [refusal(&failure.clone().into())])
                 }
-                Ending::Replied(Reply::Missing(Missing::Untried(reason))) => {
-                    self.excuse = Some((Verdict::Unsupported, reason.clone()));
-                    self.gap = Some(Gap::Untried);
-                }
-                Ending::Replied(Reply::Missing(Missing::Failed(error))) => {
-                    self.check(Check::Supported, [refusal(error)])
-                }
-                Ending::Replied(Reply::Missing(Missing::Blocked { query, .. })) => {
-                    self.excuse = Some((Verdict::Blocked, format!("{query} gave no sound value")))
-                }
+                Ending::Replied(Reply::Missing(missing)) => self.excuse_for(missing),
                 Ending::Replied(_) => continue,
                 Ending::Died(death, _) => {
                     self.died = true;

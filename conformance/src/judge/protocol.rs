@@ -2,8 +2,7 @@
 
 use super::buffer;
 use crate::model::{GetterCall, Observation, Record, UNWRITTEN, size_token};
-use ur_conform_adapters::guard::CAPACITY;
-use ur_conform_expectations::{Check, Getter, Kind, Query, ResultCode, Severity, Violation};
+use ur_conform_expectations::{Check, Getter, Query, ResultCode, Severity, Violation};
 
 const ONE_ANSWER: &str =
     "Contradiction: one query has one answer, whichever of its optional outputs are asked for";
@@ -11,19 +10,12 @@ const ONE_ANSWER: &str =
 /// Judges a refusal to give the size. None where the query's marks allow it.
 pub(super) fn supported(query: &Query, result: ResultCode) -> Option<Violation> {
     let unsupported = result == ResultCode::UNSUPPORTED_ENUMERATION;
-    let (allowed, expected) = if query.deprecated {
-        (
-            unsupported || result == ResultCode::INVALID_ENUMERATION,
-            "SUCCESS, UNSUPPORTED_ENUMERATION or INVALID_ENUMERATION",
-        )
-    } else if query.optional {
-        (unsupported, "SUCCESS or UNSUPPORTED_ENUMERATION")
-    } else {
-        (false, "SUCCESS")
+    let expected = match query {
+        Query { deprecated: true, .. } => "SUCCESS, UNSUPPORTED_ENUMERATION or INVALID_ENUMERATION",
+        Query { optional: true, .. } => "SUCCESS or UNSUPPORTED_ENUMERATION",
+        _ => "SUCCESS",
     };
-    let severity =
-        if unsupported && query.experimental { Severity::Warning } else { Severity::Error };
-    (!allowed).then(|| {
+    query.refusal_fault(result).map(|severity| {
         let violation =
             Violation::error(Check::Supported, GetterCall::Size.name(), expected, result).at(severity);
         if unsupported {
@@ -37,33 +29,17 @@ pub(super) fn supported(query: &Query, result: ResultCode) -> Option<Violation> 
 }
 
 pub(super) fn size(query: &Query, size: usize) -> Option<Violation> {
-    let (ty, stride) = (&query.ty, query.ty.stride());
-    let expected = match ty.size() {
-        Some(exact) if size == exact => return None,
-        Some(exact) => exact.to_string(),
-        None if size >= CAPACITY / 2 => format!("less than {}", CAPACITY / 2),
-        None if !size.is_multiple_of(stride) => format!("a multiple of {stride}"),
-        // Text without even a NUL is for the `string` check.
-        None if size == 0 && !query.may_be_empty && *ty.kind != Kind::Text => {
-            format!("at least {stride}")
-        }
-        None => return None,
-    };
+    let (ty, (expected, severity)) = (&query.ty, query.size_fault(size)?);
     let detail = if size == UNWRITTEN {
         "the call succeeded and left the size unwritten".into()
     } else {
         format!("the type is {}", ty.name)
     };
-    // A device may have no sub-groups and no LUID, and UR does not say how it answers then.
-    let may_have_none = matches!(
-        query.name.as_str(),
-        "SUB_GROUP_SIZES_INTEL" | "LUID" | "KERNEL_INFO_SPILL_MEM_SIZE"
-    );
     let violation =
         Violation::error(Check::Size, GetterCall::Size.name(), expected, size_token(size))
             .because(detail);
     Some(match (size, ty.size()) {
-        (0, None) if may_have_none => violation.at(Severity::Warning),
+        _ if severity == Severity::Warning => violation.at(severity),
         (0, None) => violation
             .citing(format!("UR: {} lists what the object has at least one of", query.symbol)),
         _ => violation.citing(format!(

@@ -185,7 +185,7 @@ impl<'a> Case<'a> {
         let (query, bytes, call) = (self.query, read.bytes(size), read.call.name());
         self.judgement.check(
             Check::String,
-            (*query.ty.kind == Kind::Text).then(|| content::string(&bytes, call)).flatten(),
+            (*query.ty.kind == Kind::Text).then(|| content::string(query, &bytes, call)).flatten(),
         );
         self.judgement.check(Check::Domain, content::domain(query, &bytes, call));
         self.judgement

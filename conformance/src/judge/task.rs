@@ -1,21 +1,68 @@
 //! The tests that are neither a query's nor a rule's.
 
 use super::{Judgement, protocol, refusal};
-use crate::device_tests::DeviceTest;
 use crate::model::{Found, GetterCall, Record, Reply, Verdict};
+use std::cmp::Reverse;
 use ur_conform_adapters::LoadError;
-use ur_conform_expectations::{Check, Getter, Violation};
+use ur_conform_expectations::{Check, Getter, Got, Severity, Violation};
+
+/// What tells one fault from another in the same test.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Symptom {
+    pub severity: Severity,
+    pub check: Check,
+    pub got: String,
+    /// The function of UR that is at fault. Wrong bytes are one fault whichever command left them.
+    function: Option<String>,
+}
+
+impl Symptom {
+    pub(super) fn of(Violation { severity, check, got, call, .. }: &Violation) -> Self {
+        let is_own = call.starts_with("ur") && !Got::is_of_memory(got);
+        Self {
+            severity: *severity,
+            check: *check,
+            got: got.clone(),
+            function: is_own.then(|| call.clone()),
+        }
+    }
+}
+
+/// The symptoms in the `record` of the test `name`, the gravest first.
+pub(crate) fn symptoms(record: &Record, name: &str) -> Vec<Symptom> {
+    let mut symptoms = Vec::from_iter(task(record, name).violations.iter().map(Symptom::of));
+    symptoms.sort_by_key(|symptom| Reverse(symptom.severity));
+    symptoms
+}
 
 /// A test that is one task, which `what` names: a start, a device test, making an object.
 pub(crate) fn task(record: &Record, what: &str) -> Judgement {
     let mut judgement = ending(record, what);
+    // Whatever the test made of that result, it is never a refusal.
+    if let Some((function, code)) = record.lost_device()
+        && let Some(check) = super::device_test::check_of(what)
+        && !judgement.violations.iter().any(|found| found.got == code.to_string())
+    {
+        let lost = Violation::error(check, function, "a device that stays usable", code);
+        judgement.check(check, [lost.citing("UR: the device hung, was reset or was removed")]);
+        judgement.excuse = None;
+    }
     if let Some(Found { sequence, others }) = record.found.as_deref() {
         for violation in &mut judgement.violations {
             let seen = violation.detail.take().map(|seen| seen + "\n").unwrap_or_default();
             violation.detail = Some(format!("{seen}{sequence}"));
         }
-        for violation in others.iter().flat_map(|other| task(other, what).violations) {
-            judgement.check(violation.check, [violation]);
+        for other in others.iter().map(|other| task(other, what)) {
+            // The test is unsupported only if all its sequences are.
+            let is_lacking = |of: &Judgement| matches!(of.excuse, Some((Verdict::Unsupported, _)));
+            if is_lacking(&judgement) && !is_lacking(&other) {
+                (judgement.excuse, judgement.gap) = (other.excuse, other.gap);
+                judgement.checked.extend(other.checked);
+            }
+            judgement.backtraces.extend(other.backtraces);
+            for violation in other.violations {
+                judgement.check(violation.check, [violation]);
+            }
         }
     }
     judgement
@@ -36,10 +83,7 @@ fn ending(record: &Record, what: &str) -> Judgement {
         Some(Reply::Released(failed)) => {
             judgement.check(Check::Supported, failed.iter().map(refusal))
         }
-        Some(Reply::Tested(outcome)) => {
-            let test = DeviceTest::named(what).expect("only a device test has an outcome");
-            super::device_test::outcome(&mut judgement, test, outcome);
-        }
+        Some(Reply::Tested(outcome)) => super::device_test::outcome(&mut judgement, what, outcome),
         Some(Reply::NativeAnswers(native_answers)) => {
             judgement.check(Check::Supported, None);
             judgement.check(Check::Native, super::native::unavailable(native_answers));

@@ -2,8 +2,8 @@
 
 #[cfg(test)]
 use super::report::tests as schema;
-use super::{Mismatch, OVERRUN};
 use serde::{Deserialize, Serialize};
+use ur_conform_expectations::Got;
 use ur_conform_expectations::{Check, Severity, Violation, native};
 
 /// What a finding expects where a call may fail, but only with a result that its header lists.
@@ -93,8 +93,7 @@ impl Finding {
 
     /// Whether it is of bytes that a command left in memory, and not of what a call gave.
     pub fn is_of_data(&self) -> bool {
-        let tokens = [Mismatch::WRONG_DATA, Mismatch::NOTHING_WRITTEN, OVERRUN, "WRONG_BYTES"];
-        tokens.contains(&self.got.as_str())
+        Got::is_of_memory(&self.got)
     }
 
     /// Whether it fails a run unless it is exempted.

@@ -17,7 +17,7 @@ pub(crate) use finding::{Citation, DOCUMENTED, Finding};
 pub(crate) use getter_call::GetterCall;
 pub(crate) use native::NativeAnswers;
 pub(crate) use observation::{Observation, UNWRITTEN, UNWRITTEN_GOT, size_token};
-pub(crate) use outcome::{Basis, Mismatch, NEVER_CALLED, OVERRUN, Outcome, STILL_INCOMPLETE};
+pub(crate) use outcome::{Basis, Mismatch, Outcome, Required};
 pub(crate) use record::{Death, Ending, Found, Listing, Record, Reply, SanitizerReport};
 pub(crate) use report::{FORMAT, Invocation, Libtest, Report, Selection};
 pub(crate) use spec::{Spec, UnknownRelease};

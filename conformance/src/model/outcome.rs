@@ -1,61 +1,109 @@
 //! How a test that uses a device went.
 
 use serde::{Deserialize, Serialize};
-use ur_conform_adapters::{CallError, Missing};
-
-/// What a sequence got, where that decides how it is judged or shrunk.
-pub(crate) const OVERRUN: &str = "OVERRUN";
-pub(crate) const NEVER_CALLED: &str = "NEVER_CALLED";
-pub(crate) const STILL_INCOMPLETE: &str = "STILL_INCOMPLETE";
+use std::fmt;
+use ur_conform_adapters::log::Name;
+use ur_conform_adapters::{FailedCall, Missing};
+use ur_conform_expectations::{Got, ResultCode};
 
 /// All that one test found. It passed if there is nothing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Outcome {
-    /// What kept it from its end, and what it was trying then.
-    pub missing: Option<(Missing, Option<String>)>,
+    /// What kept it from its end.
+    pub missing: Option<Missing>,
     pub mismatches: Vec<Mismatch>,
-    pub failed_releases: Vec<CallError>,
+    /// Whether a slow command was never seen to outlast the enqueueing of those behind it.
+    pub unraced: bool,
 }
 
 impl Outcome {
     /// Whether it has something against the driver.
     pub fn finds_fault(&self) -> bool {
-        matches!(self.missing, Some((Missing::Failed(_), _)))
-            || !self.mismatches.is_empty()
-            || !self.failed_releases.is_empty()
+        matches!(self.missing, Some(Missing::Failed(_))) || !self.mismatches.is_empty()
     }
 }
 
-/// What a test expected of a call, and what it saw.
+/// What a test required of a function, and what it saw.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Mismatch {
-    pub call: String,
-    pub expected: String,
-    pub got: String,
+    pub function: String,
+    pub required: Required,
+    pub got: Got,
     /// What was being tried, with the values.
     pub tried: Option<String>,
     pub basis: Basis,
 }
 
-impl Mismatch {
-    /// The `got` of memory that does not hold what it should.
-    pub const WRONG_DATA: &str = "WRONG_DATA";
-    /// The `got` of an output that is all as it was before.
-    pub const NOTHING_WRITTEN: &str = "NOTHING_WRITTEN";
-
-    /// Whether it is about what a command left in memory, and so shows only where commands run.
-    pub fn is_of_data(&self) -> bool {
-        [Self::WRONG_DATA, Self::NOTHING_WRITTEN].contains(&self.got.as_str())
-    }
+/// What a function had to do.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Required {
+    Success,
+    /// Return one of these results, or any error if there are none.
+    Refusal(Vec<ResultCode>),
+    /// Give a number between these two, inclusive.
+    Within([u64; 2]),
+    /// Give what these words say.
+    Described(String),
 }
 
-/// Why the test expected it.
+/// Why the test required it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Basis {
     /// The test's own statement, which holds the device to its word.
     Statement,
     /// This clause of a specification.
-    Clause(String),
+    Clause(Name),
     /// It is only what one would expect. A correct driver may differ.
     Plausibility,
+}
+
+impl Mismatch {
+    /// One that rests on the test's statement.
+    pub fn new(
+        function: impl Into<String>,
+        required: impl Into<Required>,
+        got: impl Into<Got>,
+    ) -> Self {
+        let (function, required, got) = (function.into(), required.into(), got.into());
+        Self { function, required, got, tried: None, basis: Basis::Statement }
+    }
+
+    /// Whether no test can go on after it, nor take it lightly.
+    pub fn is_final(&self) -> bool {
+        self.got == Got::NOT_EXPORTED || self.got.loses_device()
+    }
+
+    pub fn rest_on(&mut self, basis: Basis) {
+        if !self.is_final() {
+            self.basis = basis;
+        }
+    }
+}
+
+impl From<FailedCall> for Mismatch {
+    fn from(failure: FailedCall) -> Self {
+        Self::new(failure.function, Required::Success, failure.got)
+    }
+}
+
+impl<T: Into<String>> From<T> for Required {
+    fn from(words: T) -> Self {
+        Self::Described(words.into())
+    }
+}
+
+impl fmt::Display for Required {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Success => ResultCode::SUCCESS.fmt(f),
+            Self::Refusal(codes) if codes.is_empty() => f.write_str("a refusal"),
+            Self::Refusal(codes) => {
+                Vec::from_iter(codes.iter().map(ToString::to_string)).join(" or ").fmt(f)
+            }
+            Self::Within([least, most]) if least == most => least.fmt(f),
+            Self::Within([least, u64::MAX]) => write!(f, "at least {least}"),
+            Self::Within([least, most]) => write!(f, "{least} to {most}"),
+            Self::Described(words) => words.fmt(f),
+        }
+    }
 }

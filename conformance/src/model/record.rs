@@ -10,7 +10,7 @@ use ur_conform_adapters::{CallError, LoadError, Missing};
 use ur_conform_expectations::commands::Sequence;
 use ur_conform_expectations::driver::Output;
 use ur_conform_expectations::objects::Expected;
-use ur_conform_expectations::{Getter, Release, Violation};
+use ur_conform_expectations::{Getter, Release, ResultCode, Violation};
 
 /// All that is known of one task.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,7 +40,8 @@ pub(crate) struct Record {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Found {
     pub sequence: Sequence,
-    /// The records of its test's other sequences that fail, each in a way of its own.
+    /// The records of its test's other sequences that fail, each in a way of its own, and one that
+    /// stands for the rest.
     pub others: Vec<Record>,
 }
 
@@ -143,6 +144,59 @@ impl Record {
             Reply::Started(started) => started.as_ref().as_ref().ok(),
             _ => None,
         }
+    }
+
+    /// The first function of UR that said that the device is lost, and its result.
+    pub fn lost_device(&self) -> Option<(&str, ResultCode)> {
+        self.failures().find(|(_, code)| code.loses_device())
+    }
+
+    /// Whether its worker's queues may be unusable from now on. On CUDA, for one, a kernel's fault
+    /// shows at the next wait, and fails every later call of the process.
+    pub fn spoils_worker(&self) -> bool {
+        self.failures().any(|(function, code)| {
+            code.loses_device() || ["urQueueFinish", "urEventWait"].contains(&function)
+        })
+    }
+
+    fn failures(&self) -> impl Iterator<Item = (&str, ResultCode)> {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Return(function, code, _)
+                if *code != ResultCode::SUCCESS && function.starts_with("ur") =>
+            {
+                Some((&**function, *code))
+            }
+            _ => None,
+        })
+    }
+
+    /// Itself, and the records of its test's other sequences.
+    pub fn flattened(&self) -> Vec<Self> {
+        let mut own = self.clone();
+        let others = own.found.as_mut().map(|found| std::mem::take(&mut found.others));
+        std::iter::once(own).chain(others.into_iter().flatten()).collect()
+    }
+
+    /// What kept its task from its end, and each other sequence of its test from theirs.
+    pub fn missing(&self) -> Vec<&Missing> {
+        let own = match self.reply() {
+            Some(Reply::Missing(missing)) => Some(missing),
+            Some(Reply::Tested(outcome)) => outcome.missing.as_ref(),
+            _ => None,
+        };
+        let others = self.found.iter().flat_map(|found| &found.others);
+        own.into_iter().chain(others.flat_map(Self::missing)).collect()
+    }
+
+    /// Makes `change` to each of those.
+    pub fn change_missing(&mut self, change: &impl Fn(&mut Missing)) {
+        match &mut self.ending {
+            Ending::Replied(Reply::Missing(missing)) => change(missing),
+            Ending::Replied(Reply::Tested(outcome)) => outcome.missing.iter_mut().for_each(change),
+            _ => {}
+        }
+        let others = self.found.iter_mut().flat_map(|found| &mut found.others);
+        others.for_each(|other| other.change_missing(change));
     }
 
     /// What `call` did, if it was made and returned.

@@ -57,7 +57,7 @@ pub(crate) enum Task {
     Again(Ask),
     /// Read queries from several threads at once.
     Threads(Vec<Ask>),
-    /// GetterCall a query with one kind of bad argument.
+    /// Ask a query with one kind of bad argument.
     Misuse(Ask, GetterCall),
     /// Put queries to the native API.
     QueryNative(Vec<usize>),
@@ -65,10 +65,8 @@ pub(crate) enum Task {
     Driver(String, usize),
     /// Make the object of a family.
     Make(String),
-    /// Run the device test of this name.
-    DeviceTest(String),
-    /// Run one sequence of commands of the device test of this name.
-    Sequence(String, Box<Sequence>),
+    /// Run the device test of this name, or one of its sequences of commands.
+    DeviceTest(String, Option<Box<Sequence>>),
     /// Release every object that was made.
     Release,
 }

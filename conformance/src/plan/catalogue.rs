@@ -104,7 +104,7 @@ pub(crate) fn catalogue(table: &Table) -> Vec<Planned> {
     }
     for test in DeviceTest::all() {
         let needs = test.inputs.iter().filter_map(|name| table.position(name)).map(own).collect();
-        add(test.family, test.name, TestKind::DeviceTest(test), needs);
+        add(test.family, &test.name, TestKind::DeviceTest(test), needs);
     }
     tests.sort_by_cached_key(|test| family::all().position(|family| family == test.family));
     tests

@@ -3,7 +3,7 @@
 use super::CallLog;
 use crate::model::NativeAnswers;
 use ur_conform_adapters::shim::{QueryNumbers, UNSUPPORTED};
-use ur_conform_adapters::{Adapter, Handle, LoadError, Missing, adopt};
+use ur_conform_adapters::{Adapter, FailedCall, Handle, LoadError, Missing, adopt};
 use ur_conform_expectations::Table;
 
 /// Puts `queries` to the API beneath `device`, or says why it cannot.
@@ -16,11 +16,11 @@ pub(super) fn query_native(
     log: &dyn CallLog,
 ) -> Result<NativeAnswers, Missing> {
     let none = || Missing::Unsupported("it has no native handle that a shim takes".into());
-    let (api, native) = adapter.native(device).map_err(Missing::Failed)?.ok_or_else(none)?;
+    let (api, native) = adapter.native(device).map_err(FailedCall::from)?.ok_or_else(none)?;
     // SAFETY: the adapter gave the handle for this API, and outlives the shim.
     let shim = match unsafe { adopt(api, native, numbers) } {
         Ok(shim) => shim,
-        Err(LoadError::Failed(error)) => return Err(Missing::Failed(error)),
+        Err(LoadError::Failed(error)) => return Err(Missing::Failed(error.into())),
         Err(absent) => {
             return Ok(NativeAnswers {
                 api,

@@ -2,7 +2,7 @@
 
 use super::caller::QueryCaller;
 use super::{CallLog, native, threads};
-use crate::device_tests::{DeviceTest, run_sequence};
+use crate::device_tests::DeviceTest;
 use crate::model::{Ask, DeviceIndex, GetterCall, Reply, Task};
 use crate::virtual_gpu::on_each_schedule;
 use std::cell::OnceCell;
@@ -74,17 +74,16 @@ impl<'a> Prober<'a> {
             Task::Make(family) => {
                 self.objects.fixtures(index)?.make(&family).map(|()| Reply::Done)?
             }
-            Task::DeviceTest(name) => {
-                let none = || Missing::Unsupported(format!("there is no test {name}"));
-                let test = DeviceTest::named(&name).ok_or_else(none)?;
-                on_each_schedule(|| Ok(test.run(self.objects.fixtures(index)?)))?
-            }
-            Task::Sequence(_, sequence) => {
-                on_each_schedule(|| Ok(run_sequence(self.objects.fixtures(index)?, &sequence)))?
+            Task::DeviceTest(name, sequence) => {
+                let test = DeviceTest::named(&name).expect("the plan took it from there");
+                let fixtures = self.objects.fixtures(index)?;
+                on_each_schedule(|| Ok(test.run(fixtures, sequence.as_deref())))?
             }
             Task::Release => {
                 let fixtures = self.objects.fixtures.remove(&index);
-                Reply::Released(fixtures.map(|all| all.scope.release()).unwrap_or_default())
+                Reply::Released(
+                    fixtures.iter().flat_map(|all| all.scope.release()).map(Into::into).collect(),
+                )
             }
         })
     }
@@ -113,7 +112,7 @@ impl<'a> Prober<'a> {
         if known == Some(Expected::Counted) {
             for (call, up) in [(GetterCall::Retained, true), (GetterCall::Released, false)] {
                 self.log.calling(call);
-                self.objects.fixtures(index)?.count(caller.query, up).map_err(Missing::Failed)?;
+                self.objects.fixtures(index)?.count(caller.query, up)?;
                 let size = caller.query.ty.stride();
                 caller
                     .ask(call, size, &mut self.buffer, &|handle| self.objects.name(index, handle));

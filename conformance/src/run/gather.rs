@@ -63,7 +63,7 @@ impl Runner<'_, '_, '_> {
                 }
             }
             let tests = device_tests(device).into_iter().filter_map(DeviceTest::named);
-            families.extend(tests.flat_map(|test| test.needs));
+            families.extend(tests.flat_map(|test| &test.needs));
             for object in family::OBJECTS.iter().rev() {
                 if families.contains(object.family) {
                     families.extend(object.needs);
@@ -169,26 +169,19 @@ impl Runner<'_, '_, '_> {
         let wanted: Vec<BTreeSet<&str>> = self.devices.iter().map(device_tests).collect();
         let busy = self.devices.iter().zip(&wanted).filter(|(_, tests)| !tests.is_empty());
         let backends: BTreeSet<String> = busy.map(|(run, _)| run.device.backend.clone()).collect();
-        let all: Vec<&DeviceTest> = DeviceTest::all().collect();
-        let is_control =
-            |test: &&DeviceTest| all.iter().any(|other| other.controls.contains(&test.name));
         for (position, backend) in backends.iter().enumerate() {
             if position > 0 {
                 self.release();
                 self.workers.renew();
             }
-            // A batch ends with a control, whose result decides whether later tests are run.
-            for batch in all.split_inclusive(is_control) {
-                self.run(|position, run| {
-                    let due = |test: &&&DeviceTest| {
-                        run.device.backend == *backend && wanted[position].contains(test.name)
-                    };
-                    batch
-                        .iter()
-                        .filter(due)
-                        .map(|test| Task::DeviceTest(test.name.into()))
-                        .collect()
-                });
+            for test in DeviceTest::all() {
+                for (position, wanted) in wanted.iter().enumerate() {
+                    if self.devices[position].device.backend == *backend
+                        && wanted.contains(&*test.name)
+                    {
+                        self.run_device_test(position, test);
+                    }
+                }
             }
         }
     }
@@ -209,12 +202,12 @@ impl Runner<'_, '_, '_> {
 /// The names of the selected device tests of `device`, and of their controls.
 fn device_tests(device: &DeviceRun<'_>) -> BTreeSet<&'static str> {
     let name = |test: &Planned| {
-        if let TestKind::DeviceTest(test) = test.kind { Some(test.name) } else { None }
+        if let TestKind::DeviceTest(test) = test.kind { Some(&*test.name) } else { None }
     };
     let mut names: BTreeSet<&str> = device.runnable().filter_map(name).collect();
-    for test in DeviceTest::all().rev() {
-        if names.contains(test.name) {
-            names.extend(test.controls);
+    for test in DeviceTest::all().iter().rev() {
+        if names.contains(&*test.name) {
+            names.extend(&test.controls);
         }
     }
     names

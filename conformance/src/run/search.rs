@@ -1,99 +1,88 @@
 //! Runs a test that is made of sequences, and shrinks those that fail.
 //!
-//! Each sequence is a task of its own, so shrinking goes on in a new worker after a crash.
+//! Each sequence is a task of its own, so the search goes on in a new worker after a crash.
 
-use crate::judge;
-use crate::model::{
-    DeviceIndex, Ending, Found, NEVER_CALLED, Record, Reply, Request, STILL_INCOMPLETE, Task,
-};
-use crate::worker::Workers;
+use super::runner::Runner;
+use crate::judge::{self, Symptom};
+use crate::model::{Ending, Found, Record, Reply, Task};
 use ur_conform_adapters::Missing;
-use ur_conform_expectations::commands::{self, Mode, Operation, Sequence, Test};
-use ur_conform_expectations::{Check, Severity};
+use ur_conform_expectations::commands::{self, Mode, Sequence, Test};
+use ur_conform_expectations::{Check, Got, Severity};
 
 /// What shrinking one sequence may cost, in runs and in new workers.
 const RUNS: usize = 600;
-const CRASHES: usize = 24;
+const WORKERS: usize = 24;
+/// A test ends once its own sequences have cost so many workers in a row, or so many in all.
+const WORKERS_IN_A_ROW: usize = 4;
+const WORKERS_IN_ALL: usize = 16;
 /// How often a sequence that can race is run before it is taken to pass.
 const RACES: usize = 3;
 
-/// What tells one fault from another.
-#[derive(Clone, PartialEq)]
-struct Symptom {
-    severity: Severity,
-    check: Check,
-    got: String,
-    /// The function that failed. Wrong bytes are the same fault whichever command left them.
-    refuser: Option<String>,
-}
-
-impl Symptom {
-    /// Whether each sight of it takes a wait, which is too long to repeat.
-    fn is_slow(&self) -> bool {
-        self.check == Check::Timeout || [NEVER_CALLED, STILL_INCOMPLETE].contains(&&*self.got)
-    }
-}
-
-/// One test on one device.
-pub(super) struct Search<'a, 'w> {
-    pub workers: &'a mut Workers<'w>,
-    pub device: DeviceIndex,
+/// One test on the device at a position.
+pub(super) struct Search<'s, 'a, 'r, 'w> {
+    pub runner: &'s mut Runner<'a, 'r, 'w>,
+    pub device: usize,
     pub test: &'static Test,
 }
 
-impl Search<'_, '_> {
-    /// The one record that stands for the sequences of `seed`. If any fails, it is that of the
-    /// worst, shrunk, and holds those of the others that fail in another way.
-    pub fn run(mut self, seed: u64) -> Record {
-        let (mut seen, mut failed) = (Vec::new(), Vec::new());
-        let mut otherwise: Option<Record> = None;
-        for sequence in self.test.sequences(seed) {
+impl Search<'_, '_, '_, '_> {
+    /// The one record that stands for the test's sequences. If any fails, it is that of the worst,
+    /// shrunk, and holds those of the others that fail in another way.
+    pub fn run(mut self) -> Record {
+        let (mut seen, mut failed, mut rest) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut in_a_row, mut in_all) = (0, 0);
+        for sequence in self.test.sequences(self.runner.seed.into()) {
             let record = self.perform(&sequence);
             let symptoms = self.symptoms(&record);
-            let is_last = match record.reply() {
-                Some(Reply::Missing(missing)) => !matches!(missing, Missing::Unsupported(_)),
-                reply => reply.is_none() || symptoms.iter().any(Symptom::is_slow),
-            };
+            in_a_row = if costs_a_worker(&record) { in_a_row + 1 } else { 0 };
+            in_all += usize::from(in_a_row > 0);
+            let is_last = is_blocked(&record) || symptoms.iter().any(is_slow);
             if let Some(symptom) = symptoms.iter().find(|symptom| !seen.contains(*symptom)) {
                 let shrunk = self.shrink(sequence, record, symptom);
-                seen.extend(self.symptoms(&shrunk));
-                failed.push((symptom.severity, shrunk));
+                match self.hand_over(&shrunk, symptom) {
+                    Some(blocked) => rest.push(blocked),
+                    None => {
+                        seen.extend(self.symptoms(&shrunk));
+                        failed.push((symptom.severity, shrunk));
+                    }
+                }
             } else if symptoms.is_empty() {
-                // One sequence that ran makes the test pass, unless a later one is blocked.
-                let has_run = |old: &Record| matches!(old.reply(), Some(Reply::Tested(_)));
-                otherwise = otherwise.filter(|old| has_run(old) && !is_last).or(Some(record));
+                rest.push(record);
             }
-            if is_last {
+            if is_last || in_a_row >= WORKERS_IN_A_ROW || in_all >= WORKERS_IN_ALL {
                 break;
             }
         }
-        let rank = |(severity, record): &(Severity, Record)| (record.reply().is_none(), *severity);
-        failed.sort_by_key(|failure| std::cmp::Reverse(rank(failure)));
+        let rest = rest.into_iter().rev().max_by_key(weight);
+        failed.sort_by_key(|(severity, record)| {
+            std::cmp::Reverse((record.reply().is_none(), *severity))
+        });
         let mut failed = failed.into_iter().map(|(_, record)| record);
-        let Some(mut worst) = failed.next() else {
-            return otherwise.expect("a test has sequences");
-        };
-        worst.found.as_mut().expect("it was shrunk").others = failed.collect();
+        let Some(mut worst) = failed.next() else { return rest.expect("a test has sequences") };
+        let rest = rest.map(|rest| Record::of(rest.ending));
+        worst.found.as_mut().expect("it was shrunk").others = failed.chain(rest).collect();
         worst
     }
 
     /// The record of the simplest form of `sequence` that shows `symptom`.
     fn shrink(&mut self, sequence: Sequence, mut record: Record, symptom: &Symptom) -> Record {
-        let (mut runs, mut crashes) = (0, 0);
-        let mut is_spent = symptom.is_slow();
+        let (mut runs, mut workers) = (0, 0);
+        let mut is_spent = is_slow(symptom);
         let sequence = commands::shrink(sequence, |simpler| {
-            for _ in 0..if can_race(simpler) { RACES } else { 1 } {
+            let can_race =
+                matches!(simpler.mode, Mode::Threads(_)) || simpler.slow_command().is_some();
+            for _ in 0..if can_race { RACES } else { 1 } {
                 if is_spent {
                     return None;
                 }
                 let again = self.perform(simpler);
                 let symptoms = self.symptoms(&again);
                 runs += 1;
-                crashes += usize::from(again.reply().is_none());
+                workers += usize::from(costs_a_worker(&again));
                 is_spent = runs >= RUNS
-                    || crashes >= CRASHES
+                    || workers >= WORKERS
                     || matches!(again.ending, Ending::NotRun(_))
-                    || symptoms.iter().any(Symptom::is_slow);
+                    || symptoms.iter().any(is_slow);
                 if symptoms.contains(symptom) {
                     record = again;
                     return Some(true);
@@ -104,25 +93,56 @@ impl Search<'_, '_> {
         Record { found: Some(Box::new(Found { sequence, others: Vec::new() })), ..record }
     }
 
+    /// Gives an error to the earlier test that it belongs to, unless that has found one itself.
+    /// The sequence is then blocked here, and this is its record.
+    fn hand_over(&mut self, shrunk: &Record, symptom: &Symptom) -> Option<Record> {
+        let sequence =
+            &shrunk.found.as_ref().filter(|_| symptom.severity == Severity::Error)?.sequence;
+        let owner = self.test.owner_of(sequence)?;
+        let known = self.runner.devices[self.device].tasks.get(owner);
+        let mut found = known.into_iter().flat_map(|(_, record)| judge::symptoms(record, owner));
+        if !found.any(|found| found == *symptom) {
+            let mut record = shrunk.clone();
+            record.found.as_mut()?.others =
+                known.map(|(_, record)| record.flattened()).unwrap_or_default();
+            self.runner.file(self.device, &Task::DeviceTest(owner.into(), None), record);
+        }
+        Some(Record::not_run(format!("{owner} failed")))
+    }
+
     fn perform(&mut self, sequence: &Sequence) -> Record {
-        let task = Task::Sequence(self.test.name.clone(), Box::new(sequence.clone()));
-        self.workers.run(&[Request::Perform(self.device, task)]).remove(0)
+        let task = Task::DeviceTest(self.test.name.clone(), Some(Box::new(sequence.clone())));
+        self.runner.records(&[(self.device, task)]).remove(0)
     }
 
     fn symptoms(&self, record: &Record) -> Vec<Symptom> {
-        let findings = judge::task(record, &self.test.name).violations.into_iter();
-        let mut symptoms = Vec::from_iter(findings.map(|finding| Symptom {
-            severity: finding.severity,
-            check: finding.check,
-            got: finding.got,
-            refuser: (finding.expected == "SUCCESS").then_some(finding.call),
-        }));
-        symptoms.sort_by_key(|symptom| std::cmp::Reverse(symptom.severity));
-        symptoms
+        judge::symptoms(record, &self.test.name)
     }
 }
 
-fn can_race(sequence: &Sequence) -> bool {
-    matches!(sequence.mode, Mode::Threads(_))
-        || sequence.commands.iter().any(|command| command.operation == Operation::Kernel)
+/// Whether each sight of `symptom` takes a wait, which is too long to repeat.
+fn is_slow(symptom: &Symptom) -> bool {
+    let waits = [Got::NEVER_CALLED, Got::STILL_INCOMPLETE];
+    symptom.check == Check::Timeout || waits.iter().any(|got| got.to_string() == symptom.got)
+}
+
+fn costs_a_worker(record: &Record) -> bool {
+    matches!(record.ending, Ending::Died(..)) || record.spoils_worker()
+}
+
+fn is_blocked(record: &Record) -> bool {
+    matches!(
+        record.ending,
+        Ending::NotRun(_) | Ending::Replied(Reply::Missing(Missing::Blocked { .. }))
+    )
+}
+
+/// Of the sequences that found nothing, the one with the greatest weight gives the verdict.
+fn weight(record: &Record) -> u8 {
+    match record.reply() {
+        _ if is_blocked(record) => 4,
+        Some(Reply::Tested(outcome)) => 2 + u8::from(outcome.unraced),
+        Some(Reply::Missing(Missing::Untried(_))) => 1,
+        _ => 0,
+    }
 }

@@ -1,6 +1,6 @@
 //! When to give up on a driver that does nothing but hang and crash.
 
-use crate::model::{Death, DeviceIndex, Ending, Request};
+use crate::model::{Death, DeviceIndex, Ending, Record, Request};
 use std::collections::HashMap;
 
 /// A device is given up on after this many hangs, or this many deaths of any kind, in a row.
@@ -24,10 +24,10 @@ struct Streak {
 
 impl CrashBudget {
     /// Notes how `request` ended.
-    pub fn count(&mut self, request: &Request, ending: &Ending) {
-        self.library.count(ending);
+    pub fn count(&mut self, request: &Request, record: &Record) {
+        self.library.count(record);
         if let Request::Perform(device, _) = request {
-            self.devices.entry(*device).or_default().count(ending);
+            self.devices.entry(*device).or_default().count(record);
         }
     }
 
@@ -39,12 +39,13 @@ impl CrashBudget {
 }
 
 impl Streak {
-    fn count(&mut self, ending: &Ending) {
-        match ending {
+    fn count(&mut self, record: &Record) {
+        match &record.ending {
             Ending::Died(death, _) => {
                 self.deaths += 1;
                 self.hangs += u32::from(matches!(death, Death::Timeout(_)));
             }
+            Ending::Replied(_) if record.lost_device().is_some() => self.deaths += 1,
             Ending::Replied(_) => *self = Self::default(),
             Ending::NotRun(_) => {}
         }

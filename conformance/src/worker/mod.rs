@@ -7,6 +7,7 @@ mod budget;
 mod library;
 mod linux;
 mod output;
+mod panic;
 mod protocol;
 mod server;
 mod symbols;

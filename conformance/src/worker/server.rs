@@ -57,6 +57,8 @@ fn answer(libraries: &[Library], link: &Link) {
     let mut requests = std::iter::from_fn(|| link.receive()).flatten();
     let Some(Request::Start(start)) = requests.next() else { return };
     link.most_output.store(start.most_output, Relaxed);
+    let is_vendors = |library: &Library| matches!(library, Library::Vendor { name, .. } if *name == start.library);
+    super::panic::report_ours(libraries.iter().any(is_vendors));
     let preloaded = Preloaded::now();
     let started = load(libraries, *start);
     // A driver that is short of either may leave out a device, and say nothing.

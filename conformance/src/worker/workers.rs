@@ -15,6 +15,10 @@ const BATCH: usize = 1024;
 /// Starting and stopping a driver get at least this long, however short the timeout of a test.
 const LEAST_FOR_START: Duration = Duration::from_secs(2);
 
+/// A worker is renewed once its device tests have added so much to its memory. What an adapter
+/// leaks may be pinned, and a run has over a thousand such tasks.
+const MOST_GROWTH: u64 = 512 << 20;
+
 const INTERRUPTED: &str = "the run was interrupted";
 
 /// What the workers tell of a request as it goes.
@@ -103,7 +107,10 @@ impl<'a> Workers<'a> {
                 if self.is_misplaced(&record, batch.len()) {
                     break;
                 }
-                self.budget.count(request, &record.ending);
+                self.budget.count(request, &record);
+                if self.is_worn_out(request, &record) {
+                    self.renew();
+                }
                 if is_replayed(request) && record.reply().is_some() {
                     self.replayed.push((request.clone(), record.clone()));
                 }
@@ -152,6 +159,17 @@ impl<'a> Workers<'a> {
         }
         self.complete &= interruption().is_none();
         self.failure.take().map_or(Ok(record), Err)
+    }
+
+    /// Whether the worker is unfit for more after the device test that gave `record`. Such a test
+    /// is handed over by itself, so the worker is idle.
+    fn is_worn_out(&mut self, request: &Request, record: &Record) -> bool {
+        let (Request::Perform(_, Task::DeviceTest(..)), Some(process)) =
+            (request, &mut self.process)
+        else {
+            return false;
+        };
+        record.spoils_worker() || process.growth() > MOST_GROWTH
     }
 
     /// A driver's writes to the socket overtake the messages that wait in the mailbox, so in a
@@ -276,6 +294,9 @@ impl<'a> Workers<'a> {
                         self.fail(Error::Exhausted(resource));
                     }
                     printed.extend(process.last_output(self.most_output));
+                    if let Some(message) = super::panic::reported(&death, &printed) {
+                        self.fail(Error::Bug(message));
+                    }
                     break Ending::Died(death, process.in_flight());
                 }
             }

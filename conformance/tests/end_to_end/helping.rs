@@ -102,7 +102,7 @@ fn urs_own_way_to_say_that_there_is_no_such_thing_passes(#[case] faults: &str) {
 #[case("IMAGE_SUPPORT code=UNSUPPORTED_ENUMERATION", "create_sampler")]
 #[case("PLATFORM_INFO_BACKEND set=2; IL_VERSION no-nul", "create_program")]
 #[case(
-    "PLATFORM_INFO_BACKEND set=2; IL_VERSION text=SPIR-V_1.2; COMPILER_AVAILABLE set=2",
+    "PLATFORM_INFO_BACKEND set=2; IL_VERSION text=SPIR-V_1.2; COMPILER_AVAILABLE size=4",
     "create_program"
 )]
 #[case("USM_DEVICE_SUPPORT size=8", "create_usm_alloc")]

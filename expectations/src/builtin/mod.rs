@@ -6,7 +6,9 @@ mod rows;
 pub(crate) mod generated {
     pub mod constants;
     pub(super) mod functions;
+    pub mod identifiers;
     pub(super) mod queries;
+    pub mod query_names;
     pub(super) mod types;
 }
 

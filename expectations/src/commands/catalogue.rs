@@ -32,6 +32,8 @@ pub struct Test {
     pub statement: String,
     /// The earlier test that shows whether its memory can be set up and read back at all.
     pub control: Option<String>,
+    /// The flag of a queue that it is about, or 0.
+    flag: u32,
     /// How many sequences are of edge cases. A quarter as many follow from the seed.
     edge_cases: usize,
     generate: Box<dyn Fn(&mut Draw) -> Sequence + Send + Sync>,
@@ -47,6 +49,26 @@ impl Test {
                 draw.explores = true;
             }
             Sequence { salt: draw.next() as u32, ..(self.generate)(&mut draw) }
+        })
+    }
+
+    /// The earlier test that a fault belongs to, if this one is about a flag of a queue and the
+    /// `shrunk` sequence that shows the fault does without that flag.
+    pub fn owner_of(&self, shrunk: &Sequence) -> Option<&'static str> {
+        if self.flag == 0 || shrunk.queues.iter().any(|flags| flags & self.flag != 0) {
+            return None;
+        }
+        let has = |operation| shrunk.commands.iter().any(|command| command.operation == operation);
+        Some(if has(Barrier) {
+            "barrier"
+        } else if has(Finish) {
+            "host_finishes_queue"
+        } else if shrunk.queues.len() > 1 {
+            "wait_list_across_queues"
+        } else if shrunk.commands.iter().any(|command| !command.waits.is_empty()) {
+            "wait_list"
+        } else {
+            "in_order_queue"
         })
     }
 
@@ -95,6 +117,7 @@ impl List {
             family: self.family,
             statement: statement.into(),
             control: self.control.clone(),
+            flag: 0,
             edge_cases,
             generate: Box::new(generate),
         });
@@ -171,7 +194,7 @@ impl List {
         let whole = "with no wait list waits for all the earlier commands of its queue";
         let holds = "and the later commands of its queue wait for it";
         #[rustfmt::skip]
-        let links: [(_, _, String); 12] = [
+        let links: [(_, _, String); 14] = [
             ("in_order_queue", Link::InOrder, "a queue that is not out of order runs its commands one after another".into()),
             ("wait_list", Link::WaitList, "a command starts once every event of its wait list is complete".into()),
             ("wait_list_across_queues", Link::OtherQueue, "a command waits for its wait list, whichever queue the events are from".into()),
@@ -179,6 +202,8 @@ impl List {
             ("barrier_with_list", Link::Listed(Barrier), format!("{barrier} waits for each event of its list, {holds}")),
             ("barrier_ext", Link::Whole(BarrierExt), format!("{barrier}Ext {whole}, {holds}")),
             ("barrier_ext_with_list", Link::Listed(BarrierExt), format!("{barrier}Ext waits for each event of its list, {holds}")),
+            ("barrier_signals", Link::EventOf(Barrier), format!("the event of {barrier} completes after the commands that it waits for")),
+            ("barrier_ext_signals", Link::EventOf(BarrierExt), format!("the event of {barrier}Ext completes after the commands that it waits for")),
             ("events_wait", Link::Whole(Marker), format!("urEnqueueEventsWait {whole}")),
             ("events_wait_with_list", Link::Listed(Marker), "urEnqueueEventsWait completes after each event of its list".into()),
             ("host_waits_for_events", Link::Host(Wait), "urEventWait returns once every event of its list is complete".into()),
@@ -188,7 +213,7 @@ impl List {
         for (name, link, statement) in links {
             self.add(name, statement, COMMON.len(), move |draw| {
                 let operation = draw.pick(COMMON);
-                generate::prolonged(generate::linked(draw, link, operation, 0))
+                generate::linked(draw, link, operation, 0)
             });
         }
         self.add(
@@ -215,6 +240,7 @@ impl List {
                 let operation = draw.pick(COMMON);
                 generate::linked(draw, link, operation, flag)
             });
+            self.tests.last_mut().expect("it was added").flag = flag;
         }
         for (name, statement, in_order) in [
             (

@@ -129,7 +129,7 @@ pub struct Command {
     pub region: [usize; 3],
     /// The bytes of a fill's pattern.
     pub pattern: usize,
-    /// The flags of a map, a prefetch, an advice or a barrier. For a kernel, its extra turns of work.
+    /// The flags of a map, a prefetch, an advice or a barrier. A kernel is slow unless it has one.
     pub flags: u32,
     /// Whether the call is to block.
     pub blocking: bool,
@@ -157,6 +157,11 @@ impl Command {
             event: false,
             callbacks: Vec::new(),
         }
+    }
+
+    /// Whether it is a kernel that takes its time before it writes.
+    pub fn is_slow(&self) -> bool {
+        self.operation == Operation::Kernel && self.flags == 0
     }
 
     /// Its source and its destination, where it has them.
@@ -204,6 +209,13 @@ impl Sequence {
         let command = &self.commands[index];
         let awaited = self.commands.iter().any(|later| later.waits.contains(&index));
         command.event || awaited || !command.callbacks.is_empty()
+    }
+
+    /// The position of the slow command that later commands or its own callbacks race, if any.
+    pub fn slow_command(&self) -> Option<usize> {
+        let (_, racers) = self.commands.split_last()?;
+        let races = |command: &Command| self.mode == Mode::Direct || !command.callbacks.is_empty();
+        racers.iter().position(|command| command.is_slow() && races(command))
     }
 
     /// Whether a queue keeps the order of its commands by itself.

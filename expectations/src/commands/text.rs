@@ -125,7 +125,7 @@ impl Sequence {
             }
         };
         let detail = match operation {
-            Operation::Kernel => Some("slowly".into()),
+            Operation::Kernel => command.is_slow().then(|| "slowly".into()),
             Operation::Map => Some(format!("flags{}", named(command.flags, MAP_FLAGS))),
             _ if operation.fills() => Some(format!("{}-byte pattern", command.pattern)),
             _ => (command.flags != 0).then(|| format!("flags {:#x}", command.flags)),

@@ -95,7 +95,7 @@ pub fn expected(query: &str, made: &Made) -> Option<Expected> {
         _ if query.ends_with("_INFO_REFERENCE_COUNT") && made.is_counted => Counted,
         _ if query.ends_with("_INFO_REFERENCE_COUNT") => AtLeast(1),
         "LOADER_CONFIG_INFO_AVAILABLE_LAYERS" if made.validates => {
-            Contains("UR_LAYER_FULL_VALIDATION".into())
+            Contains("UR_LAYER_PARAMETER_VALIDATION".into())
         }
         "ADAPTER_INFO_BACKEND" => Numbers(vec![made.backend?]),
         "ADAPTER_INFO_VERSION" => AtLeast(1),
@@ -214,11 +214,11 @@ impl Usm {
     }
 
     /// The query that tells whether a device has it.
-    pub const fn query(self) -> &'static str {
+    pub const fn query(self) -> crate::QueryName {
         match self {
-            Self::Host => "USM_HOST_SUPPORT",
-            Self::Device => "USM_DEVICE_SUPPORT",
-            Self::Shared => "USM_SINGLE_SHARED_SUPPORT",
+            Self::Host => crate::queries::USM_HOST_SUPPORT,
+            Self::Device => crate::queries::USM_DEVICE_SUPPORT,
+            Self::Shared => crate::queries::USM_SINGLE_SHARED_SUPPORT,
         }
     }
 }

@@ -38,7 +38,8 @@ impl<'a> Getters<'a> {
         call: &'static str,
         extension: Option<&str>,
     ) -> Result<Self, Missing> {
-        let failed = |code| Missing::Failed(CallError::new("zeDriverGetExtensionProperties", code));
+        let failed =
+            |code| Missing::Failed(CallError::new("zeDriverGetExtensionProperties", code).into());
         if let Some(extension) = extension
             && !device.driver.has(extension).map_err(failed)?
         {

@@ -1,11 +1,12 @@
 //! The one way in which the suite calls a function of UR for its own ends: by the declaration in
 //! the library's table, announced before and logged after.
 
-use super::library::{Library, UrError};
-use super::lower::{Outputs, Storage};
+use super::library::Library;
+use super::lower::{Outputs, Storage, WORDS};
+use crate::FailedCall;
 use crate::log::{self, Argument, Call, Step};
 use std::mem::transmute;
-use ur_conform_expectations::{Function, Release, ResultCode, Table};
+use ur_conform_expectations::{Function, Got, Release, ResultCode, Table};
 
 /// Calls `$address` with more words than any function takes. C has the caller remove them, so
 /// the spare ones do no harm.
@@ -13,62 +14,88 @@ macro_rules! spread {
     ($address:ident, $words:ident) => {
         spread!($address, $words, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25)
     };
-    ($address:ident, $words:ident, $($index:literal)*) => {
+    ($address:ident, $words:ident, $($index:literal)*) => {{
+        let [$(spread!(@ignore $index)),*] = $words;
         transmute::<Untyped, unsafe extern "C" fn($(spread!($index)),*) -> ResultCode>($address)(
-            $($words.get($index).copied().unwrap_or(0)),*
+            $($words[$index]),*
         )
-    };
+    }};
+    (@ignore $index:literal) => { _ };
     ($index:literal) => { usize };
 }
 
 type Untyped = unsafe extern "C" fn();
 
+/// A call that is laid out as C has it, and not made yet.
+pub(in crate::ur) struct Prepared<'a> {
+    call: &'a Call,
+    address: Untyped,
+    words: [usize; WORDS],
+    /// What its arguments point to.
+    pub storage: Storage,
+}
+
 impl Library {
-    /// Makes `call`. What its arguments point to is put in `storage`.
+    /// Lays `call` out.
+    ///
+    /// # Panics
+    ///
+    /// If the call fits no release's declaration, or a value does not fit its type.
+    pub(in crate::ur) fn prepare<'a>(&self, call: &'a Call) -> Result<Prepared<'a>, FailedCall> {
+        let unmade = |why| FailedCall::new(call.function.clone(), why);
+        // SAFETY: it is called only with the parameters that it is declared to take.
+        let address = unsafe { self.export(&call.function) };
+        let address = address.ok_or_else(|| unmade(Got::NOT_EXPORTED))?;
+        let mut storage = Storage::default();
+        let declared = self.declaration(&call.function);
+        let words = declared
+            .filter(|(table, function)| fits(call, table, function))
+            .and_then(|(table, function)| storage.words(table, function, call))
+            .ok_or_else(|| unmade(Got::UNKNOWN_SIGNATURE))?;
+        Ok(Prepared { call, address, words, storage })
+    }
+
+    /// Makes `call`, whose arguments the driver has no cause to keep.
     ///
     /// # Safety
     ///
     /// The arguments are valid, as UR's specification has it.
-    pub unsafe fn call_in(&self, call: &Call, storage: &mut Storage) -> Result<Outputs, UrError> {
-        let name = || call.function.clone();
-        // SAFETY: it is called only below, with the parameters that it is declared to take.
-        let address: Untyped =
-            unsafe { self.export(&call.function) }.ok_or_else(|| UrError::NotExported(name()))?;
-        let mut lower = || {
-            let (table, function) = self
-                .declaration(&call.function)
-                .filter(|(table, function)| fits(call, table, function))?;
-            let arguments = function.parameters.iter().zip(&function.types).enumerate().map(
-                |(position, (name, ty))| {
-                    // The enums of queries are the only types that a table lacks.
-                    let ty = table.ty(ty).or_else(|| table.ty("uint32_t"))?;
-                    storage.lower(table, call.argument(position, name), &ty)
-                },
-            );
-            let arguments = arguments.collect::<Option<_>>()?;
-            storage.words(table, arguments)
-        };
-        let words = lower().ok_or_else(|| UrError::UnknownSignature(name()))?;
-        log::record(|| Step::Call(call.clone()));
-        // SAFETY: the caller vouches for the values.
-        let result = unsafe { spread!(address, words) };
-        let outputs = storage.outputs();
-        log::record(|| Step::Return(name(), result, outputs.clone()));
-        if result == ResultCode::SUCCESS {
-            Ok(Outputs(outputs))
-        } else {
-            Err(UrError::Returned(name(), result))
-        }
+    pub unsafe fn call(&self, call: &Call) -> Result<Outputs, FailedCall> {
+        // SAFETY: the caller's promise.
+        unsafe { self.prepare(call)?.invoke() }
     }
 
-    /// The same, for a call whose arguments the driver has no cause to keep.
+    /// Whether the function of `call` has each parameter that the call names. It tells which of
+    /// two forms of a call is this release's.
+    pub fn takes(&self, call: &Call) -> bool {
+        self.declaration(&call.function).is_some_and(|(_, function)| {
+            call.arguments.iter().all(|(name, _)| function.parameters.iter().any(|own| own == name))
+        })
+    }
+
+    /// `usual` if this release [takes](Self::takes) it, and otherwise `other`.
+    pub fn either(&self, usual: Call, other: Call) -> Call {
+        if self.takes(&usual) { usual } else { other }
+    }
+}
+
+impl Prepared<'_> {
+    /// Makes the call.
     ///
     /// # Safety
     ///
-    /// As for [`call_in`](Self::call_in).
-    pub unsafe fn call(&self, call: &Call) -> Result<Outputs, UrError> {
-        // SAFETY: the caller's promise.
-        unsafe { self.call_in(call, &mut Storage::default()) }
+    /// The arguments are valid, as UR's specification has it.
+    pub unsafe fn invoke(&self) -> Result<Outputs, FailedCall> {
+        let Self { call, address, words, .. } = *self;
+        log::record(|| Step::Call(call.clone()));
+        // SAFETY: the caller vouches for the values.
+        let result = unsafe { spread!(address, words) };
+        let (function, values) = (call.function.clone(), self.storage.outputs());
+        log::record(|| Step::Return(function.clone(), result, values.clone()));
+        match result {
+            ResultCode::SUCCESS => Ok(Outputs { function, values }),
+            error => Err(FailedCall::new(function, error)),
+        }
     }
 }
 

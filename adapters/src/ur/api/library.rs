@@ -1,12 +1,11 @@
 //! A UR library, whose functions are called only with the parameters that it is known to take.
 
-use crate::log::Name;
-use crate::{CallError, LoadError, Missing};
+use crate::{FailedCall, LoadError};
 use std::ffi::OsStr;
 use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::sync::Arc;
-use ur_conform_expectations::{Function, ResultCode, Table};
+use ur_conform_expectations::{Function, Got, Table};
 
 const SYSTEM_NAMES: [&str; 2] = ["libur_loader.so.0", "libur_loader.so"];
 
@@ -17,51 +16,14 @@ pub struct Library {
     authorities: Vec<Arc<Table>>,
 }
 
-/// Why a call did not succeed.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum UrError {
-    /// The library lacks the function.
-    #[error("the library does not export {0}")]
-    NotExported(Name),
-    /// The call was not made, since it may not fit the function.
-    #[error("the library's {0} may take other parameters than the suite knows")]
-    UnknownSignature(Name),
-    /// The call failed.
-    #[error("{0} returned {1}")]
-    Returned(Name, ResultCode),
-    /// The call succeeded, and what it gave cannot be so. The text is a finding's `got`.
-    #[error("{0} gave {1}")]
-    Gave(Name, &'static str),
-}
-
-impl From<UrError> for Missing {
-    fn from(fault: UrError) -> Self {
-        match fault {
-            UrError::UnknownSignature(_) => Self::Unsupported(fault.to_string()),
-            _ => Self::Failed(fault.into()),
-        }
-    }
-}
-
-impl From<UrError> for CallError {
-    fn from(fault: UrError) -> Self {
-        match fault {
-            UrError::NotExported(call) => Self::new(call, "NOT_EXPORTED"),
-            UrError::UnknownSignature(call) => Self::new(call, "UNKNOWN_SIGNATURE"),
-            UrError::Returned(call, code) => Self::new(call, code),
-            UrError::Gave(call, what) => Self::new(call, what),
-        }
-    }
-}
-
-impl From<UrError> for LoadError {
-    fn from(fault: UrError) -> Self {
-        match fault {
-            UrError::NotExported(_) => Self::Absent(fault.to_string()),
-            UrError::UnknownSignature(_) => Self::UnknownRelease(format!(
-                "{fault}, so it was not called; give the library's own ur_api.h with --spec"
+impl From<FailedCall> for LoadError {
+    fn from(failure: FailedCall) -> Self {
+        match failure.got {
+            Got::NOT_EXPORTED => Self::Absent(failure.to_string()),
+            Got::UNKNOWN_SIGNATURE => Self::UnknownRelease(format!(
+                "{failure}, so it was not called; give the library's own ur_api.h with --spec"
             )),
-            UrError::Returned(..) | UrError::Gave(..) => Self::Failed(fault.into()),
+            _ => Self::Failed(failure.into()),
         }
     }
 }
@@ -84,7 +46,7 @@ impl Library {
         Ok(Self { exports: ManuallyDrop::new(exports), authorities: Vec::new() })
     }
 
-    /// The same library, with the tables that tell its functions' parameters.
+    /// The library with the tables that tell its functions' parameters.
     pub(in crate::ur) fn declared_by(self, authorities: Vec<Arc<Table>>) -> Self {
         Self { authorities, ..self }
     }
@@ -115,11 +77,5 @@ impl Library {
     /// The number of the parameters of `function`, if it is known.
     pub fn arity(&self, function: &str) -> Option<usize> {
         Some(self.declaration(function)?.1.parameters.len())
-    }
-
-    /// Whether `function` is known to have a parameter named `parameter`.
-    pub fn has_parameter(&self, function: &str, parameter: &str) -> bool {
-        self.declaration(function)
-            .is_some_and(|(_, own)| own.parameters.iter().any(|name| name == parameter))
     }
 }

@@ -4,5 +4,6 @@ mod invoke;
 mod library;
 mod lower;
 
-pub use library::{Library, UrError};
-pub use lower::{Outputs, Storage};
+pub(super) use invoke::Prepared;
+pub use library::Library;
+pub use lower::{Outputs, Storage, number};

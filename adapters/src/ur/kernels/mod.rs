@@ -4,6 +4,7 @@ mod host;
 
 use super::scope::ObjectScope;
 use crate::Missing;
+use ur_conform_expectations::queries::*;
 
 /// The id of the specialization constant that the kernel `specialized` writes, which is a `uint`.
 pub const SPECIALIZATION_ID: u32 = 7;
@@ -70,7 +71,7 @@ impl Code {
                 _ => (Format::Il, spirv(module, scope)?.into(), &|_| true),
             };
         if !has(kernel) {
-            return Err(Missing::Unsupported(format!("the suite has no {kernel} for {backend}")));
+            return Err(Missing::Untried(format!("the suite has no {kernel} for {backend}")));
         }
         let kernels = module.kernels.iter().copied().filter(|name| has(name)).collect();
         Ok(Self { format, bytes, module: Some((module.name, kernels)) })
@@ -131,18 +132,18 @@ fn module_of(kernel: &str) -> Option<&'static Module> {
 }
 
 fn spirv(module: &Module, scope: &ObjectScope<'_>) -> Result<&'static [u8], Missing> {
-    let listed = scope.session.text(scope.device(), "IL_VERSION")?.unwrap_or_default();
+    let listed = scope.session.text(scope.device(), IL_VERSION)?.unwrap_or_default();
     if !listed.contains("SPIR-V") {
         let why =
             "the device's IL_VERSION names no SPIR-V; --kernels takes a build that it can run";
-        return Err(Missing::Unsupported(why.into()));
+        return Err(Missing::Untried(why.into()));
     }
-    scope.require("COMPILER_AVAILABLE")?;
-    let bytes = module.spirv[usize::from(scope.says("ADDRESS_BITS")? != Some(32))];
+    scope.require(COMPILER_AVAILABLE)?;
+    let bytes = module.spirv[usize::from(scope.says(ADDRESS_BITS)? != Some(32))];
     // The second word holds the version, which is 1.0 or 1.1.
     let is_recent = listed.split("SPIR-V_").skip(1).any(|rest| !rest.starts_with("1.0"));
     if bytes[5] > 0 && !is_recent {
-        return Err(Missing::Unsupported(format!("{} needs SPIR-V 1.1", module.name)));
+        return Err(Missing::Untried(format!("{} needs SPIR-V 1.1", module.name)));
     }
     Ok(bytes)
 }
@@ -168,14 +169,14 @@ impl Shaped {
         scope: &ObjectScope<'_>,
         code: impl Fn(&str) -> Result<Code, Missing>,
     ) -> Result<Self, Missing> {
-        let sides = scope.session.numbers(scope.device(), "MAX_WORK_ITEM_SIZES")?;
-        let roomy = scope.says("MAX_WORK_GROUP_SIZE")? >= Some(64)
+        let sides = scope.session.numbers(scope.device(), MAX_WORK_ITEM_SIZES)?;
+        let roomy = scope.says(MAX_WORK_GROUP_SIZE)? >= Some(64)
             && sides.iter().zip(Self::WORK_GROUP).all(|(most, side)| *most >= side.into());
         if !roomy {
             return Ok(Self { name: "shaped_1".into(), work_group: [1; 3], sub_group: None });
         }
         // Compilers prefer wide sub-groups, so the narrowest shows whether the request was heard.
-        let listed = scope.session.numbers(scope.device(), "SUB_GROUP_SIZES_INTEL")?;
+        let listed = scope.session.numbers(scope.device(), SUB_GROUP_SIZES_INTEL)?;
         let narrowest = variants("shaped_sub_group").into_iter().find(|size| listed.contains(size));
         let name = |size| format!("shaped_sub_group_{size}");
         let size =

@@ -4,17 +4,43 @@ use super::ObjectScope;
 use crate::Handle;
 use crate::log::{self, Data, Step};
 use crate::ur::ledger::Held;
-use std::ptr::{with_exposed_provenance, with_exposed_provenance_mut};
+use rustix::mm::{MapFlags, ProtFlags, mmap_anonymous, munmap};
+use std::ptr::{null_mut, with_exposed_provenance, with_exposed_provenance_mut};
+
+/// A mapping of its own. A driver may pin, protect or migrate the pages that it is given, which
+/// would disturb the heap's other blocks on them.
+pub(in crate::ur) struct Pages {
+    start: usize,
+    size: usize,
+}
+
+impl Pages {
+    fn new(size: usize) -> Self {
+        let access = ProtFlags::READ | ProtFlags::WRITE;
+        // SAFETY: a new mapping disturbs nothing.
+        let start = unsafe { mmap_anonymous(null_mut(), size, access, MapFlags::PRIVATE) };
+        let start = start.unwrap_or_else(|error| panic!("cannot map {size} bytes: {error}"));
+        Self { start: start.expose_provenance(), size }
+    }
+}
+
+impl Drop for Pages {
+    fn drop(&mut self) {
+        // SAFETY: the mapping is this value's own.
+        let _ = unsafe { munmap(with_exposed_provenance_mut(self.start), self.size) };
+    }
+}
 
 impl ObjectScope<'_> {
     /// `size` zeroed bytes of the host's memory, aligned to [`log::PAGE`].
     pub fn host(&self, size: usize) -> Handle {
-        let mut block = vec![0_u8; size + log::PAGE];
-        let start = Handle(block.as_mut_ptr().expose_provenance().next_multiple_of(log::PAGE));
-        self.owned().host.push(block);
+        // The second spare page takes a driver's overrun, which a test then finds by its data.
+        let pages = Pages::new(size + 2 * log::PAGE);
+        let start = Handle(pages.start.next_multiple_of(log::PAGE));
+        self.owned().host.push(pages);
         self.mark();
         log::record(|| Step::Allocate(start, size));
-        // SAFETY: the block lives until the end of the scope.
+        // SAFETY: the pages live until the end of the scope.
         unsafe { self.hold(start, Held::HostMemory(size), None) }
     }
 
@@ -44,10 +70,10 @@ impl ObjectScope<'_> {
         };
     }
 
-    /// Reads `size` bytes of such memory.
+    /// Reads `size` bytes of host memory, or of USM that the host can use.
     pub fn load(&self, start: Handle, size: usize) -> Vec<u8> {
         self.check_memory(start, size, true);
-        // SAFETY: as for a store.
+        // SAFETY: the range is held. If the driver's word on it is false, the crash is the finding.
         unsafe { std::slice::from_raw_parts(with_exposed_provenance(start.0), size) }.to_vec()
     }
 

@@ -1,8 +1,8 @@
 //! A kernel's range and arguments, as each release takes them.
 
 use super::ObjectScope;
-use crate::log::{Argument, Call};
-use crate::ur::api::UrError;
+use crate::FailedCall;
+use crate::log::{Argument, Call, OUT};
 use crate::{Handle, call, fields};
 use ur_conform_expectations::constants::*;
 
@@ -36,8 +36,12 @@ impl Range {
 
     fn of(self, launch: Call) -> Call {
         // UR 2026.0 looks at three sizes, however many dimensions there are.
-        let launch = launch.with("workDim", self.dimensions).with("pGlobalWorkOffset", self.offset);
-        launch.with("pGlobalWorkSize", self.global).with("pLocalWorkSize", self.local)
+        launch.with(fields!(
+            workDim = self.dimensions,
+            pGlobalWorkOffset = self.offset,
+            pGlobalWorkSize = self.global,
+            pLocalWorkSize = self.local
+        ))
     }
 }
 
@@ -46,7 +50,7 @@ impl Range {
 pub enum Arg {
     /// A number or struct, by its bytes.
     Value(Vec<u8>),
-    /// The same, where its bytes are so many of the host's memory.
+    /// A number or struct that is so many bytes of the host's memory.
     ValueAt(Handle, usize),
     /// USM, or the host's own memory.
     Pointer(Handle),
@@ -79,28 +83,28 @@ impl Arg {
             (
                 EXP_KERNEL_ARG_TYPE_MEM_OBJ,
                 word,
-                fields! { memObjTuple: fields! { hMem: handle, flags } },
+                fields!(memObjTuple = fields!(hMem = handle, flags)),
             )
         };
         let (r#type, size, value) = match *self {
             Self::Value(ref bytes) => {
-                (EXP_KERNEL_ARG_TYPE_VALUE, bytes.len(), fields! { value: &bytes[..] })
+                (EXP_KERNEL_ARG_TYPE_VALUE, bytes.len(), fields!(value = &bytes[..]))
             }
-            Self::ValueAt(value, size) => (EXP_KERNEL_ARG_TYPE_VALUE, size, fields! { value }),
-            Self::Pointer(pointer) => (EXP_KERNEL_ARG_TYPE_POINTER, word, fields! { pointer }),
+            Self::ValueAt(value, size) => (EXP_KERNEL_ARG_TYPE_VALUE, size, fields!(value)),
+            Self::Pointer(pointer) => (EXP_KERNEL_ARG_TYPE_POINTER, word, fields!(pointer)),
             Self::Buffer(buffer) => memory(buffer, MEM_FLAG_READ_WRITE),
             Self::Image(image, flags) => memory(image, flags),
-            Self::Local(size) => (EXP_KERNEL_ARG_TYPE_LOCAL, size, fields! {}),
-            Self::Sampler(sampler) => (EXP_KERNEL_ARG_TYPE_SAMPLER, word, fields! { sampler }),
+            Self::Local(size) => (EXP_KERNEL_ARG_TYPE_LOCAL, size, fields!()),
+            Self::Sampler(sampler) => (EXP_KERNEL_ARG_TYPE_SAMPLER, word, fields!(sampler)),
         };
-        fields! { r#type, index, size, value }.into()
+        fields!(r#type, index, size, value).into()
     }
 
     /// The call that sets it up to 2026.1, less the kernel and the index.
     fn setter(&self) -> Call {
         let memory = |handle, flags| {
             call!(urKernelSetArgMemObj {
-                pProperties: fields! { memoryAccess: flags },
+                pProperties: fields!(memoryAccess = flags),
                 hArgValue: handle
             })
         };
@@ -123,13 +127,23 @@ impl Arg {
 impl ObjectScope<'_> {
     /// The call that launches `kernel`, less its queue and events. In an older release this sets
     /// the arguments, so the call is to be made before another is prepared for the same kernel.
-    pub fn launch_call(&self, kernel: Handle, range: Range, args: &[Arg]) -> Result<Call, UrError> {
+    pub fn launch_call(
+        &self,
+        kernel: Handle,
+        range: Range,
+        args: &[Arg],
+    ) -> Result<Call, FailedCall> {
         let forms = [call!(urEnqueueKernelLaunchWithArgsExp {}), call!(urEnqueueKernelLaunch {})];
         self.with_args(forms, kernel, range, args)
     }
 
-    /// The same for a launch in a command buffer, less that buffer and the outputs.
-    pub fn append_call(&self, kernel: Handle, range: Range, args: &[Arg]) -> Result<Call, UrError> {
+    /// The call that appends a launch to a command buffer, less that buffer and the outputs.
+    pub fn append_call(
+        &self,
+        kernel: Handle,
+        range: Range,
+        args: &[Arg],
+    ) -> Result<Call, FailedCall> {
         let forms = [
             call!(urCommandBufferAppendKernelLaunchWithArgsExp {}),
             call!(urCommandBufferAppendKernelLaunchExp {}),
@@ -149,9 +163,21 @@ impl ObjectScope<'_> {
         kernel: Handle,
         range: Range,
         args: &[Arg],
-    ) -> Result<Handle, UrError> {
+    ) -> Result<Handle, FailedCall> {
         // SAFETY: the caller's promise.
         unsafe { self.complete(queue, self.launch_call(kernel, range, args)?) }
+    }
+
+    /// How many work-groups of one item the driver suggests for a cooperative launch of `kernel`.
+    pub fn cooperative_groups(&self, kernel: Handle) -> Result<u64, FailedCall> {
+        let suggest = call!(urKernelSuggestMaxCooperativeGroupCount {
+            hKernel: kernel,
+            hDevice: self.device,
+            workDim: 3,
+            pLocalWorkSize: [1; 3],
+            pGroupCountRet: OUT
+        });
+        Ok(self.checked(suggest)?.number(0))
     }
 
     fn with_args(
@@ -160,17 +186,23 @@ impl ObjectScope<'_> {
         kernel: Handle,
         range: Range,
         args: &[Arg],
-    ) -> Result<Call, UrError> {
+    ) -> Result<Call, FailedCall> {
+        for arg in args {
+            if let Arg::ValueAt(value, size) = arg {
+                self.check_memory(*value, *size, true);
+            }
+        }
         let args = args.iter().enumerate();
-        let call = if self.session.library.has_parameter(&new.function, "pArgs") {
-            let list = Vec::from_iter(args.map(|(index, arg)| arg.properties(index)));
-            new.with("numArgs", list.len()).with("pArgs", list)
+        let list = Vec::from_iter(args.clone().map(|(index, arg)| arg.properties(index)));
+        let new = new.with(fields!(numArgs = list.len(), pArgs = list));
+        let call = if self.session.library.takes(&new) {
+            new
         } else {
             for (index, arg) in args {
-                self.checked(arg.setter().with("hKernel", kernel).with("argIndex", index))?;
+                self.checked(arg.setter().with(fields!(hKernel = kernel, argIndex = index)))?;
             }
             old
         };
-        Ok(range.of(call.with("hKernel", kernel)))
+        Ok(range.of(call.with(fields!(hKernel = kernel))))
     }
 }

@@ -1,33 +1,50 @@
 //! Buffers, images, samplers, USM, and virtual and physical memory.
 
-use super::ObjectScope;
+use super::{Location, ObjectScope};
+use crate::FailedCall;
 use crate::log::{OUT, Struct};
-use crate::ur::api::UrError;
 use crate::ur::ledger::Held;
-use crate::{CallError, Handle, Missing, Target, call, fields};
+use crate::{Handle, Missing, Target, call, fields};
 use ur_conform_expectations::constants::*;
 use ur_conform_expectations::objects::SMALL;
 pub use ur_conform_expectations::objects::Usm;
+use ur_conform_expectations::queries::*;
 
 /// The largest page that is believed. Devices have pages of 4 KiB to 2 MiB.
 const LARGEST_PAGE: u64 = 128 << 20;
 
 /// The format and description of a 2D image of four 8-bit channels in `order`.
 pub fn image_desc(order: u32, [width, height]: [usize; 2]) -> (Struct, Struct) {
-    let format = fields! { channelOrder: order, channelType: IMAGE_CHANNEL_TYPE_UNORM_INT8 };
-    (format, fields! { r#type: MEM_TYPE_IMAGE2D, width, height, depth: 1 })
+    let format = fields!(channelOrder = order, channelType = IMAGE_CHANNEL_TYPE_UNORM_INT8);
+    (format, fields!(r#type = MEM_TYPE_IMAGE2D, width, height, depth = 1))
 }
 
 impl ObjectScope<'_> {
     /// A buffer that kernels may read and write.
-    pub fn buffer(&self, context: Handle, size: usize) -> Result<Handle, UrError> {
-        let call = call!(urMemBufferCreate {
+    pub fn buffer(&self, context: Handle, size: usize) -> Result<Handle, FailedCall> {
+        // SAFETY: it has no host memory.
+        unsafe { self.buffer_from(context, MEM_FLAG_READ_WRITE, size, Handle::NULL) }
+    }
+
+    /// A buffer with `flags`, which copies or uses the memory at `host` unless that is null.
+    ///
+    /// # Safety
+    ///
+    /// That memory has `size` bytes, and outlives a buffer that uses it.
+    pub unsafe fn buffer_from(
+        &self,
+        context: Handle,
+        flags: u32,
+        size: usize,
+        host: Handle,
+    ) -> Result<Handle, FailedCall> {
+        self.create(call!(urMemBufferCreate {
             hContext: context,
-            flags: MEM_FLAG_READ_WRITE,
+            flags,
             size,
+            pProperties: (host != Handle::NULL).then(|| fields!(pHost = host)),
             phBuffer: OUT
-        });
-        self.create(call, "urMemRelease")
+        }))
     }
 
     /// The `size` bytes of `parent` from `origin` on.
@@ -36,15 +53,14 @@ impl ObjectScope<'_> {
         parent: Handle,
         origin: usize,
         size: usize,
-    ) -> Result<Handle, UrError> {
-        let call = call!(urMemBufferPartition {
+    ) -> Result<Handle, FailedCall> {
+        self.create(call!(urMemBufferPartition {
             hBuffer: parent,
             flags: MEM_FLAG_READ_WRITE,
             bufferCreateType: BUFFER_CREATE_TYPE_REGION,
-            pRegion: fields! { origin, size },
+            pRegion: fields!(origin, size),
             phMem: OUT
-        });
-        self.create(call, "urMemRelease")
+        }))
     }
 
     /// An image, as [`image_desc`] describes it, with the access that `flags` give to kernels.
@@ -53,26 +69,37 @@ impl ObjectScope<'_> {
         context: Handle,
         flags: u32,
         order: u32,
-        size: [usize; 2],
-    ) -> Result<Handle, UrError> {
-        let (format, desc) = image_desc(order, size);
-        let call = call!(urMemImageCreate {
+        [width, height]: [usize; 2],
+    ) -> Result<Location, FailedCall> {
+        let (format, desc) = image_desc(order, [width, height]);
+        let image = self.create(call!(urMemImageCreate {
             hContext: context,
             flags,
             pImageFormat: format,
             pImageDesc: desc,
             phMem: OUT
-        });
-        self.create(call, "urMemRelease")
+        }))?;
+        Ok(Location::Image(image, [width, height, 1], 4))
+    }
+
+    /// A sampler with these modes of addressing and of filtering.
+    pub fn sampler(
+        &self,
+        context: Handle,
+        normalized: bool,
+        [addressing, filter]: [u32; 2],
+    ) -> Result<Handle, FailedCall> {
+        let desc = fields!(
+            normalizedCoords = normalized,
+            addressingMode = addressing,
+            filterMode = filter
+        );
+        self.create(call!(urSamplerCreate { hContext: context, pDesc: desc, phSampler: OUT }))
     }
 
     /// A sampler that is normalized, repeats and is linear: none of these is a zero.
-    pub fn sampler(&self, context: Handle) -> Result<Handle, UrError> {
-        let desc = fields! { normalizedCoords: true, addressingMode: SAMPLER_ADDRESSING_MODE_REPEAT, filterMode: SAMPLER_FILTER_MODE_LINEAR };
-        self.create(
-            call!(urSamplerCreate { hContext: context, pDesc: desc, phSampler: OUT }),
-            "urSamplerRelease",
-        )
+    pub fn any_sampler(&self, context: Handle) -> Result<Handle, FailedCall> {
+        self.sampler(context, true, [SAMPLER_ADDRESSING_MODE_REPEAT, SAMPLER_FILTER_MODE_LINEAR])
     }
 
     /// Whether the device says that it can access USM of `kind`.
@@ -91,11 +118,11 @@ impl ObjectScope<'_> {
     }
 
     /// `size` bytes of USM.
-    pub fn usm(&self, context: Handle, kind: Usm, size: usize) -> Result<Handle, UrError> {
+    pub fn usm(&self, context: Handle, kind: Usm, size: usize) -> Result<Handle, FailedCall> {
         self.usm_from(context, kind, size, Handle::NULL, 0)
     }
 
-    /// The same, from `pool` unless it is null, and aligned to `align` unless it is 0.
+    /// `size` bytes of USM, from `pool` unless that is null, and aligned to `align` unless it is 0.
     pub fn usm_from(
         &self,
         context: Handle,
@@ -103,7 +130,7 @@ impl ObjectScope<'_> {
         size: usize,
         pool: Handle,
         align: u32,
-    ) -> Result<Handle, UrError> {
+    ) -> Result<Handle, FailedCall> {
         let (call, held) = match kind {
             Usm::Host => (call!(urUSMHostAlloc {}), Held::HostMemory(size)),
             Usm::Device => {
@@ -113,10 +140,9 @@ impl ObjectScope<'_> {
                 (call!(urUSMSharedAlloc { hDevice: self.device }), Held::HostMemory(size))
             }
         };
-        let (function, desc) = (call.function.clone(), (align > 0).then(|| fields! { align }));
-        let call = call.with("hContext", context).with("pUSMDesc", desc).with("pool", pool);
-        let memory =
-            self.checked(call.with("size", size).with("ppMem", OUT))?.handle(0, function)?;
+        let desc = (align > 0).then(|| fields!(align));
+        let call = call.with(fields!(hContext = context, pUSMDesc = desc, pool, size, ppMem = OUT));
+        let memory = self.checked(call)?.handle(0)?;
         // SAFETY: it is freed once, while its context lives.
         Ok(unsafe {
             self.hold(memory, held, Some(call!(urUSMFree { hContext: context, pMem: memory })))
@@ -124,26 +150,25 @@ impl ObjectScope<'_> {
     }
 
     /// A pool of USM.
-    pub fn pool(&self, context: Handle) -> Result<Handle, UrError> {
-        let call = call!(urUSMPoolCreate { hContext: context, pPoolDesc: fields! {}, ppPool: OUT });
-        self.create(call, "urUSMPoolRelease")
+    pub fn pool(&self, context: Handle) -> Result<Handle, FailedCall> {
+        self.create(call!(urUSMPoolCreate { hContext: context, pPoolDesc: fields!(), ppPool: OUT }))
     }
 
     /// A pool for allocations that are enqueued. It is the native API's, as SYCL always asks for:
     /// an adapter need have no other.
-    pub fn async_pool(&self, context: Handle) -> Result<Handle, UrError> {
-        let desc = fields! { flags: USM_POOL_FLAG_USE_NATIVE_MEMORY_POOL_EXP };
+    pub fn async_pool(&self, context: Handle) -> Result<Handle, FailedCall> {
+        let desc = fields!(flags = USM_POOL_FLAG_USE_NATIVE_MEMORY_POOL_EXP);
         let call = call!(urUSMPoolCreateExp {
             hContext: context,
             hDevice: self.device,
             pPoolDesc: desc,
             pPool: OUT
         });
-        let pool = self.checked(call)?.handle(0, "urUSMPoolCreateExp")?;
+        let pool = self.checked(call)?.handle(0)?;
         let undo =
             call!(urUSMPoolDestroyExp { hContext: context, hDevice: self.device, hPool: pool });
         // SAFETY: it is destroyed once, while its context lives.
-        Ok(unsafe { self.hold(pool, Held::Object("ur_usm_pool_handle_t".into()), Some(undo)) })
+        Ok(unsafe { self.hold(pool, Held::Object("ur_usm_pool_handle_t"), Some(undo)) })
     }
 
     /// What the granularity of virtual memory is asked of.
@@ -153,26 +178,25 @@ impl ObjectScope<'_> {
 
     /// The size of the least mapping.
     pub fn page(&self, context: Handle) -> Result<usize, Missing> {
-        let query = "VIRTUAL_MEM_GRANULARITY_INFO_MINIMUM";
+        let query = VIRTUAL_MEM_GRANULARITY_INFO_MINIMUM;
         match self.session.number(self.granularity_target(context), query)? {
             Some(size @ 1..=LARGEST_PAGE) => Ok(size as usize),
             Some(size) => {
-                let error = CallError::new("urVirtualMemGranularityGetInfo", size);
-                Err(Missing::Blocked { query: query.into(), error })
+                let error = FailedCall::new("urVirtualMemGranularityGetInfo", size);
+                Err(Missing::Blocked { query: query.to_string(), error })
             }
             None => Err(Missing::Unsupported(format!("the device does not answer {query}"))),
         }
     }
 
     /// Physical memory of `size` bytes.
-    pub fn physical_memory(&self, context: Handle, size: usize) -> Result<Handle, UrError> {
-        let call = call!(urPhysicalMemCreate {
+    pub fn physical_memory(&self, context: Handle, size: usize) -> Result<Handle, FailedCall> {
+        self.create(call!(urPhysicalMemCreate {
             hContext: context,
             hDevice: self.device,
             size,
             phPhysicalMem: OUT
-        });
-        self.create(call, "urPhysicalMemRelease")
+        }))
     }
 
     /// A virtual range of `size` bytes, mapped to `physical` for reading and writing.
@@ -181,10 +205,10 @@ impl ObjectScope<'_> {
         context: Handle,
         physical: Handle,
         size: usize,
-    ) -> Result<Handle, UrError> {
+    ) -> Result<Handle, FailedCall> {
         let reserved =
             self.checked(call!(urVirtualMemReserve { hContext: context, size, ppStart: OUT }))?;
-        let start = reserved.handle(0, "urVirtualMemReserve")?;
+        let start = reserved.handle(0)?;
         let free = call!(urVirtualMemFree { hContext: context, pStart: start, size });
         // SAFETY: it is freed once, after it is unmapped.
         unsafe { self.hold(start, Held::DeviceMemory(0), Some(free)) };

@@ -6,19 +6,40 @@
 mod commands;
 mod host;
 mod launch;
+mod location;
 mod memory;
 mod programs;
 
+pub(super) use host::Pages;
 pub use launch::{Arg, Range};
+pub use location::{Location, UNTOUCHED};
 pub use memory::{Usm, image_desc};
 
-use super::api::{Outputs, Storage, UrError};
+use super::api::{Outputs, Prepared, Storage};
 use super::discovery;
 use super::ledger::Held;
 use super::session::Session;
-use crate::log::{self, Call, OUT, Step};
-use crate::{CallError, Handle, Missing, call};
+use crate::log::{self, Argument, Call, Name, OUT, Step};
+use crate::{FailedCall, Handle, Missing, Target, call};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use ur_conform_expectations::QueryName;
+
+/// Each type of object that a call can make, and the function that gives one back.
+const RELEASES: &[(&str, &str)] = &[
+    ("ur_context_handle_t", "urContextRelease"),
+    ("ur_device_handle_t", "urDeviceRelease"),
+    ("ur_event_handle_t", "urEventRelease"),
+    ("ur_exp_command_buffer_handle_t", "urCommandBufferReleaseExp"),
+    ("ur_exp_executable_graph_handle_t", "urGraphExecutableGraphDestroyExp"),
+    ("ur_exp_graph_handle_t", "urGraphDestroyExp"),
+    ("ur_kernel_handle_t", "urKernelRelease"),
+    ("ur_mem_handle_t", "urMemRelease"),
+    ("ur_physical_mem_handle_t", "urPhysicalMemRelease"),
+    ("ur_program_handle_t", "urProgramRelease"),
+    ("ur_queue_handle_t", "urQueueRelease"),
+    ("ur_sampler_handle_t", "urSamplerRelease"),
+    ("ur_usm_pool_handle_t", "urUSMPoolRelease"),
+];
 
 /// Makes objects, and releases them in the reverse order when it ends.
 pub struct ObjectScope<'a> {
@@ -37,7 +58,8 @@ struct Owned {
     /// A driver that wrongly keeps a pointer to an argument then finds it unchanged, as it would
     /// in a C function's frame. A test that looks for that fault passes host memory.
     arguments: Vec<Storage>,
-    host: Vec<Vec<u8>>,
+    host: Vec<Pages>,
+    latest_function: Name,
 }
 
 impl<'a> ObjectScope<'a> {
@@ -56,18 +78,23 @@ impl<'a> ObjectScope<'a> {
         self.device
     }
 
-    /// The device's answer to the query named `name`, unless it is unsupported as it may be.
-    pub fn says(&self, name: &str) -> Result<Option<u64>, Missing> {
-        self.session.number(self.device, name)
+    /// The target of a query about `object` on this device, such as a kernel's work-group size.
+    pub fn on_device(&self, object: Handle) -> Target {
+        Target([object.0, self.device.0, 0])
     }
 
-    /// The flags that the device answers the query named `name` with.
-    pub fn flags(&self, name: &str) -> Result<u32, Missing> {
-        Ok(self.says(name)?.unwrap_or(0) as u32)
+    /// The device's answer to `query`, unless it is unsupported as it may be.
+    pub fn says(&self, query: QueryName) -> Result<Option<u64>, Missing> {
+        self.session.number(self.device, query)
+    }
+
+    /// The flags that the device answers `query` with.
+    pub fn flags(&self, query: QueryName) -> Result<u32, Missing> {
+        Ok(self.says(query)?.unwrap_or(0) as u32)
     }
 
     /// The device's answer to `query`, if that is true, has a flag, or is above 0.
-    pub fn require(&self, query: &str) -> Result<u64, Missing> {
+    pub fn require(&self, query: QueryName) -> Result<u64, Missing> {
         Err(Missing::Unsupported(match self.says(query)? {
             None if !self.session.knows(query) => {
                 format!("{} has no query {query}", self.session.table.release)
@@ -83,48 +110,40 @@ impl<'a> ObjectScope<'a> {
     /// # Safety
     ///
     /// The arguments are valid, as UR's specification has it.
-    pub unsafe fn call(&self, call: Call) -> Result<Outputs, UrError> {
-        let mut storage = Storage::default();
-        self.mark();
+    pub unsafe fn call(&self, call: Call) -> Result<Outputs, FailedCall> {
         // SAFETY: the caller's promise.
-        let outputs = unsafe { self.session.library.call_in(&call, &mut storage) };
-        self.owned().arguments.push(storage);
-        outputs
+        unsafe { self.invoke(self.session.library.prepare(&call)?) }
     }
 
-    /// Makes `call`, and gives the handle or address in its first output, which must not be null.
+    /// The handle or address that `call` writes to its first output. Nothing releases it.
     ///
     /// # Safety
     ///
     /// As for [`call`](Self::call).
-    pub unsafe fn output(&self, call: Call) -> Result<Handle, UrError> {
-        let function = call.function.clone();
+    pub unsafe fn output(&self, call: Call) -> Result<Handle, FailedCall> {
         // SAFETY: the caller's promise.
-        unsafe { self.call(call) }?.handle(0, function)
+        unsafe { self.call(call) }?.handle(0)
     }
 
-    /// Makes the object that `call` gives, and has `release` called on it at the end.
+    /// Makes the object that `call` writes to its first output, and releases it at the end.
     ///
     /// # Safety
     ///
-    /// As for [`call`](Self::call), and `release` is the function that gives such an object back.
-    pub unsafe fn make(&self, call: Call, release: &'static str) -> Result<Handle, UrError> {
-        // SAFETY: the caller's promises.
-        unsafe { Ok(self.own(self.output(call)?, release)) }
+    /// As for [`call`](Self::call).
+    pub unsafe fn make(&self, call: Call) -> Result<Handle, FailedCall> {
+        // SAFETY: the caller's promise, and the object is new.
+        unsafe { Ok(self.own(self.output(call.clone())?, self.made_by(&call))) }
     }
 
-    /// Takes over one reference to `object`, which `release` gives back.
+    /// Takes over one reference to `object`, whose C type is `ty`.
     ///
     /// # Safety
     ///
-    /// The caller holds that reference, and `release` takes such an object alone.
-    pub unsafe fn own(&self, object: Handle, release: &'static str) -> Handle {
-        let declared = self.session.library.declaration(release);
-        let ty = declared.and_then(|(_, function)| function.types.first().cloned());
+    /// The caller holds that reference.
+    pub unsafe fn own(&self, object: Handle, ty: &str) -> Handle {
+        let (ty, release) = RELEASES.iter().find(|(own, _)| *own == ty).expect("it is releasable");
         // SAFETY: the caller's promise.
-        unsafe {
-            self.hold(object, Held::Object(ty.unwrap_or_default()), Some(Call::on(release, object)))
-        }
+        unsafe { self.hold(object, Held::Object(ty), Some(Call::on(release, object))) }
     }
 
     /// Takes `handle` as `held` until the end, when `undo` is called.
@@ -143,15 +162,15 @@ impl<'a> ObjectScope<'a> {
     /// # Safety
     ///
     /// UR allows that now, whatever was made from it or is still using it.
-    pub unsafe fn release_early(&self, handle: Handle) -> Result<(), UrError> {
+    pub unsafe fn release_early(&self, handle: Handle) -> Result<(), FailedCall> {
         let at = self.owned().handles.iter().rposition(|(own, _)| *own == handle);
         let entry = self.owned().handles.remove(at.expect("the scope holds the handle"));
         self.give_back(entry)
     }
 
     /// Releases all that it holds, the last one first, and gives the calls that failed.
-    pub fn release(&self) -> Vec<CallError> {
-        let Owned { handles, arguments, host } = std::mem::take(&mut *self.owned());
+    pub fn release(&self) -> Vec<FailedCall> {
+        let Owned { handles, arguments, host, .. } = std::mem::take(&mut *self.owned());
         let failures =
             self.session.failed(handles.into_iter().rev().map(|entry| self.give_back(entry)));
         if !failures.is_empty() {
@@ -161,39 +180,68 @@ impl<'a> ObjectScope<'a> {
         failures
     }
 
-    /// A context of the device alone.
-    pub fn context(&self) -> Result<Handle, UrError> {
-        let call =
-            call!(urContextCreate { DeviceCount: 1, phDevices: [self.device], phContext: OUT });
-        self.create(call, "urContextRelease")
+    /// The function of the latest call that was made through it.
+    pub fn latest_function(&self) -> Name {
+        self.owned().latest_function.clone()
+    }
+
+    /// A context of `devices`, which are of one platform.
+    pub fn context(&self, devices: &[Handle]) -> Result<Handle, FailedCall> {
+        self.create(call!(urContextCreate {
+            DeviceCount: devices.len(),
+            phDevices: devices.to_vec(),
+            phContext: OUT
+        }))
     }
 
     /// The sub-devices of a split of the kind `way`, which `value` gives the size or domain of.
-    pub fn split(&self, way: u32, value: u32) -> Result<Vec<Handle>, UrError> {
+    pub fn split(&self, way: u32, value: u32) -> Result<Vec<Handle>, FailedCall> {
         let parts = discovery::split(self.session, self.device, way, value)?;
         // SAFETY: each is new.
-        Ok(parts.into_iter().map(|part| unsafe { self.own(part, "urDeviceRelease") }).collect())
+        Ok(parts.into_iter().map(|part| unsafe { self.own(part, "ur_device_handle_t") }).collect())
     }
 
-    fn give_back(&self, (handle, undo): (Handle, Option<Call>)) -> Result<(), UrError> {
+    fn give_back(&self, (handle, undo): (Handle, Option<Call>)) -> Result<(), FailedCall> {
         self.session.ledger.remove(handle);
+        undo.iter().for_each(|undo| self.owned().latest_function = undo.function.clone());
         // SAFETY: whoever left the call promised that it is valid.
         undo.map_or(Ok(()), |undo| unsafe { self.session.library.call(&undo) }.map(drop))
     }
 
-    /// [`call`](Self::call), for the methods of this module. They pass valid sizes, so only the
-    /// objects that they were given are in doubt.
-    fn checked(&self, call: Call) -> Result<Outputs, UrError> {
-        self.session.check(&call);
-        // SAFETY: see above.
-        unsafe { self.call(call) }
+    /// # Safety
+    ///
+    /// The arguments are valid, as UR's specification has it.
+    unsafe fn invoke(&self, call: Prepared<'_>) -> Result<Outputs, FailedCall> {
+        self.mark();
+        // SAFETY: the caller's promise.
+        let result = unsafe { call.invoke() };
+        let mut owned = self.owned();
+        owned.arguments.push(call.storage);
+        let (Ok(Outputs { function, .. }) | Err(FailedCall { function, .. })) = &result;
+        owned.latest_function = function.clone();
+        result
     }
 
-    /// [`make`](Self::make), likewise.
-    fn create(&self, call: Call, release: &'static str) -> Result<Handle, UrError> {
-        let function = call.function.clone();
-        // SAFETY: the object is new, and each method names the function that releases its kind.
-        Ok(unsafe { self.own(self.checked(call)?.handle(0, function)?, release) })
+    /// Makes a call for one of this module's safe methods.
+    fn checked(&self, call: Call) -> Result<Outputs, FailedCall> {
+        // SAFETY: these methods pass valid sizes, and every object and address is checked.
+        unsafe { self.invoke(self.session.prepare_checked(&call)?) }
+    }
+
+    /// Makes an object for one of this module's safe methods.
+    fn create(&self, call: Call) -> Result<Handle, FailedCall> {
+        let object = self.checked(call.clone())?.handle(0)?;
+        // SAFETY: the object is new.
+        Ok(unsafe { self.own(object, self.made_by(&call)) })
+    }
+
+    /// The C type of the first output of `call`, which has been made.
+    fn made_by(&self, call: &Call) -> &str {
+        let (_, function) = self.session.library.declaration(&call.function).expect("it was made");
+        let is_output =
+            |(at, name): (usize, &String)| matches!(call.argument(at, name), Argument::Output(..));
+        let output = function.parameters.iter().enumerate().position(is_output);
+        function.types[output.expect("the call has an output")].trim_end_matches([' ', '*'])
     }
 
     /// Tells the log if later tests rest on the next step.
@@ -210,6 +258,24 @@ impl<'a> ObjectScope<'a> {
 
 impl Drop for ObjectScope<'_> {
     fn drop(&mut self) {
-        self.release();
+        // After a panic the driver is left alone, so that no crash of its own hides ours.
+        if std::thread::panicking() {
+            self.keep_host_memory();
+        } else {
+            self.release();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ur_conform_expectations::{Release, Table};
+
+    #[test]
+    fn each_release_function_takes_its_type() {
+        let table = Table::builtin(Release::LATEST);
+        for (ty, release) in super::RELEASES {
+            assert_eq!(table.function(release).unwrap().types, [*ty]);
+        }
     }
 }

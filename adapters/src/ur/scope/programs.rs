@@ -1,22 +1,22 @@
 //! Programs and kernels.
 
 use super::ObjectScope;
+use crate::FailedCall;
 use crate::log::{self, Argument, Call, OUT, Step};
-use crate::ur::api::UrError;
 use crate::ur::kernels::{Code, Format, Shaped};
 use crate::{Handle, call, fields};
 use ur_conform_expectations::constants::PROGRAM_METADATA_TYPE_BYTE_ARRAY;
 
 impl ObjectScope<'_> {
     /// A program of `code` that is not built yet.
-    pub fn program(&self, context: Handle, code: &Code) -> Result<Handle, UrError> {
+    pub fn program(&self, context: Handle, code: &Code) -> Result<Handle, FailedCall> {
         let call =
             self.program_call(context, code.format(), code.bytes().into(), code.bytes().len());
         if code.format() == Format::HostFunctions {
             log::record(|| Step::Unreproducible("its kernels are functions of the suite".into()));
         }
         let properties = (code.format() != Format::Il).then(|| metadata(code));
-        self.create(call.with("pProperties", properties), "urProgramRelease")
+        self.create(call.with(fields!(pProperties = properties)))
     }
 
     /// The call that makes a program for the device of the `size` bytes at `code`.
@@ -29,21 +29,25 @@ impl ObjectScope<'_> {
     ) -> Call {
         let call = match format {
             Format::Il => call!(urProgramCreateWithIL { pIL: code, length: size }),
-            _ if self.session.library.has_parameter("urProgramCreateWithBinary", "hDevice") => {
-                call!(urProgramCreateWithBinary { hDevice: self.device, size, pBinary: code })
-            }
-            _ => call!(urProgramCreateWithBinary {
-                numDevices: 1,
-                phDevices: [self.device],
-                pLengths: [size],
-                ppBinaries: [code]
-            }),
+            _ => self.session.library.either(
+                call!(urProgramCreateWithBinary {
+                    hDevice: self.device,
+                    size,
+                    pBinary: code.clone()
+                }),
+                call!(urProgramCreateWithBinary {
+                    numDevices: 1,
+                    phDevices: [self.device],
+                    pLengths: [size],
+                    ppBinaries: [code]
+                }),
+            ),
         };
-        call.with("hContext", context).with("phProgram", OUT)
+        call.with(fields!(hContext = context, phProgram = OUT))
     }
 
     /// Builds `program`.
-    pub fn build(&self, context: Handle, program: Handle, options: &str) -> Result<(), UrError> {
+    pub fn build(&self, context: Handle, program: Handle, options: &str) -> Result<(), FailedCall> {
         self.checked(call!(urProgramBuild {
             hContext: context,
             hProgram: program,
@@ -53,11 +57,8 @@ impl ObjectScope<'_> {
     }
 
     /// The kernel `name` of a built `program`.
-    pub fn kernel(&self, program: Handle, name: &str) -> Result<Handle, UrError> {
-        self.create(
-            call!(urKernelCreate { hProgram: program, pKernelName: name, phKernel: OUT }),
-            "urKernelRelease",
-        )
+    pub fn kernel(&self, program: Handle, name: &str) -> Result<Handle, FailedCall> {
+        self.create(call!(urKernelCreate { hProgram: program, pKernelName: name, phKernel: OUT }))
     }
 }
 
@@ -66,12 +67,12 @@ impl ObjectScope<'_> {
 fn metadata(code: &Code) -> Argument {
     let entry = |name: &str, bytes: &[u8]| {
         let data = [&(8 * bytes.len() as u64).to_ne_bytes(), bytes].concat();
-        fields! {
-            pName: name,
-            r#type: PROGRAM_METADATA_TYPE_BYTE_ARRAY,
-            size: data.len(),
-            value: fields! { pData: &data[..] }
-        }
+        fields!(
+            pName = name,
+            r#type = PROGRAM_METADATA_TYPE_BYTE_ARRAY,
+            size = data.len(),
+            value = fields!(pData = &data[..])
+        )
     };
     let required = |(kernel, sides): (&str, [u32; 3])| {
         entry(&format!("{kernel}@reqd_work_group_size"), sides.map(u32::to_ne_bytes).as_flattened())
@@ -80,5 +81,5 @@ fn metadata(code: &Code) -> Argument {
     if code.kernels().is_none_or(|kernels| kernels.contains(&"increment_counters")) {
         entries.push(entry("counters@global_id_mapping", b"counters"));
     }
-    (!entries.is_empty()).then(|| fields! { count: entries.len(), pMetadatas: entries }).into()
+    (!entries.is_empty()).then(|| fields!(count = entries.len(), pMetadatas = entries)).into()
 }

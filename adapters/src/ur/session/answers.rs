@@ -1,87 +1,53 @@
 //! The suite's own questions, whose answers decide what it makes and tries.
 //!
-//! Only a well-formed answer, or a refusal that the query's marks allow, counts. Anything else
-//! blocks the test that asked: an error is never a "no", and never stands for a default.
+//! Only an answer that keeps the query contract counts. Anything else blocks the test that asked:
+//! an error is never a "no", and never stands for a default.
 
 use super::Session;
 use crate::log::{Argument, Call};
-use crate::ur::api::UrError;
-use crate::{CallError, Handle, Missing, Target};
-use ur_conform_expectations::{Kind, Query, ResultCode, Value};
-
-/// The longest answer that the suite reads for its own use.
-const LONGEST: usize = 1 << 20;
-/// What a buffer holds before a read. A byte that keeps both was not written.
-const FILLS: [u8; 2] = [0xa5, 0x5a];
+use crate::{FailedCall, Handle, Missing, Target};
+use ur_conform_expectations::queries::PROGRAM_INFO_BINARIES;
+use ur_conform_expectations::{Query, QueryName, Value};
 
 impl Session {
     /// The bytes of the answer to `query` about `target`, which has to be held.
-    pub fn read(&self, target: Target, query: &Query) -> Result<Vec<u8>, UrError> {
-        let call = query.getter.function();
-        let arity = self
-            .function(query.getter)
-            .and(self.library.arity(call))
-            .ok_or_else(|| self.uncallable(call))?;
+    pub fn read(&self, target: Target, query: &Query) -> Result<Vec<u8>, FailedCall> {
+        assert!(query.name != *PROGRAM_INFO_BINARIES, "the driver writes through its buffer");
+        let function = query.getter.function();
+        let arity = self.function(query.getter).and(self.library.arity(function));
+        let arity = arity.ok_or_else(|| self.uncallable(function))?;
         let ask = |size: usize, value: Argument| {
             let rest = vec![query.number.into(), size.into(), value, Argument::Output(1, 0xff)];
-            let call = Call::of_getter(call, arity, target, rest);
-            self.check(&call);
+            let call = Call::of_getter(function, arity, target, rest);
             // SAFETY: the target is held, and the buffer is null or of this size.
-            unsafe { self.library.call(&call) }
+            unsafe { self.prepare_checked(&call)?.invoke() }
         };
-        let gave = |what| UrError::Gave(call.into(), what);
         let size = ask(0, Argument::Number(0))?.number(0) as usize;
-        if size > LONGEST || !query.ty.fits(size) {
-            return Err(gave("WRONG_SIZE"));
-        }
-        if size == 0 {
-            return Ok(Vec::new());
-        }
         let read = |fill| {
-            match ask(size, Argument::Output(size, fill)) {
-                Ok(mut outputs) if outputs.number(1) == size as u64 => Ok(outputs.0.swap_remove(0)),
-                Ok(_) => Err(gave("WRONG_SIZE")),
-                // A query that has a size is supported, whatever the read then says.
-                Err(UrError::Returned(_, code)) if is_declined(query, code) => {
-                    Err(gave("REFUSED_READ"))
-                }
-                Err(fault) => Err(fault),
-            }
+            let mut outputs = ask(size, Argument::Output(size, fill)).map_err(|error| error.got)?;
+            let reported = outputs.number(1) as usize;
+            Ok((outputs.values.swap_remove(0), reported))
         };
-        let bytes: Vec<u8> = read(FILLS[0])?;
-        if bytes.contains(&FILLS[0]) {
-            let mut kept = bytes.iter().zip(read(FILLS[1])?).map(|(a, b)| [*a, b] == FILLS);
-            // One byte of a changing value may hit both fills by chance.
-            if if query.live { kept.all(|kept| kept) } else { kept.any(|kept| kept) } {
-                return Err(gave("UNWRITTEN"));
-            }
-        }
-        Ok(bytes)
+        query.sound_bytes(size, read).map_err(|got| FailedCall::new(function, got))
     }
 
-    /// The answer to the query with the canonical name `name`. None if the release lacks the
-    /// query, or the driver says that it is unsupported and may say so.
-    pub fn answer(&self, target: impl Into<Target>, name: &str) -> Result<Option<Value>, Missing> {
-        let Some(query) = self.table.find(name) else { return Ok(None) };
-        let blocked = |error| Missing::Blocked { query: name.into(), error };
-        let malformed = |what| blocked(CallError::new(query.getter.function(), what));
-        let bytes = match self.read(target.into(), query) {
-            Ok(bytes) => bytes,
-            Err(UrError::Returned(_, code)) if is_declined(query, code) => return Ok(None),
-            Err(fault) => return self.blame(fault).map_or(Ok(None), |error| Err(blocked(error))),
+    /// The answer to the query `name`. None if the release lacks the query, or the driver says
+    /// that it is unsupported and may say so.
+    fn answer(&self, target: Target, name: QueryName) -> Result<Option<Value>, Missing> {
+        let Some(query) = self.table.find(&name) else { return Ok(None) };
+        let failure = match self.read(target, query).map(|bytes| query.sound_value(&bytes)) {
+            Ok(Ok(value)) => return Ok(value),
+            Ok(Err(got)) => FailedCall::new(query.getter.function(), got),
+            Err(failure) if query.is_declined(&failure.got) => return Ok(None),
+            Err(failure) => failure,
         };
-        if *query.ty.kind == Kind::Text && bytes.last() != Some(&0) {
-            return Err(malformed("NO_NUL"));
-        }
-        if query.ty.undefined(&bytes).is_some() {
-            return Err(malformed("UNDEFINED_VALUE"));
-        }
-        Ok(query.ty.decode(&bytes))
+        let blocked = |error| Err(Missing::Blocked { query: name.to_string(), error });
+        self.blame(failure).map_or(Ok(None), blocked)
     }
 
     /// An answer that is an array of integers, or one integer. An unsupported one is empty.
-    pub fn numbers(&self, target: impl Into<Target>, name: &str) -> Result<Vec<u64>, Missing> {
-        let items = match self.answer(target, name)? {
+    pub fn numbers(&self, target: impl Into<Target>, name: QueryName) -> Result<Vec<u64>, Missing> {
+        let items = match self.answer(target.into(), name)? {
             Some(Value::List(items)) => items,
             other => Vec::from_iter(other),
         };
@@ -89,13 +55,19 @@ impl Session {
     }
 
     /// An answer that is one integer, boolean, enum or flag set.
-    pub fn number(&self, target: impl Into<Target>, name: &str) -> Result<Option<u64>, Missing> {
+    pub fn number(
+        &self,
+        target: impl Into<Target>,
+        name: QueryName,
+    ) -> Result<Option<u64>, Missing> {
         Ok(self.numbers(target, name)?.first().copied())
     }
 
     /// An answer that is an array of handles.
-    pub fn handles(&self, target: impl Into<Target>, name: &str) -> Result<Vec<Handle>, Missing> {
-        let Some(Value::List(items)) = self.answer(target, name)? else { return Ok(Vec::new()) };
+    pub fn handles(&self, object: Handle, name: QueryName) -> Result<Vec<Handle>, Missing> {
+        let Some(Value::List(items)) = self.answer(object.into(), name)? else {
+            return Ok(Vec::new());
+        };
         let handle = |item| match item {
             Value::Pointer(address) => Some(Handle(address as usize)),
             _ => None,
@@ -104,21 +76,14 @@ impl Session {
     }
 
     /// An answer that is text.
-    pub fn text(&self, target: impl Into<Target>, name: &str) -> Result<Option<String>, Missing> {
-        Ok(match self.answer(target, name)? {
+    pub fn text(
+        &self,
+        target: impl Into<Target>,
+        name: QueryName,
+    ) -> Result<Option<String>, Missing> {
+        Ok(match self.answer(target.into(), name)? {
             Some(Value::Text(text)) => Some(text),
             _ => None,
         })
-    }
-}
-
-/// Whether `code` is a way to say that `query` is unsupported, and no error of its own test.
-fn is_declined(query: &Query, code: ResultCode) -> bool {
-    match code {
-        ResultCode::UNSUPPORTED_ENUMERATION => {
-            query.optional || query.deprecated || query.experimental
-        }
-        ResultCode::INVALID_ENUMERATION => query.deprecated,
-        _ => false,
     }
 }

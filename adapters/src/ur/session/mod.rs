@@ -2,13 +2,14 @@
 
 mod answers;
 
-use super::api::{Library, UrError};
+use super::api::{Library, Prepared};
 use super::getters::Function;
 use super::ledger::{Held, Ledger};
-use crate::log::{Argument, Call, OUT};
-use crate::{CallError, Handle, LoadError, Missing, call};
+use super::scope::Pages;
+use crate::log::{Call, OUT};
+use crate::{FailedCall, Handle, LoadError, Missing, call};
 use std::sync::{Arc, Mutex, PoisonError};
-use ur_conform_expectations::{Getter, ResultCode, Table};
+use ur_conform_expectations::{Getter, Got, QueryName, ResultCode, Table};
 
 /// Without these no device can be listed or asked. All else is looked up when it is needed.
 pub(super) const ESSENTIAL: [&str; 5] =
@@ -17,13 +18,17 @@ pub(super) const ESSENTIAL: [&str; 5] =
 /// A library that exports none of these is for device queries alone, and may lack any function.
 const OF_OBJECTS: [&str; 3] = ["urContextCreate", "urContextRelease", "urQueueCreate"];
 
+/// The parts of UR's validation layer that check a call's arguments. Its leak checker stays off:
+/// the suite never reads it, and its growing records would look like a leak of the driver's.
+const LAYERS: [&str; 2] = ["UR_LAYER_PARAMETER_VALIDATION", "UR_LAYER_BOUNDS_CHECKING"];
+
 /// The loader between `urLoaderInit` and `urLoaderTearDown`.
 pub struct Session {
     /// Its functions.
     pub library: Library,
     /// The table that describes the library.
     pub table: Arc<Table>,
-    pub(super) config: Result<Handle, UrError>,
+    pub(super) config: Result<Handle, FailedCall>,
     /// Whether the validation layer is on.
     pub validates: bool,
     /// Whether the library is more than one for device queries.
@@ -32,16 +37,16 @@ pub struct Session {
     pub exclusive: bool,
     pub(super) vendor_kernels: Option<Vec<u8>>,
     /// The calls that failed at the start, and did not stop it.
-    pub(super) failures: Vec<CallError>,
+    pub(super) failures: Vec<FailedCall>,
     pub(super) ledger: Ledger,
     /// Host memory that the driver may still use.
-    retired: Mutex<Vec<Vec<u8>>>,
+    retired: Mutex<Vec<Pages>>,
     getters: Vec<(Getter, Function)>,
     is_running: bool,
 }
 
 impl Session {
-    /// Starts the loader with full validation, or adds to `notes` why it is off.
+    /// Starts the loader with validation, or adds to `notes` why it is off.
     pub(super) fn start(
         library: Library,
         table: Arc<Table>,
@@ -50,18 +55,18 @@ impl Session {
         let resolve = |&getter: &Getter| Some((getter, Function::of(&library, getter)?));
         let getters: Vec<_> = Getter::ALL.iter().filter_map(resolve).collect();
         if !getters.iter().any(|(getter, _)| *getter == Getter::Device) {
-            return Err(UrError::UnknownSignature(Getter::Device.function().into()).into());
+            return Err(FailedCall::new(Getter::Device.function(), Got::UNKNOWN_SIGNATURE).into());
         }
         // SAFETY: it takes only an output.
         let created = unsafe { library.call(&call!(urLoaderConfigCreate { phLoaderConfig: OUT })) };
-        let config = created.and_then(|outputs| outputs.handle(0, "urLoaderConfigCreate"));
+        let config = created.and_then(|outputs| outputs.handle(0));
         let validation = config.clone().and_then(|config| {
-            let enable = call!(urLoaderConfigEnableLayer {
-                hLoaderConfig: config,
-                pLayerName: "UR_LAYER_FULL_VALIDATION"
-            });
-            // SAFETY: the configuration is live.
-            unsafe { library.call(&enable) }
+            LAYERS.into_iter().try_for_each(|layer| {
+                let enable =
+                    call!(urLoaderConfigEnableLayer { hLoaderConfig: config, pLayerName: layer });
+                // SAFETY: the configuration is live.
+                unsafe { library.call(&enable) }.map(drop)
+            })
         });
         // SAFETY: the configuration is live or null, and either is allowed.
         unsafe { library.call(&call!(urLoaderInit { hLoaderConfig: config.clone().ok() })) }?;
@@ -85,7 +90,7 @@ impl Session {
         }
         if let Err(why) = validation {
             notes.push(format!("validation is off, so argument errors may be missing: {why}"));
-            if !matches!(why, UrError::Returned(_, ResultCode::LAYER_NOT_PRESENT)) {
+            if !why.returned(&[ResultCode::LAYER_NOT_PRESENT]) {
                 session.failures.extend(session.blame(why));
             }
         }
@@ -94,7 +99,7 @@ impl Session {
             let has_queries = || session.table.queries.iter().any(|query| query.getter == getter);
             if session.function(getter).is_none() && has_queries() {
                 let fault = session.uncallable(getter.function());
-                if matches!(fault, UrError::UnknownSignature(_)) {
+                if fault.got == Got::UNKNOWN_SIGNATURE {
                     notes.push(format!("{fault}, so its queries are not tested"));
                 }
                 session.failures.extend(session.blame(fault));
@@ -104,7 +109,7 @@ impl Session {
     }
 
     /// Tears the loader down, and gives the calls that failed. Nothing made through it is left.
-    pub(super) fn end(&mut self) -> Vec<CallError> {
+    pub(super) fn end(&mut self) -> Vec<FailedCall> {
         if !std::mem::take(&mut self.is_running) {
             return Vec::new();
         }
@@ -115,8 +120,8 @@ impl Session {
     }
 
     /// Enters `objects`, which are of the C type `ty` and live as long as the session.
-    pub(super) fn adopt(&self, objects: impl IntoIterator<Item = Handle>, ty: &str) {
-        objects.into_iter().for_each(|object| self.ledger.add(object, Held::Object(ty.into())));
+    pub(super) fn adopt(&self, objects: impl IntoIterator<Item = Handle>, ty: &'static str) {
+        objects.into_iter().for_each(|object| self.ledger.add(object, Held::Object(ty)));
     }
 
     /// Whether the kernels are the vendor's own build.
@@ -124,30 +129,24 @@ impl Session {
         self.vendor_kernels.is_some()
     }
 
-    /// Panics unless each object that is a parameter of `call` is held, and of the declared type.
-    pub(super) fn check(&self, call: &Call) {
-        let Some((_, function)) = self.library.declaration(&call.function) else { return };
-        for (position, (name, ty)) in function.parameters.iter().zip(&function.types).enumerate() {
-            if let Argument::Handle(handle @ Handle(1..)) = call.argument(position, name)
-                && ty.ends_with("_handle_t")
-            {
-                assert!(
-                    self.ledger.has_object(*handle, ty),
-                    "{}: {name} is not held",
-                    call.function
-                );
-            }
+    /// Lays `call` out, and panics unless each object and address in it is held, at any depth.
+    pub(super) fn prepare_checked<'a>(&self, call: &'a Call) -> Result<Prepared<'a>, FailedCall> {
+        let prepared = self.library.prepare(call)?;
+        for (handle, ty) in &prepared.storage.handles {
+            let (function, name) = (&call.function, &ty.name);
+            assert!(self.ledger.admits(*handle, ty), "{function}: a {name} is not held");
         }
+        Ok(prepared)
     }
 
     /// Keeps `blocks` until the driver has shut down.
-    pub(super) fn retire(&self, blocks: Vec<Vec<u8>>) {
+    pub(super) fn retire(&self, blocks: Vec<Pages>) {
         self.retired.lock().unwrap_or_else(PoisonError::into_inner).extend(blocks);
     }
 
     /// Whether the library's release has `query`.
-    pub fn knows(&self, query: &str) -> bool {
-        self.table.find(query).is_some()
+    pub fn knows(&self, query: QueryName) -> bool {
+        self.table.find(&query).is_some()
     }
 
     /// Whether the library's release has `function`, and so the library has to.
@@ -157,7 +156,7 @@ impl Session {
     }
 
     /// `fault`, unless it only means that this release has no such call for the suite to make.
-    pub fn blame(&self, fault: UrError) -> Option<CallError> {
+    pub fn blame(&self, fault: FailedCall) -> Option<FailedCall> {
         match self.missing(fault.into()) {
             Missing::Failed(error) => Some(error),
             _ => None,
@@ -165,26 +164,29 @@ impl Session {
     }
 
     /// The errors among `results` that the library is to blame for.
-    pub fn failed(&self, results: impl IntoIterator<Item = Result<(), UrError>>) -> Vec<CallError> {
+    pub fn failed(
+        &self,
+        results: impl IntoIterator<Item = Result<(), FailedCall>>,
+    ) -> Vec<FailedCall> {
         results.into_iter().filter_map(|result| self.blame(result.err()?)).collect()
     }
 
     /// `missing`, where a function that the library need not export is no failure.
     pub fn missing(&self, missing: Missing) -> Missing {
         match missing {
-            Missing::Failed(error) if error.got == "NOT_EXPORTED" && !self.owes(&error.call) => {
-                Missing::Unsupported(format!("the library does not export {}", error.call))
+            Missing::Failed(error)
+                if error.got == Got::NOT_EXPORTED && !self.owes(&error.function) =>
+            {
+                Missing::Unsupported(error.to_string())
             }
             other => other,
         }
     }
 
     /// Why the getter `function` cannot be called.
-    fn uncallable(&self, function: &'static str) -> UrError {
-        match self.library.exports(function) {
-            true => UrError::UnknownSignature(function.into()),
-            false => UrError::NotExported(function.into()),
-        }
+    fn uncallable(&self, function: &'static str) -> FailedCall {
+        let is_there = self.library.exports(function);
+        FailedCall::new(function, if is_there { Got::UNKNOWN_SIGNATURE } else { Got::NOT_EXPORTED })
     }
 
     /// The getters that can be called.
@@ -200,6 +202,8 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        self.end();
+        if !std::thread::panicking() {
+            self.end();
+        }
     }
 }

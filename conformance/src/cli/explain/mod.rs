@@ -71,7 +71,9 @@ impl Args {
             .or_else(|| {
                 rules::all().find(|rule| key(rule.name) == name).map(|found| rule(found, &table))
             })
-            .or_else(|| DeviceTest::all().find(|found| key(found.name) == name).map(device_test))
+            .or_else(|| {
+                DeviceTest::all().iter().find(|found| key(&found.name) == name).map(device_test)
+            })
             .or_else(|| other(&name))
             .ok_or_else(|| Unknown { near: near(&name, &table), typed: self.name })?;
         console::print(&page.0)?;
@@ -96,12 +98,12 @@ fn rule(rule: &Rule, table: &Table) -> Page {
 }
 
 fn device_test(test: &DeviceTest) -> Page {
-    let mut page = Page::new(test.name);
-    page.add("test", [test.statement]);
+    let mut page = Page::new(&test.name);
+    page.add("test", [&test.statement]);
     page.add("family", [test.family]);
     page.add("reads", test.queries());
-    page.add("makes", test.needs);
-    page.add("rests on", test.controls);
+    page.add("makes", &test.needs);
+    page.add("rests on", &test.controls);
     page
 }
 

@@ -11,56 +11,57 @@ mod memory;
 mod partitions;
 mod pitched;
 mod queues;
-mod read_back;
 mod refusals;
 mod sampling;
+mod stdout;
 mod sub_groups;
 mod updates;
 mod usm;
 
-use super::kernels::{KERNELS_RUN, WITH_KERNELS};
-use super::{Body, DeviceTest, Stop, Trial};
+pub(super) use launches::COOPERATIVE;
+
+use super::toolkit::*;
 use ur_conform_expectations::family;
 
-pub(super) const TESTS: &[&[DeviceTest]] = &[
-    usm::TESTS,
-    pitched::TESTS,
-    memory::TESTS,
-    images::TESTS,
-    sampling::TESTS,
-    queues::TESTS,
-    clocks::TESTS,
-    commands::TESTS,
-    updates::TESTS,
-    kernels::TESTS,
-    sub_groups::TESTS,
-    launches::TESTS,
-    floats::FP16,
-    floats::FP32,
-    floats::FP64,
-    atomics::TESTS,
-    partitions::TESTS,
-    refusals::TESTS,
-];
-
-/// A claim that is made by the first of `inputs`, and is tried with the objects of `needs`.
-const fn claim(
-    name: &'static str,
-    statement: &'static str,
-    inputs: &'static [&'static str],
-    needs: &'static [&'static str],
-    body: Body,
-) -> DeviceTest {
-    DeviceTest::new(family::CLAIMS, name, statement, inputs, needs, body)
+pub(super) fn tests() -> Vec<DeviceTest> {
+    let files = [
+        usm::tests(),
+        pitched::tests(),
+        memory::tests(),
+        images::tests(),
+        sampling::tests(),
+        queues::tests(),
+        clocks::tests(),
+        commands::tests(),
+        updates::tests(),
+        kernels::tests(),
+        sub_groups::tests(),
+        launches::tests(),
+        floats::tests(),
+        atomics::tests(),
+        partitions::tests(),
+        refusals::tests(),
+    ];
+    in_family(family::CLAIMS, files)
 }
 
-/// A claim that only a kernel's result can bear out. A sub-device runs kernels as its parent does.
-const fn kernel_claim(
-    name: &'static str,
-    statement: &'static str,
-    inputs: &'static [&'static str],
-    body: Body,
-) -> DeviceTest {
-    let test = claim(name, statement, inputs, WITH_KERNELS, body);
-    DeviceTest { controls: &[KERNELS_RUN], on_sub_devices: false, ..test }
+/// The size of the memory that [`stepping`] works on.
+const STEPPED: usize = 1024;
+
+/// The range and the arguments with which `multiply_add` takes `memory` one step further.
+fn stepping(memory: Location) -> (Range, [Arg; 5]) {
+    let count = STEPPED / 4;
+    let args = [memory.arg(), memory.arg(), (count as u32).into(), 3_u32.into(), 7_u32.into()];
+    (Range::items(count), args)
+}
+
+/// What that memory holds after so many `steps`.
+fn stepped(steps: u32) -> Data {
+    let (first, step) = (0..steps).fold((1, 5), |(first, step), _| (3 * first + 7, 3 * step));
+    Data::Counting { first, step, size: STEPPED }
+}
+
+/// Each of `all` with each, itself included.
+fn pairs<T: Copy>(all: &[T]) -> impl Iterator<Item = (T, T)> {
+    all.iter().flat_map(|first| all.iter().map(|second| (*first, *second)))
 }

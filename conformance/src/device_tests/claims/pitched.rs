@@ -1,16 +1,11 @@
 //! The claims that USM is filled and copied in two dimensions.
 
-use super::read_back::{Memory, each, pairs, usm_kinds};
-use super::{DeviceTest, Stop, Trial, claim};
-use ur_conform_adapters::log::{Call, Data};
-use ur_conform_adapters::ur::Usm;
-use ur_conform_adapters::{Handle, call};
+use super::pairs;
+use crate::device_tests::toolkit::*;
 
 /// The size of each allocation.
 const SIZE: usize = 2048;
 const HEIGHT: usize = 5;
-const FILL_SUPPORT: &str = "CONTEXT_INFO_USM_FILL2D_SUPPORT";
-const COPY_SUPPORT: &str = "CONTEXT_INFO_USM_MEMCPY2D_SUPPORT";
 
 /// Rows of one width: the first byte of the first, and the bytes from each to the next.
 #[derive(Clone, Copy, Debug)]
@@ -33,89 +28,85 @@ const COPIES: [(usize, Rows, Rows); 3] = [
     (64, rows(0, 128), rows(0, 64)),
 ];
 
-pub(super) const TESTS: &[DeviceTest] = &[
-    claim(
-        "usm_fills_in_2d",
-        "a context with CONTEXT_INFO_USM_FILL2D_SUPPORT fills the rows and not the padding, in each kind of USM",
-        &[],
-        &["context", "command_queue", "usm_alloc"],
-        fills,
-    )
-    .trying(&[FILL_SUPPORT])
-    .checking_results(),
-    claim(
-        "usm_copies_in_2d",
-        "a context with CONTEXT_INFO_USM_MEMCPY2D_SUPPORT copies the rows and not the padding, between all kinds of USM",
-        &[],
-        &["context", "command_queue", "usm_alloc"],
-        copies,
-    )
-    .trying(&[COPY_SUPPORT])
-    .checking_results(),
-];
+pub(super) fn tests() -> Vec<DeviceTest> {
+    let claim = |name, statement, query, body: fn(&Trial) -> Result| {
+        let test = test(name, statement).verifies(&[query]).uses(&["command_queue", "usm_alloc"]);
+        test.checks_data().on_sub_devices().run(move |trial| {
+            if trial.session.number(trial.shared_context()?, query)?.unwrap_or(0) == 0 {
+                return unsupported(format!("the context does not say that {query} is true"));
+            }
+            trial.any_usm()?;
+            trial.use_own_queue()?;
+            body(trial)
+        })
+    };
+    vec![
+        claim(
+            "usm_fills_in_2d",
+            "a context with CONTEXT_INFO_USM_FILL2D_SUPPORT fills the rows and not the padding, \
+             in each kind of USM",
+            CONTEXT_INFO_USM_FILL2D_SUPPORT,
+            fills,
+        ),
+        claim(
+            "usm_copies_in_2d",
+            "a context with CONTEXT_INFO_USM_MEMCPY2D_SUPPORT copies the rows and not the \
+             padding, between all kinds of USM",
+            CONTEXT_INFO_USM_MEMCPY2D_SUPPORT,
+            copies,
+        ),
+    ]
+}
 
-fn fills(trial: &Trial<'_>) -> Result<(), Stop> {
-    let queue = queue_if(trial, FILL_SUPPORT)?;
-    each(trial, usm_kinds(trial)?, |kind| {
-        let memory = Memory::new(trial, queue, kind, SIZE)?;
-        each(trial, FILLS, |(size, width, to)| {
+fn fills(trial: &Trial) -> Result {
+    trial.each(trial.usm_kinds()?, |kind| {
+        let memory = trial.new_memory(kind, SIZE)?;
+        trial.each(FILLS, |(size, width, to)| {
             let pattern = Data::noise(3, size).bytes();
             let fill = call!(urEnqueueUSMFill2D {
-                pMem: Handle(memory.start.0 + to.offset),
-                pitch: to.pitch,
-                patternSize: size,
-                pPattern: &pattern[..],
+                pMem: memory.plus(to.offset).handle(),
+                pitch: to.pitch
             });
-            let tried =
-                format!("{kind:?} USM, a pattern of {size} and a width of {width}, in {to:?}");
             // SAFETY: the rows are inside the allocation.
-            unsafe { expect_rows(trial, queue, fill, memory, to, width, |_, x| pattern[x % size]) }
-                .map_err(|stop| stop.trying(tried))
+            unsafe {
+                expect_rows(trial, fill.with_pattern(&pattern), memory, to, width, |_, x| {
+                    pattern[x % size]
+                })
+            }
+            .trying(format!("{kind:?} USM, a pattern of {size} and a width of {width}, in {to:?}"))
         })
     })
 }
 
-fn copies(trial: &Trial<'_>) -> Result<(), Stop> {
-    let queue = queue_if(trial, COPY_SUPPORT)?;
-    let kinds = usm_kinds(trial)?;
+fn copies(trial: &Trial) -> Result {
+    let kinds = trial.usm_kinds()?;
     let mut all = Vec::from_iter(pairs(&kinds).map(|(from, to)| [Some(from), Some(to)]));
     all.extend(kinds.iter().flat_map(|kind| [[None, Some(*kind)], [Some(*kind), None]]));
-    each(trial, all, |[from, to]| match from.and(to) {
-        Some(_) => copy_between(trial, queue, from, to),
-        // SYCL passes the host's own memory too, but UR speaks of USM alone.
-        None => copy_between(trial, queue, from, to).map_err(Stop::doubtful),
-    })
+    trial.each(all, |[from, to]| copy_between(trial, from, to))
 }
 
 /// A kind of None is the host's own memory.
-fn copy_between(
-    trial: &Trial<'_>,
-    queue: Handle,
-    from: Option<Usm>,
-    to: Option<Usm>,
-) -> Result<(), Stop> {
-    let new = |kind| match kind {
-        Some(kind) => Memory::new(trial, queue, kind, SIZE),
-        // SAFETY: a queue can copy the host's own memory.
-        None => Ok(unsafe { Memory::at(trial, queue, trial.host(SIZE), SIZE) }),
-    };
+fn copy_between(trial: &Trial, from: Option<Usm>, to: Option<Usm>) -> Result {
     let name = |kind: Option<Usm>| {
         kind.map_or("the host's own memory".into(), |kind| format!("{kind:?} USM"))
     };
     let (data, kinds) = (Data::noise(3, SIZE), format!("from {} to {}", name(from), name(to)));
-    let (source, target, bytes) = (new(from)?.put(&data)?, new(to)?, data.bytes());
-    each(trial, COPIES, |(width, to, from)| {
+    let (source, target) = (trial.new_memory(from, SIZE)?, trial.new_memory(to, SIZE)?);
+    trial.write(trial.default_queue()?, source, &data)?;
+    let (bytes, is_usm) = (data.bytes(), from.and(to).is_some());
+    trial.each(COPIES, |(width, to, from)| {
         let copy = call!(urEnqueueUSMMemcpy2D {
-            pDst: Handle(target.start.0 + to.offset),
+            pDst: target.plus(to.offset).handle(),
             dstPitch: to.pitch,
-            pSrc: Handle(source.start.0 + from.offset),
+            pSrc: source.plus(from.offset).handle(),
             srcPitch: from.pitch,
         });
         let byte = |y: usize, x: usize| bytes[from.offset + y * from.pitch + x];
         // SAFETY: the rows are inside both allocations.
-        unsafe { expect_rows(trial, queue, copy, target, to, width, byte) }.map_err(|stop| {
-            stop.trying(format!("{kinds}, a width of {width}, from {from:?} to {to:?}"))
-        })
+        let copied = unsafe { expect_rows(trial, copy, target, to, width, byte) }
+            .trying(format!("{kinds}, a width of {width}, from {from:?} to {to:?}"));
+        // SYCL passes the host's own memory too, but UR speaks of USM alone.
+        if is_usm { copied } else { copied.doubtful() }
     })
 }
 
@@ -125,34 +116,22 @@ fn copy_between(
 ///
 /// The command lacks only its queue, its width and its height.
 unsafe fn expect_rows(
-    trial: &Trial<'_>,
-    queue: Handle,
+    trial: &Trial,
     command: Call,
-    memory: Memory<'_>,
+    memory: Location,
     to: Rows,
     width: usize,
     byte: impl Fn(usize, usize) -> u8,
-) -> Result<(), Stop> {
-    let (before, function) = (Data::noise(4, SIZE), command.function.clone());
-    memory.put(&before)?;
+) -> Result {
+    let (queue, before) = (trial.default_queue()?, Data::noise(4, SIZE));
+    trial.write(queue, memory, &before)?;
     // SAFETY: the caller's promise.
-    unsafe {
-        trial.call(command.with("hQueue", queue).with("width", width).with("height", HEIGHT))
-    }?;
+    let called =
+        unsafe { trial.call(command.with(fields!(hQueue = queue, width, height = HEIGHT))) }?;
     trial.finish(queue)?;
     let mut after = before.bytes();
     for (y, x) in (0..HEIGHT).flat_map(|y| (0..width).map(move |x| (y, x))) {
         after[to.offset + y * to.pitch + x] = byte(y, x);
     }
-    memory.expect(&function, &Data::Bytes(after))
-}
-
-/// A queue, if the context's answer to `query` is true.
-fn queue_if(trial: &Trial<'_>, query: &str) -> Result<Handle, Stop> {
-    let context = trial.shared_context()?;
-    if trial.session.number(context, query)?.unwrap_or(0) == 0 {
-        return Err(Stop::unsupported(format!("the context does not say that {query} is true")));
-    }
-    trial.any_usm()?;
-    Ok(trial.queue(context, 0)?)
+    trial.expect_contents(&called.function, queue, memory, &Data::Bytes(after))
 }

@@ -1,14 +1,10 @@
 //! Claims about queues, events and what can be enqueued.
 
-use super::read_back::{each, expect_to_move_data};
-use super::{DeviceTest, Stop, Trial, claim};
-use ur_conform_adapters::log::{Argument, Call, Data, OUT};
-use ur_conform_adapters::ur::objects::{BUFFER, DEVICE_QUEUE_FLAGS};
-use ur_conform_adapters::ur::{UrError, Usm};
-use ur_conform_adapters::{Handle, Missing, call, fields};
-use ur_conform_expectations::constants::*;
+use crate::device_tests::toolkit::*;
+use ur_conform_adapters::ur::objects::DEVICE_QUEUE_FLAGS;
 
 const ON_DEVICE: u32 = QUEUE_FLAG_ON_DEVICE | QUEUE_FLAG_ON_DEVICE_DEFAULT;
+const LISTS: &[QueryName] = &[QUEUE_PROPERTIES, QUEUE_ON_HOST_PROPERTIES];
 /// The two properties of a queue on the host, and then its hints, which a driver may ignore.
 const HOST_FLAGS: [(u32, &str); 8] = [
     (QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE, "OUT_OF_ORDER_EXEC_MODE_ENABLE"),
@@ -20,312 +16,263 @@ const HOST_FLAGS: [(u32, &str); 8] = [
     (QUEUE_FLAG_USE_DEFAULT_STREAM, "USE_DEFAULT_STREAM"),
     (QUEUE_FLAG_SYNC_WITH_DEFAULT_STREAM, "SYNC_WITH_DEFAULT_STREAM"),
 ];
+/// The bytes that each queue moves.
+const SIZE: usize = 1024;
 
-pub(super) const TESTS: &[DeviceTest] = &[
-    claim(
-        "queue_flags_are_accepted",
-        "a queue can be made with each flag in QUEUE_PROPERTIES and QUEUE_ON_HOST_PROPERTIES, and moves data",
-        &["QUEUE_PROPERTIES", "QUEUE_ON_HOST_PROPERTIES"],
-        &["context"],
-        flags_are_accepted,
-    )
-    .checking_results(),
-    DeviceTest {
-        on_sub_devices: false,
-        ..claim(
-            "unlisted_queue_flags",
-            "a queue with a flag that the device does not list is refused or moves data, and a property that works is listed",
-            &["QUEUE_PROPERTIES", "QUEUE_ON_HOST_PROPERTIES"],
-            &["context", "command_queue", "buffer", "event"],
-            unlisted_flags,
+pub(super) fn tests() -> Vec<DeviceTest> {
+    let everywhere = |name, statement| test(name, statement).on_sub_devices();
+    vec![
+        everywhere(
+            "queue_flags_are_accepted",
+            "a queue can be made with each flag in QUEUE_PROPERTIES and \
+             QUEUE_ON_HOST_PROPERTIES, and moves data",
         )
-        .checking_results()
-    },
-    DeviceTest {
-        on_sub_devices: false,
-        ..claim(
+        .reads(LISTS)
+        .checks_data()
+        .run(flags_are_accepted),
+        test(
+            "unlisted_queue_flags",
+            "a queue with a flag that the device does not list is refused or moves data, and a \
+             property that works is listed",
+        )
+        .reads(LISTS)
+        .uses(WITH_BUFFER)
+        .checks_data()
+        .run(unlisted_flags),
+        test(
             "queues_take_blocking_calls",
             "a blocking write and read move data on a queue with any flag that the device accepts",
-            &[],
-            &["context", "command_queue", "buffer", "event"],
-            blocking_calls,
         )
-        .checking_results()
-    },
-    claim(
-        "idle_queue_is_empty",
-        "a queue that was given nothing to do says so, however often QUEUE_INFO_EMPTY is asked",
-        &[],
-        &["context", "command_queue", "event"],
-        idle_queue_is_empty,
-    ),
-    claim(
-        "device_queue_is_made",
-        "a device with QUEUE_ON_DEVICE_PROPERTIES makes a queue on the device",
-        &["QUEUE_ON_DEVICE_PROPERTIES"],
-        &["context", "command_queue"],
-        |trial| {
-            trial.queue(trial.claimed()?, DEVICE_QUEUE_FLAGS)?;
-            Ok(())
-        },
-    ),
-    claim(
-        "commands_are_profiled",
-        "a device whose QUEUE_PROPERTIES have PROFILING_ENABLE tells when a command ended",
-        &["QUEUE_PROPERTIES"],
-        &["context", "buffer", "event"],
-        |trial| {
-            if trial.require("QUEUE_PROPERTIES")? as u32 & QUEUE_FLAG_PROFILING_ENABLE == 0 {
-                return Err(Stop::unsupported("QUEUE_PROPERTIES lack PROFILING_ENABLE"));
-            }
-            let queue = trial.queue(trial.shared_context()?, QUEUE_FLAG_PROFILING_ENABLE)?;
+        .uses(WITH_BUFFER)
+        .checks_data()
+        .run(blocking_calls),
+        everywhere(
+            "idle_queue_is_empty",
+            "a queue that was given nothing to do says so, however often QUEUE_INFO_EMPTY is \
+             asked",
+        )
+        .uses(&["command_queue", "event"])
+        .run(idle_queue_is_empty),
+        everywhere(
+            "device_queue_is_made",
+            "a device with QUEUE_ON_DEVICE_PROPERTIES makes a queue on the device",
+        )
+        .requires(QUEUE_ON_DEVICE_PROPERTIES)
+        .uses(&["command_queue"])
+        .run(|trial| trial.new_queue(DEVICE_QUEUE_FLAGS).map(drop)),
+        everywhere(
+            "commands_are_profiled",
+            "a device whose QUEUE_PROPERTIES have PROFILING_ENABLE tells when a command ended",
+        )
+        .requires_flag(QUEUE_PROPERTIES, QUEUE_FLAG_PROFILING_ENABLE)
+        .uses(&["buffer", "event"])
+        .run(|trial| {
             has_end_time(
                 trial,
-                trial.write(queue, trial.fixtures.get(&BUFFER)?, &Data::filled(0x5a, 256))?,
+                trial.finished_event(trial.new_queue(QUEUE_FLAG_PROFILING_ENABLE)?)?,
             )
-        },
-    ),
-    claim(
-        "timestamps_are_recorded",
-        "a device with TIMESTAMP_RECORDING_SUPPORT_EXP records a time on a queue without profiling",
-        &["TIMESTAMP_RECORDING_SUPPORT_EXP"],
-        &["context", "command_queue"],
-        |trial| {
-            let queue = recording_queue(trial)?;
-            // SAFETY: the queue is live.
-            let event = unsafe { trial.complete(queue, call!(urEnqueueTimestampRecordingExp {})) }?;
-            has_end_time(trial, event)
-        },
-    ),
-    claim(
-        "reusable_event_is_made",
-        "a device with REUSABLE_EVENTS_SUPPORT_EXP makes an event that belongs to no command",
-        &["REUSABLE_EVENTS_SUPPORT_EXP"],
-        &["context"],
-        |trial| Ok(reusable_event(trial, trial.claimed()?, 0).map(drop)?),
-    ),
-    claim(
-        "profiled_event_is_made",
-        "a device with PER_EVENT_PROFILING_SUPPORT_EXP makes an event that is profiled by itself",
-        &["PER_EVENT_PROFILING_SUPPORT_EXP", "REUSABLE_EVENTS_SUPPORT_EXP"],
-        &["context"],
-        |trial| {
-            // Only a reusable event can be asked to be profiled.
-            trial.require(trial.inputs[1])?;
-            reusable_event(trial, trial.claimed()?, EXP_EVENT_FLAG_ENABLE_PROFILING)?;
-            Ok(())
-        },
-    ),
-    claim(
-        "device_waits",
-        "on a device with DEVICE_WAIT_SUPPORT_EXP, a wait for the whole device ends after its commands",
-        &["DEVICE_WAIT_SUPPORT_EXP"],
-        &["context"],
-        device_waits,
-    )
-    .checking_results(),
-    claim(
-        "host_task_runs",
-        "a device with ENQUEUE_HOST_TASK_SUPPORT_EXP calls a host function from a queue",
-        &["ENQUEUE_HOST_TASK_SUPPORT_EXP"],
-        &["context", "command_queue"],
-        |trial| {
-            let (queue, counter) = queue_and_counter(trial)?;
-            let task = call!(urEnqueueHostTaskExp {
-                hQueue: queue,
-                pfnHostTask: Argument::Counter(1),
-                data: counter
-            });
-            // SAFETY: the queue is live, and the counter is kept.
-            unsafe { trial.call(task) }?;
-            trial.finish(queue)?;
-            was_called(trial, "urEnqueueHostTaskExp", counter)
-        },
-    ),
-    claim(
-        "native_command_runs",
-        "a device with ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP calls the function that enqueues one",
-        &["ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP"],
-        &["context", "command_queue"],
-        |trial| {
-            let (queue, counter) = queue_and_counter(trial)?;
-            let command = call!(urEnqueueNativeCommandExp {
-                pfnNativeEnqueue: Argument::Counter(2),
-                data: counter
-            });
-            // SAFETY: the counter is kept.
-            unsafe { trial.complete(queue, command) }?;
-            was_called(trial, "urEnqueueNativeCommandExp", counter)
-        },
-    ),
-];
+        }),
+        everywhere(
+            "timestamps_are_recorded",
+            "a device with TIMESTAMP_RECORDING_SUPPORT_EXP records a time on a queue without \
+             profiling",
+        )
+        .requires(TIMESTAMP_RECORDING_SUPPORT_EXP)
+        .uses(&["command_queue"])
+        .run(|trial| has_end_time(trial, timestamps(trial)?()?)),
+        everywhere(
+            "reusable_event_is_made",
+            "a device with REUSABLE_EVENTS_SUPPORT_EXP makes an event that belongs to no command",
+        )
+        .requires(REUSABLE_EVENTS_SUPPORT_EXP)
+        .run(|trial| reusable_event(trial, 0)),
+        everywhere(
+            "profiled_event_is_made",
+            "a device with PER_EVENT_PROFILING_SUPPORT_EXP makes an event that is profiled by \
+             itself",
+        )
+        .requires(PER_EVENT_PROFILING_SUPPORT_EXP)
+        // Only a reusable event can be asked to be profiled.
+        .requires(REUSABLE_EVENTS_SUPPORT_EXP)
+        .run(|trial| reusable_event(trial, EXP_EVENT_FLAG_ENABLE_PROFILING)),
+        everywhere(
+            "device_waits",
+            "on a device with DEVICE_WAIT_SUPPORT_EXP, a wait for the whole device ends after \
+             its commands",
+        )
+        .requires(DEVICE_WAIT_SUPPORT_EXP)
+        .checks_data()
+        .run(device_waits),
+        everywhere(
+            "host_task_runs",
+            "a device with ENQUEUE_HOST_TASK_SUPPORT_EXP calls a host function from a queue",
+        )
+        .requires(ENQUEUE_HOST_TASK_SUPPORT_EXP)
+        .uses(&["command_queue"])
+        .run(|trial| {
+            calls_back(
+                trial,
+                call!(urEnqueueHostTaskExp { pfnHostTask: Argument::Counter(1) }),
+                false,
+            )
+        }),
+        everywhere(
+            "native_command_runs",
+            "a device with ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP calls the function that enqueues \
+             one",
+        )
+        .requires(ENQUEUE_NATIVE_COMMAND_SUPPORT_EXP)
+        .uses(&["command_queue"])
+        .run(|trial| {
+            calls_back(
+                trial,
+                call!(urEnqueueNativeCommandExp { pfnNativeEnqueue: Argument::Counter(2) }),
+                true,
+            )
+        }),
+    ]
+}
 
-fn flags_are_accepted(trial: &Trial<'_>) -> Result<(), Stop> {
-    let listed = (trial.flags(trial.inputs[0])? | trial.flags(trial.inputs[1])?) & !ON_DEVICE;
+fn listed_flags(trial: &Trial) -> Result<u32> {
+    Ok(trial.flags(LISTS[0])? | trial.flags(LISTS[1])?)
+}
+
+fn flags_are_accepted(trial: &Trial) -> Result {
+    let listed = listed_flags(trial)? & !ON_DEVICE;
     if listed == 0 {
-        return Err(Stop::unsupported("the device lists no flag for a queue on the host"));
+        return unsupported("the device lists no flag for a queue on the host");
     }
-    let context = trial.shared_context()?;
-    each(trial, (0..u32::BITS).map(|bit| 1 << bit).filter(|flag| listed & flag != 0), |flag| {
-        let tried =
-            |stop: Stop| stop.trying(format!("the flag was {flag:#x}, of the listed {listed:#x}"));
-        let queue = trial.queue(context, flag).map_err(|fault| tried(fault.into()))?;
-        expect_to_move_data(trial, queue).map_err(tried)
+    let moves_data =
+        |flag| trial.expect_to_keep(trial.new_queue(flag)?, trial.new_buffer(SIZE)?, SIZE);
+    trial.each((0..u32::BITS).map(|bit| 1 << bit).filter(|flag| listed & flag != 0), |flag| {
+        moves_data(flag).trying(format!("the flag was {flag:#x}, of the listed {listed:#x}"))
     })
 }
 
-fn unlisted_flags(trial: &Trial<'_>) -> Result<(), Stop> {
-    let (listed, context) =
-        (trial.flags(trial.inputs[0])? | trial.flags(trial.inputs[1])?, trial.shared_context()?);
-    each(trial, HOST_FLAGS.into_iter().filter(|(flag, _)| listed & flag == 0), |(flag, name)| {
-        let tried = |stop: Stop| {
-            stop.trying(format!("the flag was {name}, which the device does not list"))
-        };
-        let queue = match trial.queue(context, flag) {
-            Err(UrError::Returned(..)) => return Ok(()),
-            made => made?,
-        };
+/// A queue with `flag`, unless the device refuses that.
+fn queue_if_accepted(trial: &Trial, flag: u32) -> Result<Option<Handle>> {
+    match trial.new_queue(flag) {
+        Err(stop) if flag != 0 && stop.refusal().is_some() => Ok(None),
+        made => made.map(Some),
+    }
+}
+
+fn unlisted_flags(trial: &Trial) -> Result {
+    let listed = listed_flags(trial)?;
+    trial.each(HOST_FLAGS.into_iter().filter(|(flag, _)| listed & flag == 0), |(flag, name)| {
+        let Some(queue) = queue_if_accepted(trial, flag)? else { return Ok(()) };
+        let tried = format!("the flag was {name}, which the device does not list");
         if flag == QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE {
             // Any order is right in such a queue, so one that is made works.
-            trial.note(
-                tried(trial.expect_refusal("urQueueCreate", Ok(queue), &[]).unwrap_err())
-                    .doubtful(),
-            );
+            trial.go_on(trial.expect_refusal(Result::<_>::Ok(queue), &[], &tried))?;
         }
-        expect_to_move_data(trial, queue).map_err(tried)?;
-        if flag == QUEUE_FLAG_PROFILING_ENABLE {
-            let event =
-                trial.write(queue, trial.fixtures.get(&BUFFER)?, &Data::filled(0x5a, 256))?;
-            if let Ok(Some(time @ 1..)) = trial.session.number(event, "PROFILING_INFO_COMMAND_END")
-            {
-                let function = "urEventGetProfilingInfo";
-                trial.note(
-                    tried(trial.expect_refusal(function, Ok(time), &[]).unwrap_err()).doubtful(),
-                );
-            }
+        trial.expect_to_keep(queue, trial.new_buffer(SIZE)?, SIZE).trying(&tried)?;
+        if flag == QUEUE_FLAG_PROFILING_ENABLE
+            && let Ok(Some(1..)) =
+                trial.session.number(trial.finished_event(queue)?, PROFILING_INFO_COMMAND_END)
+        {
+            let times = trial.expect_refusal(Result::<_>::Ok(()), &[], &tried);
+            return times.changing(|mismatch| mismatch.function = "urEventGetProfilingInfo".into());
         }
         Ok(())
     })
 }
 
-fn blocking_calls(trial: &Trial<'_>) -> Result<(), Stop> {
-    let (context, size) = (trial.shared_context()?, 512);
-    each(trial, [(0, "none")].into_iter().chain(HOST_FLAGS), |(flag, name)| {
-        let queue = match trial.queue(context, flag) {
-            Err(UrError::Returned(..)) if flag != 0 => return Ok(()),
-            made => made?,
-        };
-        let round_trip = || {
-            let (buffer, data) = (trial.buffer(context, size)?, Data::noise(flag, size));
-            let (from, to) = (trial.host_with(&data), trial.host(size));
-            let write = call!(urEnqueueMemBufferWrite { blockingWrite: true, pSrc: from });
-            let read = call!(urEnqueueMemBufferRead { blockingRead: true, pDst: to });
-            let on_buffer =
-                |call: Call| call.with("hQueue", queue).with("hBuffer", buffer).with("size", size);
-            // SAFETY: each memory is of this size.
-            unsafe { trial.call(on_buffer(write)) }?;
+fn blocking_calls(trial: &Trial) -> Result {
+    let round_trip = |flag| {
+        let Some(queue) = queue_if_accepted(trial, flag)? else { return Ok(()) };
+        let (buffer, data) = (Location::from(trial.new_buffer(SIZE)?), Data::noise(flag, SIZE));
+        let (from, to, on_queue) =
+            (trial.host_with(&data), trial.host(SIZE), || fields!(hQueue = queue));
+        // SAFETY: each memory is of this size.
+        unsafe {
+            trial.call(buffer.write_call(from, SIZE, true).with(on_queue()))?;
             // A blocking write need only be done with its source, and the queue may keep no order.
             trial.finish(queue)?;
-            // SAFETY: as above.
-            unsafe { trial.call(on_buffer(read)) }?;
-            trial.expect_memory("urEnqueueMemBufferRead", to, &data)
-        };
-        round_trip().map_err(|stop| stop.trying(format!("the queue's flag was {name}")))
+            trial.call(buffer.read_call(to, SIZE, true).with(on_queue()))?;
+        }
+        trial.expect_memory(&buffer.reader(), to, &data)
+    };
+    trial.each([(0, "none")].into_iter().chain(HOST_FLAGS), |(flag, name)| {
+        round_trip(flag).trying(format!("the queue's flag was {name}"))
     })
 }
 
-fn device_waits(trial: &Trial<'_>) -> Result<(), Stop> {
-    let (context, function) = (trial.claimed()?, "urDeviceWaitExp");
+fn device_waits(trial: &Trial) -> Result {
+    let wait = call!(urDeviceWaitExp { hDevice: trial.device() });
     // SAFETY: the device is live.
-    let wait = || unsafe { trial.call(Call::on(function, trial.device())) };
-    wait()?;
+    unsafe { trial.call(wait.clone()) }?;
     if !trial.has_usm(Usm::Host)? {
         return Ok(());
     }
-    // It is long enough to be under way still, if the wait waits for nothing.
-    let (size, queue) = (8 << 20, trial.queue(context, 0)?);
-    let (memory, pattern) = (trial.usm(context, Usm::Host, size)?, &[0x5a; 4][..]);
-    let end = Handle(memory.0 + size - 64);
-    trial.store(end, &Data::filled(0, 64));
-    // SAFETY: the allocation is of this size, and the queue is finished before it is freed.
-    unsafe {
-        trial.call(call!(urEnqueueUSMFill {
-            hQueue: queue,
-            pMem: memory,
-            patternSize: 4,
-            pPattern: pattern,
-            size
+    trial.race(|trial| {
+        let (queue, target) = (trial.new_queue(0)?, trial.new_memory(Usm::Host, 64)?);
+        trial.store(target.handle(), &Data::filled(0, 64));
+        trial.fill_late(queue, LateFill { target, size: 64, word: 0x5a5a_5a5a })?;
+        trial.flush(queue)?;
+        // SAFETY: as above.
+        let waited = unsafe { trial.call(wait.clone()) }.map_err(Stop::from);
+        trial.go_on(waited.and_then(|_| {
+            trial.expect_memory(&wait.function, target.handle(), &Data::filled(0x5a, 64))
         }))?;
-    }
-    trial.flush(queue)?;
-    let seen = wait()
-        .map_err(Stop::from)
-        .and_then(|_| trial.expect_memory(function, end, &Data::filled(0x5a, 64)));
-    trial.finish(queue)?;
-    seen
+        trial.observe(&[])?;
+        Ok(trial.finish(queue)?)
+    })
 }
 
-// An adapter may put work of its own into a queue, such as a marker by which to find out whether
-// it is empty. So a "no" is only implausible, and comes and goes with a race.
-fn idle_queue_is_empty(trial: &Trial<'_>) -> Result<(), Stop> {
-    let queue = trial.queue(trial.shared_context()?, 0)?;
-    for _ in 0..100 {
-        match trial.session.number(queue, "QUEUE_INFO_EMPTY")? {
-            None => {
-                return Err(Stop::unsupported("the queue does not answer QUEUE_INFO_EMPTY"));
-            }
-            Some(empty) => {
-                trial.expect_output("urQueueGetInfo", empty, 1..=1).map_err(Stop::doubtful)?
-            }
-        }
-    }
-    Ok(())
+/// An adapter may put work of its own into a queue, such as a marker by which to find out whether
+/// it is empty. So a "no" is only doubtful, and comes and goes with a race.
+fn idle_queue_is_empty(trial: &Trial) -> Result {
+    let queue = trial.new_queue(0)?;
+    (0..100).try_for_each(|_| match trial.session.number(queue, QUEUE_INFO_EMPTY)? {
+        None => unsupported("the queue does not answer QUEUE_INFO_EMPTY"),
+        Some(empty) => trial.expect_output("urQueueGetInfo", empty, 1..=1).doubtful(),
+    })
 }
 
-/// A queue for timestamps. An adapter may keep their events for reuse in the context, so it has
-/// a context of its own, and what they leave behind is never blamed on another test.
-pub(super) fn recording_queue(trial: &Trial<'_>) -> Result<Handle, Stop> {
-    trial.require(trial.inputs[0])?;
-    Ok(trial.queue(trial.context()?, 0)?)
+/// A function that records a timestamp, and gives its event. An adapter may keep such events for
+/// reuse in their context, so they have one of their own, and harm no other test.
+pub(super) fn timestamps(trial: &Trial) -> Result<impl Fn() -> Result<Handle>> {
+    let queue = trial.queue(trial.context(&[trial.device()])?, trial.device(), 0)?;
+    // SAFETY: the queue is live.
+    Ok(move || Ok(unsafe { trial.complete(queue, call!(urEnqueueTimestampRecordingExp {})) }?))
 }
 
 /// The time itself is left to the rules, and to the tests of clocks.
-fn has_end_time(trial: &Trial<'_>, event: Handle) -> Result<(), Stop> {
-    match trial.session.number(event, "PROFILING_INFO_COMMAND_END") {
-        Ok(Some(_)) => Ok(()),
+fn has_end_time(trial: &Trial, event: Handle) -> Result {
+    let unanswered =
+        FailedCall::new("urEventGetProfilingInfo", ResultCode::UNSUPPORTED_ENUMERATION);
+    match trial.session.number(event, PROFILING_INFO_COMMAND_END) {
         // UR makes each time optional, even where there is profiling.
-        Ok(None) => {
-            Err(Stop::mismatch("urEventGetProfilingInfo", "SUCCESS", "UNSUPPORTED_ENUMERATION")
-                .doubtful())
-        }
-        Err(Missing::Blocked { error, .. }) => Err(Missing::Failed(error).into()),
+        Ok(time) => time.map(drop).ok_or(unanswered).doubtful(),
+        Err(Missing::Blocked { error, .. }) => Err(error.into()),
         Err(missing) => Err(missing.into()),
     }
 }
 
-pub(super) fn reusable_event(
-    trial: &Trial<'_>,
-    context: Handle,
-    flags: u32,
-) -> Result<Handle, UrError> {
+pub(super) fn reusable_event(trial: &Trial, flags: u32) -> Result {
     let create = call!(urEventCreateExp {
-        hContext: context,
+        hContext: trial.shared_context()?,
         hDevice: trial.device(),
-        pEventDesc: fields! { flags },
+        pEventDesc: fields!(flags),
         phEvent: OUT
     });
     // SAFETY: the context is live.
-    unsafe { trial.make(create, "urEventRelease") }
+    Ok(unsafe { trial.make(create) }.map(drop)?)
 }
 
-/// The counter is kept for good, since a faulty driver may call back at any later time.
-fn queue_and_counter(trial: &Trial<'_>) -> Result<(Handle, Handle), Stop> {
-    let (queue, counter) = (trial.queue(trial.claimed()?, 0)?, trial.host(4));
-    trial.keep_host_memory();
-    Ok((queue, counter))
-}
-
-fn was_called(trial: &Trial<'_>, function: &str, counter: Handle) -> Result<(), Stop> {
-    let uncalled = |_| Stop::mismatch(function, "a call of the function given", "NOT_CALLED");
-    trial.expect_number(function, counter, 4, 1..=u64::MAX).map_err(uncalled)
+/// Holds `command` to calling the function that it is given.
+fn calls_back(trial: &Trial, command: Call, has_event: bool) -> Result {
+    let (queue, counter, function) =
+        (trial.new_queue(0)?, trial.counter(), command.function.clone());
+    let command = command.with(fields!(hQueue = queue, data = counter));
+    // SAFETY: the queue is live, and the counter is kept.
+    unsafe {
+        match has_event {
+            true => trial.complete(queue, command).map(drop),
+            false => trial.call(command).and_then(|_| trial.finish(queue)),
+        }
+    }?;
+    let called = trial.expect_number(&function, counter, 4, 1..=u64::MAX);
+    called.or_else(|_| Stop::mismatch(function, "a call of the function given", Got::NOT_CALLED))
 }

@@ -1,12 +1,6 @@
 //! Claims about what a kernel reads from an image.
 
-use super::read_back::write_image;
-use super::{DeviceTest, Stop, Trial, kernel_claim};
-use crate::device_tests::kernels::{KERNEL, KERNELS_RUN};
-use ur_conform_adapters::log::{Data, OUT};
-use ur_conform_adapters::ur::{Arg, Range};
-use ur_conform_adapters::{Handle, call, fields};
-use ur_conform_expectations::constants::*;
+use crate::device_tests::toolkit::*;
 
 /// The width and the height of the image.
 const SIDE: i32 = 4;
@@ -30,26 +24,27 @@ const MODES: [Mode; 4] = [
     (SAMPLER_ADDRESSING_MODE_CLAMP, "CLAMP", false, |at| (0..SIDE).contains(&at).then_some(at)),
 ];
 
-pub(super) const TESTS: &[DeviceTest] = &[
-    DeviceTest {
-        controls: &[KERNELS_RUN, "images_are_made"],
-        ..kernel_claim(
+pub(super) fn tests() -> Vec<DeviceTest> {
+    vec![
+        test(
             "samplers_sample",
-            "on a device with IMAGE_SUPPORT, a kernel reads an image as its sampler's coordinates, addressing and filter say",
-            &["IMAGE_SUPPORT"],
-            samplers_sample,
+            "on a device with IMAGE_SUPPORT, a kernel reads an image as its sampler's \
+             coordinates, addressing and filter say",
         )
-    },
-    DeviceTest {
-        controls: &[KERNELS_RUN, "srgb_images_are_made"],
-        ..kernel_claim(
+        .requires(IMAGE_SUPPORT)
+        .needs_kernel_results()
+        .depends_on("images_are_made")
+        .run(samplers_sample),
+        test(
             "srgb_images_are_decoded",
             "on a device with IMAGE_SRGB, a kernel reads linear colours from an sRGB image",
-            &["IMAGE_SRGB"],
-            srgb_is_decoded,
         )
-    },
-];
+        .requires(IMAGE_SRGB)
+        .needs_kernel_results()
+        .depends_on("srgb_images_are_made")
+        .run(srgb_is_decoded),
+    ]
+}
 
 /// The channels at a position, which is counted in halves of a texel from the first one's centre.
 fn colour(x: i32, y: i32) -> [u8; 4] {
@@ -63,86 +58,57 @@ fn square(side: i32) -> impl Iterator<Item = (i32, i32)> {
 struct Picture<'a> {
     trial: &'a Trial<'a>,
     kernel: Handle,
-    image: Handle,
+    image: Location,
 }
 
 impl<'a> Picture<'a> {
-    fn new(trial: &'a Trial<'a>, flags: u32, order: u32) -> Result<Self, Stop> {
-        let (context, kernel) = (trial.claimed()?, trial.kernel_named("sample_square")?);
-        let (size, pixels) =
-            ([SIDE as usize; 2], square(SIDE).flat_map(|(x, y)| colour(2 * x, 2 * y)));
-        let image = trial.image(context, flags, order, size)?;
-        write_image(trial, image, size, &Data::Bytes(pixels.collect()))?;
+    fn new(trial: &'a Trial<'a>, flags: u32, order: u32) -> Result<Self> {
+        let kernel = trial.kernel_named("sample_square")?;
+        let image = trial.image(trial.shared_context()?, flags, order, [SIDE as usize; 2])?;
+        let pixels = square(SIDE).flat_map(|(x, y)| colour(2 * x, 2 * y));
+        trial.write(trial.default_queue()?, image, &Data::Bytes(pixels.collect()))?;
         Ok(Self { trial, kernel, image })
     }
 
     /// Samples `side` × `side` points, a texel apart from `first` on.
-    fn sample(
-        &self,
-        normalized: bool,
-        [addressing, filter]: [u32; 2],
-        side: i32,
-        first: f32,
-    ) -> Result<Handle, Stop> {
-        let create = call!(urSamplerCreate {
-            hContext: self.trial.shared_context()?,
-            pDesc: fields! { normalizedCoords: normalized, addressingMode: addressing, filterMode: filter },
-            phSampler: OUT
-        });
-        // SAFETY: the context is live.
-        let sampler = unsafe { self.trial.make(create, "urSamplerRelease") }?;
-        let step = if normalized { 1.0 / SIDE as f32 } else { 1.0 };
-        let (image, side) = (Arg::Image(self.image, MEM_FLAG_READ_ONLY), side as u32);
-        let args = [image, Arg::Sampler(sampler), side.into(), (first * step).into(), step.into()];
+    fn sample(&self, normalized: bool, modes: [u32; 2], side: i32, first: f32) -> Result<Handle> {
+        let sampler =
+            Arg::Sampler(self.trial.sampler(self.trial.shared_context()?, normalized, modes)?);
+        let (step, size) =
+            (if normalized { 1.0 / SIDE as f32 } else { 1.0 }, 4 * (side * side) as usize);
+        let args =
+            [self.image.arg(), sampler, (side as u32).into(), (first * step).into(), step.into()];
         // SAFETY: it writes a word for each point.
-        unsafe {
-            self.trial.run_kernel(
-                self.kernel,
-                Range::items(ITEMS),
-                &args,
-                4 * (side * side) as usize,
-            )
-        }
+        unsafe { self.trial.run_kernel(self.kernel, Range::items(ITEMS), &args, size) }
     }
 
-    fn expect_near(
-        &self,
-        seen: Handle,
-        channels: impl Iterator<Item = u8>,
-        off: u8,
-    ) -> Result<(), Stop> {
+    fn expect_near(&self, seen: Handle, channels: impl Iterator<Item = u8>, off: u8) -> Result {
         channels.enumerate().try_for_each(|(at, right)| {
             let range = right.saturating_sub(off).into()..=right.saturating_add(off).into();
-            (self.trial.expect_number(KERNEL, Handle(seen.0 + at), 1, range))
-                .map_err(|stop| stop.trying(format!("channel {} of point {}", at % 4, at / 4)))
+            let compared = self.trial.expect_number(KERNEL, Handle(seen.0 + at), 1, range);
+            compared.trying(format!("channel {} of point {}", at % 4, at / 4))
         })
     }
 }
 
-fn samplers_sample(trial: &Trial<'_>) -> Result<(), Stop> {
+fn samplers_sample(trial: &Trial) -> Result {
     let picture = Picture::new(trial, MEM_FLAG_READ_WRITE, IMAGE_CHANNEL_ORDER_RGBA)?;
-    let mut outcome = Ok(());
-    for normalized in [false, true] {
-        let coordinates =
-            if normalized { "normalized coordinates" } else { "coordinates in pixels" };
+    for (normalized, coordinates) in
+        [(false, "coordinates in pixels"), (true, "normalized coordinates")]
+    {
         for (mode, name, _, texel) in MODES.into_iter().filter(|mode| normalized || !mode.2) {
             // The centres of the image's texels, and of as many on each side of it.
-            let seen = picture.sample(
-                normalized,
-                [mode, SAMPLER_FILTER_MODE_NEAREST],
-                3 * SIDE,
-                0.5 - SIDE as f32,
-            )?;
+            let modes = [mode, SAMPLER_FILTER_MODE_NEAREST];
+            let seen = picture.sample(normalized, modes, 3 * SIDE, 0.5 - SIDE as f32)?;
             let right = square(3 * SIDE).flat_map(|(x, y)| {
                 texel(x - SIDE).zip(texel(y - SIDE)).map_or([0; 4], |(x, y)| colour(2 * x, 2 * y))
             });
-            let sampled = (trial.expect_memory(KERNEL, seen, &Data::Bytes(right.collect())))
-                .map_err(|stop| stop.trying(format!("{name}, with {coordinates}")));
+            let sampled = trial
+                .expect_memory(KERNEL, seen, &Data::Bytes(right.collect()))
+                .trying(format!("{name}, with {coordinates}"));
             match mode {
                 // OpenCL gives the border's colour. UR names the mode, and no colour.
-                SAMPLER_ADDRESSING_MODE_CLAMP => {
-                    outcome = outcome.and(sampled.map_err(Stop::doubtful))
-                }
+                SAMPLER_ADDRESSING_MODE_CLAMP => drop(trial.go_on(sampled.doubtful())?),
                 _ => sampled?,
             }
         }
@@ -150,13 +116,12 @@ fn samplers_sample(trial: &Trial<'_>) -> Result<(), Stop> {
         let seen =
             picture.sample(normalized, [MODES[0].0, SAMPLER_FILTER_MODE_LINEAR], SIDE - 1, 1.0)?;
         let right = square(SIDE - 1).flat_map(|(x, y)| colour(2 * x + 1, 2 * y + 1));
-        (picture.expect_near(seen, right, BLENDING))
-            .map_err(|stop| stop.trying(format!("LINEAR, with {coordinates}")))?;
+        picture.expect_near(seen, right, BLENDING).trying(format!("LINEAR, with {coordinates}"))?;
     }
-    outcome
+    Ok(())
 }
 
-fn srgb_is_decoded(trial: &Trial<'_>) -> Result<(), Stop> {
+fn srgb_is_decoded(trial: &Trial) -> Result {
     let picture = Picture::new(trial, MEM_FLAG_READ_ONLY, IMAGE_CHANNEL_ORDER_SRGBA)?;
     let seen = picture.sample(false, [MODES[0].0, SAMPLER_FILTER_MODE_NEAREST], SIDE, 0.5)?;
     let right = square(SIDE).flat_map(|(x, y)| {

@@ -1,169 +1,149 @@
 //! Contexts of several devices, and a context's end.
 
-use super::steps::*;
-use super::{DeviceTest, Stop, Trial, test};
-use crate::device_tests::trial::pause;
-use std::time::Duration;
-use ur_conform_adapters::log::{self, Argument, Data, OUT, Step};
-use ur_conform_adapters::ur::{ObjectScope, Usm, has_one_domain};
-use ur_conform_adapters::{Handle, call};
-use ur_conform_expectations::constants::*;
+use super::SIZE;
+use crate::device_tests::toolkit::*;
+use ur_conform_adapters::ur::has_one_domain;
 
-const SPLITTING: &[&str] =
-    &["PARTITION_MAX_SUB_DEVICES", "PARTITION_AFFINITY_DOMAIN", "MAX_COMPUTE_UNITS"];
+const SHARING: &str = "UR: urContextCreate takes devices of one platform, and they share the \
+    context's resources";
 
-#[rustfmt::skip]
-pub(super) const TESTS: &[DeviceTest] = &[
-    test("context_holds_two_devices", "a context of two devices of a platform serves each", WITH_BUFFER, |trial| serves_each(trial, &with_peer(trial)?)),
-    test("context_holds_sub_devices", "a context of sub-devices serves each", WITH_BUFFER, |trial| serves_each(trial, &parts(trial)?))
-        .asking(SPLITTING),
-    test("context_holds_a_parent_with_its_sub_devices", "a context of a device and its sub-devices serves each", WITH_BUFFER, |trial| serves_each(trial, &with_parts(trial)?))
-        .asking(SPLITTING),
-    test("two_devices_share_a_buffer", "each of a context's two devices sees what the other wrote to a buffer", WITH_BUFFER, |trial| shares(trial, &with_peer(trial)?))
-        .checking_results(),
-    test("sub_devices_share_a_buffer", "a device and its sub-devices see what each other wrote to a buffer", WITH_BUFFER, |trial| shares(trial, &with_parts(trial)?))
-        .asking(SPLITTING).checking_results(),
-    test("context_deleter_runs_once", "a context's deleter is called once, when the context ends", &["context"], deleter),
-];
+pub(super) fn tests() -> Vec<DeviceTest> {
+    vec![
+        test("context_holds_two_devices", "a context of two devices of a platform serves each")
+            .uses(WITH_BUFFER)
+            .run(|trial| serves_each(trial, &with_peer(trial)?)),
+        test("context_holds_sub_devices", "a context of sub-devices serves each")
+            .reads(SPLITTING)
+            .uses(WITH_BUFFER)
+            .run(|trial| serves_each(trial, &with_parts(trial)?[1..])),
+        test(
+            "context_holds_a_parent_with_its_sub_devices",
+            "a context of a device and its sub-devices serves each",
+        )
+        .reads(SPLITTING)
+        .uses(WITH_BUFFER)
+        .run(|trial| serves_each(trial, &with_parts(trial)?)),
+        test(
+            "two_devices_share_a_buffer",
+            "each of a context's two devices sees what the other wrote to a buffer",
+        )
+        .uses(WITH_BUFFER)
+        .checks_data()
+        .run(|trial| shares(trial, &with_peer(trial)?).citing(SHARING)),
+        test(
+            "sub_devices_share_a_buffer",
+            "a device and its sub-devices see what each other wrote to a buffer",
+        )
+        .reads(SPLITTING)
+        .uses(WITH_BUFFER)
+        .checks_data()
+        .run(|trial| shares(trial, &with_parts(trial)?).citing(SHARING)),
+        test(
+            "context_deleter_runs_once",
+            "a context's deleter is called once, when the context ends",
+        )
+        .run(deleter),
+    ]
+}
 
-const SHARING: &str =
-    "UR: urContextCreate takes devices of one platform, and they share the context's resources";
-
-fn with_peer(trial: &Trial<'_>) -> Result<Vec<Handle>, Stop> {
+fn with_peer(trial: &Trial) -> Result<Vec<Handle>> {
     let own = &trial.fixtures.root.listed;
     let mut others = trial.fixtures.roots.iter().map(|root| &root.listed);
     match others.find(|other| other.platform == own.platform && other.device != own.device) {
         Some(peer) => Ok(vec![own.device, peer.device]),
-        None => Err(Stop::unsupported("the platform has no second device")),
+        None => unsupported("the platform has no second device"),
     }
 }
 
-/// Two sub-devices: tiles if the device has them, or else halves.
-fn parts(trial: &Trial<'_>) -> Result<Vec<Handle>, Stop> {
-    let none = || Stop::unsupported("the device has no sub-devices");
-    if trial.says("PARTITION_MAX_SUB_DEVICES")? < Some(2) {
-        return Err(none());
-    }
-    let listed = trial.session.numbers(trial.device(), "SUPPORTED_PARTITIONS")?;
-    let ways = [
-        (
-            DEVICE_PARTITION_BY_AFFINITY_DOMAIN,
-            trial.flags("PARTITION_AFFINITY_DOMAIN")?
-                & DEVICE_AFFINITY_DOMAIN_FLAG_NEXT_PARTITIONABLE,
-        ),
-        (DEVICE_PARTITION_EQUALLY, trial.says("MAX_COMPUTE_UNITS")?.unwrap_or(0) as u32 / 2),
-    ];
-    for (way, value) in
-        ways.into_iter().filter(|(way, value)| listed.contains(&(*way).into()) && *value > 0)
-    {
-        match trial.split(way, value) {
-            Err(fault) if has_one_domain(way, &fault) => {}
-            Ok(parts) if parts.is_empty() => {}
-            parts => return Ok(parts?.into_iter().take(2).collect()),
-        }
-    }
-    Err(none())
-}
-
-fn with_parts(trial: &Trial<'_>) -> Result<Vec<Handle>, Stop> {
-    Ok([vec![trial.device()], parts(trial)?].concat())
-}
-
-/// Has `expect` try a context of `devices`, with a scope on each.
-fn in_context(
-    trial: &Trial<'_>,
-    devices: &[Handle],
-    expect: impl FnOnce(Handle, &[ObjectScope<'_>]) -> Result<(), Stop>,
-) -> Result<(), Stop> {
-    let create = call!(urContextCreate {
-        DeviceCount: devices.len(),
-        phDevices: devices.to_vec(),
-        phContext: OUT
-    });
-    // SAFETY: the devices are held, and of one platform.
-    let context = unsafe { trial.make(create, "urContextRelease") }
-        .map_err(|fault| by(SHARING)(fault.into()))?;
-    let scopes = Vec::from_iter(devices.iter().map(|device| trial.nested(*device)));
-    let outcome = expect(context, &scopes).map_err(by(SHARING));
-    if outcome.is_err() {
-        scopes.iter().for_each(ObjectScope::keep_host_memory);
-    }
-    outcome.and(released(scopes.iter().flat_map(ObjectScope::release).collect()))
-}
-
-fn serves_each(trial: &Trial<'_>, devices: &[Handle]) -> Result<(), Stop> {
-    in_context(trial, devices, |context, scopes| {
-        expect_answer(
-            trial,
-            "urContextCreate",
-            context,
-            "CONTEXT_INFO_NUM_DEVICES",
-            devices.len() as u32,
-        )?;
-        let listed = trial.session.handles(context, "CONTEXT_INFO_DEVICES")?;
-        if !devices.iter().all(|device| listed.contains(device)) {
-            log::record(|| Step::Unreproducible("it compares handles".into()));
-            return Err(Stop::mismatch(
-                "urContextCreate",
-                "CONTEXT_INFO_DEVICES lists each device",
-                "MISSING_DEVICE",
-            ));
-        }
-        for scope in scopes {
-            let (queue, source) =
-                (scope.queue(context, 0)?, scope.host_with(&Data::noise(1, SIZE)));
-            scope.write(queue, scope.buffer(context, SIZE)?, &Data::noise(1, 64))?;
-            // Adapters keep a pool for each device of a context.
-            for kind in [Usm::Device, Usm::Shared] {
-                if scope.has_usm(kind)? {
-                    let copy = call!(urEnqueueUSMMemcpy {
-                        pDst: scope.usm(context, kind, SIZE)?,
-                        pSrc: source,
-                        size: SIZE
-                    });
-                    // SAFETY: both are of this size.
-                    unsafe { scope.complete(queue, copy) }?;
+/// The device and two of its sub-devices: tiles if it has them, or else halves.
+fn with_parts(trial: &Trial) -> Result<Vec<Handle>> {
+    if trial.says(PARTITION_MAX_SUB_DEVICES)? >= Some(2) {
+        let listed = trial.session.numbers(trial.device(), SUPPORTED_PARTITIONS)?;
+        let domain = trial.flags(PARTITION_AFFINITY_DOMAIN)?
+            & DEVICE_AFFINITY_DOMAIN_FLAG_NEXT_PARTITIONABLE;
+        let half = trial.flags(MAX_COMPUTE_UNITS)? / 2;
+        for (way, value) in
+            [(DEVICE_PARTITION_BY_AFFINITY_DOMAIN, domain), (DEVICE_PARTITION_EQUALLY, half)]
+        {
+            match (listed.contains(&way.into()) && value > 0).then(|| trial.split(way, value)) {
+                None => {}
+                Some(Err(failure)) if has_one_domain(way, &failure) => {}
+                Some(Ok(parts)) if parts.is_empty() => {}
+                Some(parts) => {
+                    return Ok([trial.device()].into_iter().chain(parts?).take(3).collect());
                 }
             }
         }
+    }
+    unsupported("the device has no sub-devices")
+}
+
+fn serves_each(trial: &Trial, devices: &[Handle]) -> Result {
+    let context = trial.context(devices).citing(SHARING)?;
+    trial
+        .expect_answer("urContextCreate", context, CONTEXT_INFO_NUM_DEVICES, devices.len() as u32)
+        .citing(SHARING)?;
+    let listed = trial.session.handles(context, CONTEXT_INFO_DEVICES)?;
+    if !devices.iter().all(|device| listed.contains(device)) {
+        unreproducible("it compares handles");
+        let required = "CONTEXT_INFO_DEVICES lists each device";
+        return Stop::mismatch("urContextCreate", required, Got::MISSING_DEVICE).citing(SHARING);
+    }
+    let serves = |trial: &Trial| {
+        let (queue, data) = (trial.queue(context, trial.device(), 0)?, Data::noise(1, SIZE));
+        trial.write(queue, trial.buffer(context, SIZE)?, &data)?;
+        // Adapters keep a pool for each device of a context.
+        for kind in trial.usm_kinds()?.into_iter().filter(|kind| *kind != Usm::Host) {
+            trial.write(queue, Location::Address(trial.usm(context, kind, SIZE)?), &data)?;
+        }
         Ok(())
-    })
+    };
+    trial.each(devices, |device| trial.scoped_on(*device, serves).citing(SHARING))
 }
 
-fn shares(trial: &Trial<'_>, devices: &[Handle]) -> Result<(), Stop> {
-    in_context(trial, devices, |context, scopes| {
-        let queues =
-            scopes.iter().map(|scope| scope.queue(context, 0)).collect::<Result<Vec<_>, _>>()?;
-        let buffer = trial.buffer(context, SIZE)?;
-        // Twice round, so that each device comes to hold a copy that is out of date.
-        let turns = queues.iter().cycle().zip(queues.iter().cycle().skip(1));
-        (1..).zip(turns).take(2 * queues.len()).try_for_each(|(seed, (writer, reader))| {
-            scoped(trial, |trial| {
-                let data = Data::noise(seed, SIZE);
-                trial.write(*writer, buffer, &data)?;
-                expect_buffer(trial, "urEnqueueMemBufferRead", [*reader, buffer], &data)
-            })
-        })
-    })
+/// The devices write in turn, and the next one reads. The first writes all of the buffer, and
+/// each of the others a part, so the rest has to come from the device before it. UR's guide has
+/// each command wait for the one on another device whose data it needs.
+fn shares(trial: &Trial, devices: &[Handle]) -> Result {
+    let context = trial.context(devices)?;
+    let queues = devices.iter().map(|device| trial.queue(context, *device, 0));
+    let queues = queues.collect::<Result<Vec<_>, _>>()?;
+    let (buffer, mut bytes, mut latest) =
+        (Location::from(trial.buffer(context, SIZE)?), Vec::new(), Vec::new());
+    // Twice round, so that each device comes to hold a copy that is out of date.
+    for turn in 0..=2 * queues.len() {
+        let (offset, size) = if turn == 0 { (0, SIZE) } else { (turn * SIZE / 8, SIZE / 4) };
+        let (data, copy) = (Data::noise(1 + turn as u32, size), trial.host(SIZE));
+        bytes.splice(offset..(offset + size).min(bytes.len()), data.bytes());
+        let write = buffer.plus(offset).write_call(trial.host_with(&data), size, false);
+        // Every other turn, the writer is a device that has not seen the last write.
+        let writer = turn / 2 * 3 + turn % 2;
+        for (device, command) in
+            [(writer, write), (writer + 1, buffer.read_call(copy, SIZE, false))]
+        {
+            // SAFETY: both ranges lie within the buffer, and within the host's memory.
+            latest = vec![unsafe {
+                trial.complete(queues[device % queues.len()], command.after(&latest))
+            }?];
+        }
+        trial.expect_memory(&buffer.reader(), copy, &Data::Bytes(bytes.clone()))?;
+    }
+    Ok(())
 }
 
-fn deleter(trial: &Trial<'_>) -> Result<(), Stop> {
-    let (context, calls) = (trial.context()?, trial.host(4));
-    trial.keep_host_memory();
+fn deleter(trial: &Trial) -> Result {
+    let (context, calls) = (trial.context(&[trial.device()])?, trial.counter());
     let set = call!(urContextSetExtendedDeleter {
         hContext: context,
         pfnDeleter: Argument::Counter(1),
         pUserData: calls
     });
-    let function = set.function.clone();
     // SAFETY: the counter is kept until the driver has shut down.
-    unsafe { trial.call(set) }.map_err(optional)?;
+    let function = trial.optional(unsafe { trial.call(set) })?.function;
     trial.expect_number(&function, calls, 4, 0..=0)?;
     // SAFETY: nothing was made from it.
     unsafe { trial.release_early(context) }?;
     // A driver may call it from a thread of its own.
-    for _ in (0..100).take_while(|_| trial.load(calls, 4) == [0; 4]) {
-        pause(Duration::from_millis(10));
-    }
+    eventually(|| Ok(trial.number_at(calls, 4) > 0))?;
     trial.expect_number(&function, calls, 4, 1..=1)
 }

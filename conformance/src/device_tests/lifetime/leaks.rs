@@ -1,15 +1,9 @@
 //! Making and releasing something over and over leaks nothing.
 
-use super::steps::*;
+use super::SIZE;
 use super::usage::{Growth, Usage};
-use super::{DeviceTest, Stop, Trial, test};
-use crate::device_tests::kernels::WITH_KERNELS;
-use crate::device_tests::trial::pause;
+use crate::device_tests::toolkit::*;
 use std::time::Duration;
-use ur_conform_adapters::log::{self, Data, OUT, Step};
-use ur_conform_adapters::ur::{ObjectScope, Range, UrError, Usm};
-use ur_conform_adapters::{Handle, call};
-use ur_conform_expectations::constants::*;
 
 /// How often a test makes and releases its object.
 #[derive(Clone, Copy)]
@@ -28,190 +22,173 @@ const FEW: Rounds = Rounds { between: 5, usual: 60, most: 300 };
 /// For what takes some drivers a tenth of a second.
 const HANDFUL: Rounds = Rounds { between: 1, usual: 4, most: 200 };
 
-#[rustfmt::skip]
-pub(super) const TESTS: &[DeviceTest] = &[
-    test("contexts_do_not_leak", "contexts that are released leak nothing", &["context"], |trial| {
-        repeat(trial, "urContextRelease", FEW, |scope| Ok(scope.context().map(drop)?))
-    }),
-    test("queues_do_not_leak", "queues that are used and released leak nothing", WITH_BUFFER, queues).running_commands(),
-    test("events_do_not_leak", "commands whose events are released leak nothing", WITH_BUFFER, events).running_commands(),
-    test("buffers_do_not_leak", "buffers that are released leak nothing", WITH_BUFFER, buffers).running_commands(),
-    test("sub_buffers_do_not_leak", "sub-buffers that are released leak nothing", WITH_BUFFER, sub_buffers),
-    test("maps_do_not_leak", "maps that are unmapped leak nothing", WITH_BUFFER, maps).running_commands(),
-    test("host_usm_does_not_leak", "host USM that is freed leaks nothing", &["context"], |trial| usm(trial, Usm::Host))
-        .asking(&[Usm::Host.query()]),
-    test("device_usm_does_not_leak", "device USM that is freed leaks nothing", &["context"], |trial| usm(trial, Usm::Device))
-        .asking(&[Usm::Device.query()]),
-    test("shared_usm_does_not_leak", "shared USM that is freed leaks nothing", &["context"], |trial| usm(trial, Usm::Shared))
-        .asking(&[Usm::Shared.query()]),
-    test("images_do_not_leak", "images that are released leak nothing", &["context", "image_object"], images)
-        .asking(&["IMAGE_SUPPORT"]),
-    test("samplers_do_not_leak", "samplers that are released leak nothing", &["context", "sampler"], samplers)
-        .asking(&["IMAGE_SUPPORT"]),
-    test("programs_do_not_leak", "programs that are released leak nothing", WITH_KERNELS, programs),
-    test("kernels_do_not_leak", "kernels that are released leak nothing", WITH_KERNELS, kernels),
-    test("launches_do_not_leak", "launches whose events are released leak nothing", WITH_KERNELS, launches).running_commands(),
-    test("command_buffers_do_not_leak", "command buffers that are released leak nothing", &["context", "command_buffer"], command_buffers)
-        .asking(&["COMMAND_BUFFER_SUPPORT_EXP"]),
-];
+pub(super) fn tests() -> Vec<DeviceTest> {
+    let with_commands =
+        |name, statement| test(name, statement).uses(WITH_BUFFER).depends_on(KERNELS_RUN);
+    let usm = |name, statement, kind| {
+        test(name, statement).requires_usm(kind).run(move |trial| {
+            repeat(trial, "urUSMFree", MANY, |trial| trial.new_memory(kind, SIZE))
+        })
+    };
+    vec![
+        test("contexts_do_not_leak", "contexts that are released leak nothing").run(|trial| {
+            repeat(trial, "urContextRelease", FEW, |trial| Ok(trial.context(&[trial.device()])?))
+        }),
+        with_commands("queues_do_not_leak", "queues that are used and released leak nothing")
+            .run(queues),
+        with_commands("events_do_not_leak", "commands whose events are released leak nothing")
+            .run(events),
+        with_commands("buffers_do_not_leak", "buffers that are released leak nothing").run(buffers),
+        test("sub_buffers_do_not_leak", "sub-buffers that are released leak nothing")
+            .uses(WITH_BUFFER)
+            .run(sub_buffers),
+        with_commands("maps_do_not_leak", "maps that are unmapped leak nothing").run(maps),
+        usm("host_usm_does_not_leak", "host USM that is freed leaks nothing", Usm::Host),
+        usm("device_usm_does_not_leak", "device USM that is freed leaks nothing", Usm::Device),
+        usm("shared_usm_does_not_leak", "shared USM that is freed leaks nothing", Usm::Shared),
+        test("images_do_not_leak", "images that are released leak nothing")
+            .requires(IMAGE_SUPPORT)
+            .uses(&["image_object"])
+            .run(images),
+        test("samplers_do_not_leak", "samplers that are released leak nothing")
+            .requires(IMAGE_SUPPORT)
+            .uses(&["sampler"])
+            .run(samplers),
+        test("programs_do_not_leak", "programs that are released leak nothing")
+            .uses_kernels()
+            // They are not built: so many builds would take seconds.
+            .run(|trial| {
+                repeat(trial, "urProgramRelease", HANDFUL, |trial| trial.unbuilt_program())
+            }),
+        test("kernels_do_not_leak", "kernels that are released leak nothing").uses_kernels().run(
+            |trial| repeat(trial, "urKernelRelease", MANY, |trial| trial.kernel_named("empty")),
+        ),
+        test("launches_do_not_leak", "launches whose events are released leak nothing")
+            .needs_kernel_results()
+            .run(launches),
+        test("command_buffers_do_not_leak", "command buffers that are released leak nothing")
+            .requires(COMMAND_BUFFER_SUPPORT_EXP)
+            .uses(&["command_buffer"])
+            .run(command_buffers),
+    ]
+}
 
-/// Does `round` so many times, each in a scope of its own, whose objects `release` gives back.
-fn repeat(
-    trial: &Trial<'_>,
+/// Does `round` so many times, and releases what it made after each. A leak is blamed on `release`.
+fn repeat<T>(
+    trial: &Trial,
     release: &str,
     Rounds { between, usual, most }: Rounds,
-    round: impl Fn(&ObjectScope<'_>) -> Result<(), Stop>,
-) -> Result<(), Stop> {
-    log::record(|| Step::Unreproducible("it watches the process over many rounds".into()));
+    round: impl Fn(&Trial) -> Result<T>,
+) -> Result {
+    unreproducible("it watches the process over many rounds");
     let mut readings = Vec::with_capacity(most / between + 1);
     let (Growth { resource, total }, rounds) = loop {
         // The first round fills whatever is made on first use, and does not count.
         for _ in 0..if readings.is_empty() { 1 } else { between } {
-            let scope = trial.nested(trial.device());
-            round(&scope)?;
-            released(scope.release())?;
+            trial.scoped(&round)?;
         }
         // A driver may give things back on a thread of its own.
         pause(Duration::from_micros(100));
         let rounds = readings.len() * between;
-        let unreadable = |error| Stop::unsupported(format!("/proc/self cannot be read: {error}"));
-        readings.push(Usage::now().map_err(unreadable)?);
+        readings.push(
+            Usage::now().or_else(|error| untried(format!("/proc/self cannot be read: {error}")))?,
+        );
         match Growth::of(&readings, between) {
             Some(growth) if growth.is_excessive() || rounds >= most => break (growth, rounds),
             None if rounds > 0 && rounds % usual == 0 => return Ok(()),
             _ => {}
         }
     };
-    let leak = Stop::mismatch(release, "no lasting growth", resource.got).trying(format!(
+    let gain = format!(
         "the process gained {total} {} in {rounds} rounds, and was still gaining",
         resource.unit
-    ));
+    );
+    let leak = Stop::mismatch(release, "no lasting growth", resource.got.clone()).trying(gain);
     let clause = "UR: an object is deleted once it is released, and memory once it is freed";
-    Err(if resource.is_grave { by(clause)(leak) } else { leak.doubtful() })
+    // Small blocks are not enough to end a process that runs for long.
+    if resource.got == Got::SMALL_BLOCKS { leak.doubtful() } else { leak.citing(clause) }
 }
 
-/// Writes a little to `buffer`, and waits. Drivers put off allocating until an object is used.
-fn touch(
-    scope: &ObjectScope<'_>,
-    queue: Handle,
-    buffer: Handle,
-    source: Handle,
-) -> Result<(), UrError> {
-    let write =
-        call!(urEnqueueMemBufferWrite { hQueue: queue, hBuffer: buffer, size: 64, pSrc: source });
+/// Writes 64 bytes from `source` to `buffer` with no event, and waits. Drivers put off allocating
+/// until an object is used.
+fn touch(trial: &Trial, queue: Handle, buffer: Handle, source: Handle) -> Result {
+    let write = Location::from(buffer).write_call(source, 64, false);
+    // SAFETY: the callers' buffer and source are larger than that.
+    unsafe { trial.call(write.with(fields!(hQueue = queue))) }?;
+    Ok(trial.finish(queue)?)
+}
+
+fn queues(trial: &Trial) -> Result {
+    let (buffer, source) = (trial.new_buffer(SIZE)?, trial.host(SIZE));
+    repeat(trial, "urQueueRelease", FEW, |trial| touch(trial, trial.new_queue(0)?, buffer, source))
+}
+
+fn buffers(trial: &Trial) -> Result {
+    let (queue, source) = (trial.new_queue(0)?, trial.host(SIZE));
+    repeat(trial, "urMemRelease", MANY, |trial| {
+        touch(trial, queue, trial.new_buffer(SIZE)?, source)
+    })
+}
+
+fn events(trial: &Trial) -> Result {
+    let (queue, buffer) = (trial.new_queue(0)?, Location::from(trial.new_buffer(SIZE)?));
+    let write = buffer.write_call(trial.host(SIZE), 64, false);
     // SAFETY: the buffer and the source are larger than that.
-    unsafe { scope.call(write) }?;
-    scope.finish(queue)
-}
-
-/// A queue, a buffer, and host memory to write from.
-fn means(trial: &Trial<'_>) -> Result<[Handle; 3], Stop> {
-    let context = trial.shared_context()?;
-    Ok([
-        trial.queue(context, 0)?,
-        trial.buffer(context, SIZE)?,
-        trial.host_with(&Data::noise(1, SIZE)),
-    ])
-}
-
-fn queues(trial: &Trial<'_>) -> Result<(), Stop> {
-    let (context, [_, buffer, source]) = (trial.shared_context()?, means(trial)?);
-    repeat(trial, "urQueueRelease", FEW, |scope| {
-        Ok(touch(scope, scope.queue(context, 0)?, buffer, source)?)
+    repeat(trial, "urEventRelease", MANY, |trial| {
+        Ok(unsafe { trial.complete(queue, write.clone()) }?)
     })
 }
 
-fn events(trial: &Trial<'_>) -> Result<(), Stop> {
-    let [queue, buffer, source] = means(trial)?;
-    let write = call!(urEnqueueMemBufferWrite { hBuffer: buffer, size: 64, pSrc: source });
-    repeat(trial, "urEventRelease", MANY, |scope| {
-        // SAFETY: the buffer and the source are larger than that.
-        Ok(unsafe { scope.complete(queue, write.clone()) }.map(drop)?)
+fn launches(trial: &Trial) -> Result {
+    let (queue, kernel) = (trial.new_queue(0)?, trial.kernel_named("empty")?);
+    let launch = trial.launch_call(kernel, Range::one_group([1; 3]), &[])?;
+    // SAFETY: the kernel has no arguments.
+    repeat(trial, "urEventRelease", MANY, |trial| {
+        Ok(unsafe { trial.complete(queue, launch.clone()) }?)
     })
 }
 
-fn buffers(trial: &Trial<'_>) -> Result<(), Stop> {
-    let (context, [queue, _, source]) = (trial.shared_context()?, means(trial)?);
-    repeat(trial, "urMemRelease", MANY, |scope| {
-        Ok(touch(scope, queue, scope.buffer(context, SIZE)?, source)?)
-    })
+fn sub_buffers(trial: &Trial) -> Result {
+    let buffer = trial.new_buffer(SIZE)?;
+    repeat(trial, "urMemRelease", FEW, |trial| Ok(trial.sub_buffer(buffer, 0, SIZE / 2)?))
 }
 
-fn sub_buffers(trial: &Trial<'_>) -> Result<(), Stop> {
-    let buffer = trial.buffer(trial.shared_context()?, SIZE)?;
-    repeat(trial, "urMemRelease", FEW, |scope| {
-        Ok(scope.sub_buffer(buffer, 0, SIZE / 2).map(drop)?)
-    })
-}
-
-fn maps(trial: &Trial<'_>) -> Result<(), Stop> {
-    let [queue, buffer, _] = means(trial)?;
-    repeat(trial, "urEnqueueMemUnmap", MANY, |scope| {
-        let map = call!(urEnqueueMemBufferMap {
-            hQueue: queue,
-            hBuffer: buffer,
-            blockingMap: true,
-            mapFlags: MAP_FLAG_READ | MAP_FLAG_WRITE,
-            size: SIZE,
-            ppRetMap: OUT
-        });
+fn maps(trial: &Trial) -> Result {
+    let (queue, buffer) = (trial.new_queue(0)?, trial.new_buffer(SIZE)?);
+    let map = call!(urEnqueueMemBufferMap {
+        hQueue: queue,
+        hBuffer: buffer,
+        blockingMap: true,
+        mapFlags: MAP_FLAG_READ | MAP_FLAG_WRITE,
+        size: SIZE,
+        ppRetMap: OUT
+    });
+    repeat(trial, "urEnqueueMemUnmap", MANY, |trial| {
         // SAFETY: the region is the buffer, and is unmapped once.
         unsafe {
-            let mapped = scope.output(map)?;
-            scope.call(call!(urEnqueueMemUnmap {
+            let mapped = trial.output(map.clone())?;
+            trial.call(call!(urEnqueueMemUnmap {
                 hQueue: queue,
                 hMem: buffer,
                 pMappedPtr: mapped
             }))?;
         }
-        Ok(scope.finish(queue)?)
+        Ok(trial.finish(queue)?)
     })
 }
 
-fn usm(trial: &Trial<'_>, kind: Usm) -> Result<(), Stop> {
-    let context = trial.with_usm(kind)?;
-    repeat(trial, "urUSMFree", MANY, |scope| Ok(scope.usm(context, kind, SIZE).map(drop)?))
+fn images(trial: &Trial) -> Result {
+    let (context, flags, order) =
+        (trial.shared_context()?, MEM_FLAG_READ_WRITE, IMAGE_CHANNEL_ORDER_RGBA);
+    repeat(trial, "urMemRelease", MANY, |trial| Ok(trial.image(context, flags, order, [64, 64])?))
 }
 
-fn images(trial: &Trial<'_>) -> Result<(), Stop> {
-    let context = trial.claimed()?;
-    repeat(trial, "urMemRelease", MANY, |scope| {
-        Ok(scope
-            .image(context, MEM_FLAG_READ_WRITE, IMAGE_CHANNEL_ORDER_RGBA, [64, 64])
-            .map(drop)?)
-    })
+fn samplers(trial: &Trial) -> Result {
+    repeat(trial, "urSamplerRelease", MANY, |trial| Ok(trial.any_sampler(trial.shared_context()?)?))
 }
 
-fn samplers(trial: &Trial<'_>) -> Result<(), Stop> {
-    let context = trial.claimed()?;
-    repeat(trial, "urSamplerRelease", MANY, |scope| Ok(scope.sampler(context).map(drop)?))
-}
-
-/// They are not built: so many builds would take seconds.
-fn programs(trial: &Trial<'_>) -> Result<(), Stop> {
-    let (context, code) = (trial.shared_context()?, trial.fixtures.code(SMALLEST)?);
-    repeat(trial, "urProgramRelease", HANDFUL, |scope| {
-        Ok(scope.program(context, &code).map(drop)?)
-    })
-}
-
-fn kernels(trial: &Trial<'_>) -> Result<(), Stop> {
-    let program = trial.fixtures.program_with("empty", "")?;
-    repeat(trial, "urKernelRelease", MANY, |scope| Ok(scope.kernel(program, "empty").map(drop)?))
-}
-
-fn launches(trial: &Trial<'_>) -> Result<(), Stop> {
-    let (queue, kernel) = (trial.queue(trial.shared_context()?, 0)?, trial.kernel_named("empty")?);
-    let launch = trial.launch_call(kernel, Range::one_group([1; 3]), &[])?;
-    repeat(trial, "urEventRelease", MANY, |scope| {
-        // SAFETY: the kernel has no arguments.
-        Ok(unsafe { scope.complete(queue, launch.clone()) }.map(drop)?)
-    })
-}
-
-fn command_buffers(trial: &Trial<'_>) -> Result<(), Stop> {
-    let context = trial.claimed()?;
-    repeat(trial, "urCommandBufferReleaseExp", FEW, |scope| {
-        Ok(scope.finalize(scope.command_buffer(context, false)?)?)
+fn command_buffers(trial: &Trial) -> Result {
+    repeat(trial, "urCommandBufferReleaseExp", FEW, |trial| {
+        Ok(trial.finalize(trial.new_command_buffer(false)?)?)
     })
 }

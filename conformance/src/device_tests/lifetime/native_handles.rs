@@ -3,197 +3,225 @@
 //! The object that is made from a handle is its original's *twin*. A twin that does not own the
 //! handle works as the original does, and leaves it unharmed.
 
-use super::steps::*;
-use super::{DeviceTest, Stop, Trial, test};
-use crate::device_tests::kernels::WITH_KERNELS;
-use ur_conform_adapters::log::{self, Call, Data, OUT, Step, Struct};
+use super::SIZE;
+use crate::device_tests::toolkit::*;
 use ur_conform_adapters::ur::{OpenClKind, OpenClObject, image_desc};
-use ur_conform_adapters::{Handle, Missing, call, fields};
-use ur_conform_expectations::constants::*;
 
-#[rustfmt::skip]
-pub(super) const TESTS: &[DeviceTest] = &[
-    test("platform_from_native_handle", "a platform's native handle gives that platform", &[], platform),
-    DeviceTest { on_sub_devices: true, ..test("device_from_native_handle", "a device's native handle gives that device", &[], device) },
-    test("context_from_native_handle", "a context's native handle gives a context that works", WITH_BUFFER, context),
-    test("queue_from_native_handle", "a queue's native handle gives a queue that works", WITH_BUFFER, queue).checking_results(),
-    test("event_from_native_handle", "an event's native handle gives an event in the same state", WITH_BUFFER, event),
-    test("buffer_from_native_handle", "a buffer's native handle gives a buffer of the same contents", WITH_BUFFER, buffer).checking_results(),
-    test("image_from_native_handle", "an image's native handle gives an image of the same contents", &["context", "command_queue", "image_object"], image)
-        .asking(&["IMAGE_SUPPORT"]).checking_results(),
-    test("sampler_from_native_handle", "a sampler's native handle gives a sampler of the same modes", &["context", "sampler"], sampler)
-        .asking(&["IMAGE_SUPPORT"]),
-    test("program_from_native_handle", "a program's native handle gives a program of the same kernels", WITH_KERNELS, program).checking_results(),
-    test("kernel_from_native_handle", "a kernel's native handle gives a kernel that runs", WITH_KERNELS, kernel).checking_results(),
-    test("owned_native_handle_is_released", "an object that owns its native handle releases it", &["context"], |trial| ownership(trial, true)),
-    test("borrowed_native_handle_is_kept", "an object that does not own its native handle neither retains nor releases it", &["context"], |trial| ownership(trial, false)),
-];
+const OWNERSHIP: &str = "UR, Native Handle Ownership: an object releases its native handle if it \
+    owns it, and otherwise neither retains nor releases it";
 
-const OWNERSHIP: &str = "UR, Native Handle Ownership: an object releases its native handle if it owns it, and otherwise neither retains nor releases it";
+pub(super) fn tests() -> Vec<DeviceTest> {
+    vec![
+        test("platform_from_native_handle", "a platform's native handle gives that platform")
+            .without_context()
+            .run(platform),
+        test("device_from_native_handle", "a device's native handle gives that device")
+            .without_context()
+            .on_sub_devices()
+            .run(device),
+        test("context_from_native_handle", "a context's native handle gives a context that works")
+            .uses(WITH_BUFFER)
+            .run(context),
+        test("queue_from_native_handle", "a queue's native handle gives a queue that works")
+            .uses(WITH_BUFFER)
+            .checks_data()
+            .run(queue),
+        test(
+            "event_from_native_handle",
+            "an event's native handle gives an event in the same state",
+        )
+        .uses(WITH_BUFFER)
+        .run(event),
+        test(
+            "buffer_from_native_handle",
+            "a buffer's native handle gives a buffer of the same contents",
+        )
+        .uses(WITH_BUFFER)
+        .checks_data()
+        .run(buffer),
+        test(
+            "image_from_native_handle",
+            "an image's native handle gives an image of the same contents",
+        )
+        .requires(IMAGE_SUPPORT)
+        .uses(&["command_queue", "image_object"])
+        .checks_data()
+        .run(image),
+        test(
+            "sampler_from_native_handle",
+            "a sampler's native handle gives a sampler of the same modes",
+        )
+        .requires(IMAGE_SUPPORT)
+        .uses(&["sampler"])
+        .run(sampler),
+        test(
+            "program_from_native_handle",
+            "a program's native handle gives a program of the same kernels",
+        )
+        .uses_kernels()
+        .checks_data()
+        .run(program),
+        test("kernel_from_native_handle", "a kernel's native handle gives a kernel that runs")
+            .uses_kernels()
+            .checks_data()
+            .run(kernel),
+        test(
+            "owned_native_handle_is_released",
+            "an object that owns its native handle releases it",
+        )
+        .run(|trial| ownership(trial, true)),
+        test(
+            "borrowed_native_handle_is_kept",
+            "an object that does not own its native handle neither retains nor releases it",
+        )
+        .run(|trial| ownership(trial, false)),
+    ]
+}
 
-/// The native handle that `get` gives. Only a device's can be 0, since it may be an ordinal.
-fn native(trial: &Trial<'_>, get: Call) -> Result<Handle, Stop> {
-    let function = get.function.clone();
+/// The native handle that `get` gives.
+fn native(trial: &Trial, get: Call) -> Result<Handle> {
     // SAFETY: the callers hold the object, and the rest is optional.
-    let outputs = unsafe { trial.call(get) }.map_err(optional)?;
-    match &*function {
-        "urDeviceGetNativeHandle" => Ok(Handle(outputs.number(0) as usize)),
-        _ => Ok(outputs.handle(0, function)?),
-    }
+    trial.optional(unsafe { trial.output(get) })
 }
 
-fn native_device(trial: &Trial<'_>) -> Result<Handle, Stop> {
-    native(trial, call!(urDeviceGetNativeHandle { hDevice: trial.device(), phNativeDevice: OUT }))
+/// This one may be 0, since it may be an ordinal.
+fn native_device(trial: &Trial, device: Handle) -> Result<Handle> {
+    let get = call!(urDeviceGetNativeHandle { hDevice: device, phNativeDevice: OUT });
+    // SAFETY: the callers' device is live.
+    Ok(Handle(trial.optional(unsafe { trial.call(get) })?.number(0) as usize))
 }
 
-fn native_context(trial: &Trial<'_>, context: Handle) -> Result<Handle, Stop> {
+fn native_context(trial: &Trial, context: Handle) -> Result<Handle> {
     native(trial, call!(urContextGetNativeHandle { hContext: context, phNativeContext: OUT }))
 }
 
-/// Has `expect` try the twin that `create` makes, and then `original` once the twin is released.
-fn round_trip(
-    trial: &Trial<'_>,
-    original: Handle,
-    create: Call,
-    release: &'static str,
-    expect: impl Fn(&Trial<'_>, &str, Handle) -> Result<(), Stop>,
-) -> Result<(), Stop> {
-    let function = create.function.clone();
-    // SAFETY: the native handle is live, and outlives the twin, which does not own it.
-    let twin = unsafe { trial.make(create, release) }.map_err(optional)?;
-    scoped(trial, |trial| expect(trial, &function, twin))?;
-    // SAFETY: all that was made from the twin is released.
-    unsafe { trial.release_early(twin) }?;
-    expect(trial, release, original).map_err(by(OWNERSHIP))
-}
-
-/// Holds the answers about `twin` to those about `original`.
-fn expect_alike(
-    trial: &Trial<'_>,
-    function: &str,
-    [original, twin]: [Handle; 2],
-    queries: &[&str],
-) -> Result<(), Stop> {
-    for query in queries {
-        if let Some(expected) = trial.session.number(original, query)? {
-            expect_answer(trial, function, twin, query, expected as u32)?;
-        }
-    }
-    Ok(())
-}
-
-/// Holds the native handle that `get` gives of a twin to the one that the twin was made from.
-fn expect_same_handle(
-    trial: &Trial<'_>,
-    function: &str,
-    get: Call,
-    expected: Handle,
-) -> Result<(), Stop> {
-    if native(trial, get)? == expected {
-        return Ok(());
-    }
-    log::record(|| Step::Unreproducible("it compares two handles".into()));
-    Err(Stop::mismatch(function, "an object of the native handle that was given", "OTHER_HANDLE"))
-}
-
-fn platform(trial: &Trial<'_>) -> Result<(), Stop> {
-    let root = trial.fixtures.root;
-    let get = |platform: Handle| {
-        call!(urPlatformGetNativeHandle { hPlatform: platform, phNativePlatform: OUT })
-    };
-    let handle = native(trial, get(root.listed.platform))?;
-    let create = call!(urPlatformCreateWithNativeHandle {
-        hNativePlatform: handle,
-        hAdapter: root.adapter,
-        phPlatform: OUT
-    });
-    // SAFETY: the handle is of this adapter's platform. A platform is never released.
-    let twin = unsafe { trial.output(create) }.map_err(optional)?;
-    expect_same_handle(trial, "urPlatformCreateWithNativeHandle", get(twin), handle)
-}
-
-fn device(trial: &Trial<'_>) -> Result<(), Stop> {
-    let handle = native_device(trial)?;
-    let create = call!(urDeviceCreateWithNativeHandle {
-        hNativeDevice: handle,
-        hAdapter: trial.fixtures.root.adapter,
-        phDevice: OUT
-    });
-    let function = create.function.clone();
-    // SAFETY: the handle is of this adapter's device. The twin is not released: adapters give
-    // the original again, and UR does not say that it is then retained.
-    let twin = unsafe { trial.output(create) }.map_err(optional)?;
-    expect_same_handle(
+fn native_memory(trial: &Trial, memory: Handle) -> Result<Handle> {
+    native(
         trial,
-        &function,
-        call!(urDeviceGetNativeHandle { hDevice: twin, phNativeDevice: OUT }),
-        handle,
+        call!(urMemGetNativeHandle { hMem: memory, hDevice: trial.device(), phNativeMem: OUT }),
     )
 }
 
-fn adopt_context(trial: &Trial<'_>, handle: Handle) -> Call {
-    call!(urContextCreateWithNativeHandle {
-        hNativeContext: handle,
-        hAdapter: trial.fixtures.root.adapter,
-        numDevices: 1,
-        phDevices: [trial.device()],
-        phContext: OUT
+/// The call that makes an object of a `kind` in the shared context from `handle`.
+fn adopt(trial: &Trial, kind: OpenClKind, handle: Handle) -> Result<Call> {
+    let (context, device) = (trial.shared_context()?, trial.device());
+    Ok(match kind {
+        OpenClKind::Context => call!(urContextCreateWithNativeHandle {
+            hNativeContext: handle,
+            hAdapter: trial.fixtures.root.adapter,
+            numDevices: 1,
+            phDevices: [device],
+            phContext: OUT
+        }),
+        OpenClKind::Queue => call!(urQueueCreateWithNativeHandle {
+            hNativeQueue: handle,
+            hContext: context,
+            hDevice: device,
+            phQueue: OUT
+        }),
+        OpenClKind::Buffer => call!(urMemBufferCreateWithNativeHandle {
+            hNativeMem: handle,
+            hContext: context,
+            phMem: OUT
+        }),
     })
 }
 
-fn context(trial: &Trial<'_>) -> Result<(), Stop> {
-    let original = trial.context()?;
+/// Has `expect` try the twin that `create` makes, and then `original` once the twin is released.
+/// It is told which function to blame.
+fn round_trip(
+    trial: &Trial,
+    original: Handle,
+    create: Call,
+    expect: impl Fn(&Trial, &str, Handle) -> Result,
+) -> Result {
+    // SAFETY: the native handle is live, and outlives the twin, which does not own it.
+    let (twin, function) =
+        (trial.optional(unsafe { trial.make(create) })?, trial.latest_function());
+    trial.scoped(|trial| expect(trial, &function, twin))?;
+    // SAFETY: all that was made from the twin is released.
+    unsafe { trial.release_early(twin) }?;
+    expect(trial, &trial.latest_function(), original).citing(OWNERSHIP)
+}
+
+/// Holds the native handle of a twin to the one that `function` made it from.
+fn expect_same(function: &str, handle: Handle, expected: Handle) -> Result {
+    if handle == expected {
+        return Ok(());
+    }
+    unreproducible("it compares two handles");
+    Stop::mismatch(function, "an object of the native handle that was given", Got::OTHER_HANDLE)
+}
+
+fn platform(trial: &Trial) -> Result {
+    let get = |platform: Handle| {
+        native(
+            trial,
+            call!(urPlatformGetNativeHandle { hPlatform: platform, phNativePlatform: OUT }),
+        )
+    };
+    let (handle, adapter) =
+        (get(trial.fixtures.root.listed.platform)?, trial.fixtures.root.adapter);
+    let create = call!(urPlatformCreateWithNativeHandle {
+        hNativePlatform: handle,
+        hAdapter: adapter,
+        phPlatform: OUT
+    });
+    // SAFETY: the handle is of this adapter's platform. A platform is never released.
+    let twin = trial.optional(unsafe { trial.output(create) })?;
+    expect_same(&trial.latest_function(), get(twin)?, handle)
+}
+
+fn device(trial: &Trial) -> Result {
+    let (handle, adapter) = (native_device(trial, trial.device())?, trial.fixtures.root.adapter);
+    let create = call!(urDeviceCreateWithNativeHandle {
+        hNativeDevice: handle,
+        hAdapter: adapter,
+        phDevice: OUT
+    });
+    // SAFETY: the handle is of this adapter's device. The twin is not released: adapters give
+    // the original again, and UR does not say that it is then retained.
+    let twin = trial.optional(unsafe { trial.output(create) })?;
+    expect_same(&trial.latest_function(), native_device(trial, twin)?, handle)
+}
+
+fn context(trial: &Trial) -> Result {
+    let original = trial.context(&[trial.device()])?;
     let handle = native_context(trial, original)?;
     round_trip(
         trial,
         original,
-        adopt_context(trial, handle),
-        "urContextRelease",
+        adopt(trial, OpenClKind::Context, handle)?,
         |trial, function, context| {
-            expect_answer(trial, function, context, "CONTEXT_INFO_NUM_DEVICES", 1)?;
-            trial.write(
-                trial.queue(context, 0)?,
-                trial.buffer(context, SIZE)?,
-                &Data::noise(1, 64),
-            )?;
-            expect_same_handle(
-                trial,
-                function,
-                call!(urContextGetNativeHandle { hContext: context, phNativeContext: OUT }),
-                handle,
-            )
+            trial.expect_answer(function, context, CONTEXT_INFO_NUM_DEVICES, 1)?;
+            let queue = trial.queue(context, trial.device(), 0)?;
+            trial.write(queue, trial.buffer(context, SIZE)?, &Data::noise(1, 64))?;
+            expect_same(function, native_context(trial, context)?, handle)
         },
     )
 }
 
-fn adopt_queue(trial: &Trial<'_>, context: Handle, handle: Handle) -> Call {
-    call!(urQueueCreateWithNativeHandle {
-        hNativeQueue: handle,
-        hContext: context,
-        hDevice: trial.device(),
-        phQueue: OUT
-    })
-}
-
-fn queue(trial: &Trial<'_>) -> Result<(), Stop> {
-    let (context, data) = (trial.shared_context()?, Data::noise(1, SIZE));
-    let original = trial.queue(context, 0)?;
+fn queue(trial: &Trial) -> Result {
+    let (original, data) = (trial.new_queue(0)?, Data::noise(1, SIZE));
     // Here Level Zero's adapters note whether the handle is of a queue or of a command list.
-    let desc: Struct = fields!(ur_queue_native_desc_t { pNativeData: trial.host(64) });
-    let handle = native(
+    let desc = fields!(ur_queue_native_desc_t { pNativeData: trial.host(64) });
+    let get =
+        call!(urQueueGetNativeHandle { hQueue: original, pDesc: desc.clone(), phNativeQueue: OUT });
+    let create = adopt(trial, OpenClKind::Queue, native(trial, get)?)?;
+    round_trip(
         trial,
-        call!(urQueueGetNativeHandle { hQueue: original, pDesc: desc.clone(), phNativeQueue: OUT }),
-    )?;
-    let create = adopt_queue(trial, context, handle).with("pProperties", fields! { pNext: desc });
-    round_trip(trial, original, create, "urQueueRelease", |trial, function, queue| {
-        expect_buffer(trial, function, [queue, buffer_with(trial, queue, &data)?], &data)
-    })
+        original,
+        create.with(fields!(pProperties = fields!(pNext = desc))),
+        |trial, function, queue| {
+            let buffer = trial.new_buffer(SIZE)?;
+            trial.write(queue, buffer, &data)?;
+            trial.expect_contents(function, queue, buffer, &data)
+        },
+    )
 }
 
-fn event(trial: &Trial<'_>) -> Result<(), Stop> {
-    let context = trial.shared_context()?;
-    let queue = trial.queue(context, 0)?;
-    let original = trial.write(queue, trial.buffer(context, SIZE)?, &Data::noise(1, 64))?;
+fn event(trial: &Trial) -> Result {
+    let (context, original) = (trial.shared_context()?, trial.finished_event(trial.new_queue(0)?)?);
     let handle =
         native(trial, call!(urEventGetNativeHandle { hEvent: original, phNativeEvent: OUT }))?;
     let create = call!(urEventCreateWithNativeHandle {
@@ -201,80 +229,50 @@ fn event(trial: &Trial<'_>) -> Result<(), Stop> {
         hContext: context,
         phEvent: OUT
     });
-    round_trip(trial, original, create, "urEventRelease", |trial, function, event| {
+    round_trip(trial, original, create, |trial, function, event| {
         trial.wait(&[event])?;
-        expect_answer(
-            trial,
+        trial.expect_answer(
             function,
             event,
-            "EVENT_INFO_COMMAND_EXECUTION_STATUS",
+            EVENT_INFO_COMMAND_EXECUTION_STATUS,
             EVENT_STATUS_COMPLETE,
         )
     })
 }
 
-fn native_memory(trial: &Trial<'_>, memory: Handle) -> Result<Handle, Stop> {
-    native(
-        trial,
-        call!(urMemGetNativeHandle { hMem: memory, hDevice: trial.device(), phNativeMem: OUT }),
-    )
-}
-
-fn adopt_buffer(context: Handle, handle: Handle) -> Call {
-    call!(urMemBufferCreateWithNativeHandle { hNativeMem: handle, hContext: context, phMem: OUT })
-}
-
-fn buffer(trial: &Trial<'_>) -> Result<(), Stop> {
+fn buffer(trial: &Trial) -> Result {
     // Level Zero's adapters take only a whole allocation, and cut smaller buffers from a pool.
-    let (context, data) = (trial.shared_context()?, Data::noise(1, SIZE));
-    let (queue, original) = (trial.queue(context, 0)?, trial.buffer(context, 8 << 20)?);
+    let (queue, original, data) =
+        (trial.new_queue(0)?, trial.new_buffer(8 << 20)?, Data::noise(1, SIZE));
     trial.write(queue, original, &data)?;
-    let create = adopt_buffer(context, native_memory(trial, original)?);
-    round_trip(trial, original, create, "urMemRelease", |trial, function, buffer| {
-        expect_buffer(trial, function, [queue, buffer], &data)
+    let create = adopt(trial, OpenClKind::Buffer, native_memory(trial, original)?)?;
+    round_trip(trial, original, create, |trial, function, buffer| {
+        trial.expect_contents(function, queue, buffer, &data)
     })
 }
 
-fn image(trial: &Trial<'_>) -> Result<(), Stop> {
+fn image(trial: &Trial) -> Result {
     const SIDE: usize = 64;
-    let (context, data, order) =
-        (trial.claimed()?, Data::noise(1, SIDE * SIDE * 4), IMAGE_CHANNEL_ORDER_RGBA);
-    let (queue, original) =
-        (trial.queue(context, 0)?, trial.image(context, MEM_FLAG_READ_WRITE, order, [SIDE; 2])?);
-    let whole = |command: Call, image: Handle| {
-        command
-            .with("hImage", image)
-            .with("origin", fields! {})
-            .with("region", fields! { width: SIDE, height: SIDE, depth: 1 })
-    };
-    // SAFETY: the source is of the image's size.
-    unsafe {
-        trial.complete(
-            queue,
-            whole(call!(urEnqueueMemImageWrite { pSrc: trial.host_with(&data) }), original),
-        )
-    }?;
-    let (format, desc) = image_desc(order, [SIDE; 2]);
+    let (context, queue, order) =
+        (trial.shared_context()?, trial.new_queue(0)?, IMAGE_CHANNEL_ORDER_RGBA);
+    let original = trial.image(context, MEM_FLAG_READ_WRITE, order, [SIDE; 2])?;
+    let (data, (format, desc)) = (Data::noise(1, SIDE * SIDE * 4), image_desc(order, [SIDE; 2]));
+    trial.write(queue, original, &data)?;
     let create = call!(urMemImageCreateWithNativeHandle {
-        hNativeMem: native_memory(trial, original)?,
+        hNativeMem: native_memory(trial, original.handle())?,
         hContext: context,
         pImageFormat: format,
         pImageDesc: desc,
         phMem: OUT
     });
-    round_trip(trial, original, create, "urMemRelease", |trial, function, image| {
-        let copy = trial.host(data.size());
-        // SAFETY: the copy is of the image's size.
-        unsafe {
-            trial.complete(queue, whole(call!(urEnqueueMemImageRead { pDst: copy }), image))
-        }?;
-        trial.expect_memory(function, copy, &data)
+    round_trip(trial, original.handle(), create, |trial, function, image| {
+        trial.expect_contents(function, queue, Location::Image(image, [SIDE, SIDE, 1], 4), &data)
     })
 }
 
-fn sampler(trial: &Trial<'_>) -> Result<(), Stop> {
-    let context = trial.claimed()?;
-    let (original, reference) = (trial.sampler(context)?, trial.sampler(context)?);
+fn sampler(trial: &Trial) -> Result {
+    let context = trial.shared_context()?;
+    let (original, reference) = (trial.any_sampler(context)?, trial.any_sampler(context)?);
     let handle = native(
         trial,
         call!(urSamplerGetNativeHandle { hSampler: original, phNativeSampler: OUT }),
@@ -284,84 +282,75 @@ fn sampler(trial: &Trial<'_>) -> Result<(), Stop> {
         hContext: context,
         phSampler: OUT
     });
-    let modes = [
-        "SAMPLER_INFO_NORMALIZED_COORDS",
-        "SAMPLER_INFO_ADDRESSING_MODE",
-        "SAMPLER_INFO_FILTER_MODE",
-    ];
-    round_trip(trial, original, create, "urSamplerRelease", |trial, function, sampler| {
-        expect_alike(trial, function, [reference, sampler], &modes)
+    let modes =
+        [SAMPLER_INFO_NORMALIZED_COORDS, SAMPLER_INFO_ADDRESSING_MODE, SAMPLER_INFO_FILTER_MODE];
+    round_trip(trial, original, create, |trial, function, sampler| {
+        modes.into_iter().try_for_each(|query| match trial.session.number(reference, query)? {
+            Some(expected) => trial.expect_answer(function, sampler, query, expected as u32),
+            None => Ok(()),
+        })
     })
 }
 
-fn program(trial: &Trial<'_>) -> Result<(), Stop> {
-    let original = trial.fixtures.program_with(SMALLEST, "")?;
+fn program(trial: &Trial) -> Result {
+    let (context, original) = (trial.shared_context()?, trial.fixtures.program_with(SMALLEST, "")?);
     let handle = native(
         trial,
         call!(urProgramGetNativeHandle { hProgram: original, phNativeProgram: OUT }),
     )?;
     let create = call!(urProgramCreateWithNativeHandle {
         hNativeProgram: handle,
-        hContext: trial.shared_context()?,
+        hContext: context,
         phProgram: OUT
     });
-    round_trip(trial, original, create, "urProgramRelease", |trial, function, program| {
-        expect_to_run(trial, function, trial.kernel(program, SMALLEST)?)
+    round_trip(trial, original, create, |trial, function, program| {
+        trial.expect_to_run(function, trial.kernel(program, SMALLEST)?)
     })
 }
 
-fn kernel(trial: &Trial<'_>) -> Result<(), Stop> {
+fn kernel(trial: &Trial) -> Result {
     let program = trial.fixtures.program_with(SMALLEST, "")?;
     let original = trial.kernel(program, SMALLEST)?;
+    let handle =
+        native(trial, call!(urKernelGetNativeHandle { hKernel: original, phNativeKernel: OUT }))?;
     let create = call!(urKernelCreateWithNativeHandle {
-        hNativeKernel: native(
-            trial,
-            call!(urKernelGetNativeHandle { hKernel: original, phNativeKernel: OUT })
-        )?,
+        hNativeKernel: handle,
         hContext: trial.shared_context()?,
         hProgram: program,
         phKernel: OUT
     });
-    round_trip(trial, original, create, "urKernelRelease", expect_to_run)
+    round_trip(trial, original, create, |trial, function, kernel| {
+        trial.expect_to_run(function, kernel)
+    })
 }
 
 /// Has UR adopt and release objects of OpenCL's own, and counts their references then.
-fn ownership(trial: &Trial<'_>, is_owned: bool) -> Result<(), Stop> {
-    let untold =
-        || Stop::unsupported("only OpenCL tells whether a native object has been released");
+fn ownership(trial: &Trial, is_owned: bool) -> Result {
+    let untold = "only OpenCL tells whether a native object has been released";
     if trial.fixtures.root.listed.backend != "ur_opencl" {
-        return Err(untold());
+        return untried(untold);
     }
-    log::record(|| Step::Unreproducible("it makes objects through OpenCL itself".into()));
-    let context = trial.shared_context()?;
-    let (cl_context, cl_device) = (native_context(trial, context)?, native_device(trial)?);
-    for kind in [OpenClKind::Context, OpenClKind::Queue, OpenClKind::Buffer] {
+    unreproducible("it makes objects through OpenCL itself");
+    let (context, device) =
+        (native_context(trial, trial.shared_context()?)?, native_device(trial, trial.device())?);
+    trial.each([OpenClKind::Context, OpenClKind::Queue, OpenClKind::Buffer], |kind| {
         // SAFETY: the OpenCL adapter's native handles are OpenCL's objects.
-        let object = unsafe { OpenClObject::new(kind, cl_context, cl_device) };
-        let object = object.ok_or_else(untold)?.map_err(Missing::Failed)?;
-        let (create, release) = match kind {
-            OpenClKind::Context => (adopt_context(trial, object.handle), "urContextRelease"),
-            OpenClKind::Queue => (adopt_queue(trial, context, object.handle), "urQueueRelease"),
-            OpenClKind::Buffer => (adopt_buffer(context, object.handle), "urMemRelease"),
+        let Some(object) = (unsafe { OpenClObject::new(kind, context, device) }) else {
+            return untried(untold);
         };
-        let (before, create) = (
-            object.references(),
-            create.with("pProperties", fields! { isNativeHandleOwned: is_owned }),
-        );
+        let object = object.map_err(FailedCall::from)?;
+        let properties = fields!(pProperties = fields!(isNativeHandleOwned = is_owned));
+        let (before, create) =
+            (object.references(), adopt(trial, kind, object.handle)?.with(properties));
         // SAFETY: one of the object's references may be given away, and nothing uses the twin.
-        unsafe { trial.release_early(trial.make(create, release).map_err(optional)?) }?;
+        unsafe { trial.release_early(trial.optional(trial.make(create))?) }?;
         let (after, expected) = (object.references(), before.saturating_sub(is_owned.into()));
-        if after != expected {
-            let stop = Stop::mismatch(
-                release,
-                format!("{expected} native references"),
-                if after < expected { "RELEASED" } else { "NOT_RELEASED" },
-            );
-            trial.note(
-                by(OWNERSHIP)(stop)
-                    .trying(format!("OpenCL's {kind:?} had {before}, and now has {after}")),
-            );
+        if after == expected {
+            return Ok(());
         }
-    }
-    Ok(())
+        let got = if after < expected { Got::RELEASED } else { Got::NOT_RELEASED };
+        Stop::mismatch(trial.latest_function(), format!("{expected} native references"), got)
+            .citing(OWNERSHIP)
+            .trying(format!("OpenCL's {kind:?} had {before}, and now has {after}"))
+    })
 }

@@ -1,157 +1,136 @@
 //! A program's life: compiled, linked, reloaded from its own binary, or failing to build.
 
-use super::steps::*;
-use super::{DeviceTest, Stop, Trial, test};
-use crate::device_tests::kernels::WITH_KERNELS;
-use ur_conform_adapters::log::{Call, OUT};
-use ur_conform_adapters::ur::kernels::Format;
-use ur_conform_adapters::ur::{Outputs, UrError};
-use ur_conform_adapters::{Handle, Target, call};
-use ur_conform_expectations::ResultCode;
-use ur_conform_expectations::constants::*;
+use super::program_of_text;
+use crate::device_tests::toolkit::*;
+use ur_conform_adapters::ur::number;
 
-#[rustfmt::skip]
-pub(super) const TESTS: &[DeviceTest] = &[
-    test("linked_program_runs", "a device with LINKER_AVAILABLE compiles and links a program that runs", WITH_KERNELS, linked)
-        .asking(&["LINKER_AVAILABLE"]).checking_results(),
-    test("program_reloads_from_its_binary", "a program's own binary makes a program that runs", WITH_KERNELS, reloaded).checking_results(),
-    test("failed_build_has_a_log", "a program that cannot be built says so, and says why", WITH_KERNELS, failed_build),
-    test("failed_link_is_reported", "a program that cannot be linked says so", WITH_KERNELS, failed_link).asking(&["LINKER_AVAILABLE"]),
-];
-
-/// The kernel that calls a function which nothing defines.
-const UNRESOLVED: &str = "unresolved";
 /// The least room that is given for a binary, whose size may be understated, and the most.
 const BINARY_ROOM: [u64; 2] = [16 << 20, 256 << 20];
 
-fn on_device(trial: &Trial<'_>, program: Handle) -> Target {
-    Target([program.0, trial.device().0, 0])
-}
-
-fn compile(trial: &Trial<'_>, context: Handle, program: Handle) -> Result<(), UrError> {
-    // SAFETY: the callers hold both.
-    unsafe { trial.call(call!(urProgramCompile { hContext: context, hProgram: program })) }
-        .map(drop)
-}
-
-fn link(context: Handle, object: Handle) -> Call {
-    call!(urProgramLink { hContext: context, count: 1, phPrograms: [object], phProgram: OUT })
-}
-
-fn linked(trial: &Trial<'_>) -> Result<(), Stop> {
-    let (context, object) = (trial.claimed()?, unbuilt(trial, SMALLEST)?);
-    let expect_type = |function, program, expected| {
-        expect_answer(
-            trial,
-            function,
-            on_device(trial, program),
-            "PROGRAM_BUILD_INFO_BINARY_TYPE",
-            expected,
+pub(super) fn tests() -> Vec<DeviceTest> {
+    let test = |name, statement| test(name, statement).uses_kernels();
+    vec![
+        test(
+            "linked_program_runs",
+            "a device with LINKER_AVAILABLE compiles and links a program that runs",
         )
-        .map_err(by(
+        .requires(LINKER_AVAILABLE)
+        .checks_data()
+        .run(linked),
+        test("program_reloads_from_its_binary", "a program's own binary makes a program that runs")
+            .checks_data()
+            .run(reloaded),
+        test("failed_build_has_a_log", "a program that cannot be built says so, and says why")
+            .run(failed_build),
+        test("failed_link_is_reported", "a program that cannot be linked says so")
+            .requires(LINKER_AVAILABLE)
+            .run(failed_link),
+    ]
+}
+
+/// Compiles `object`, and gives the call that links it.
+fn compile(trial: &Trial, object: Handle) -> Result<Call> {
+    let context = trial.shared_context()?;
+    // SAFETY: the callers hold the program, which is of that context.
+    unsafe { trial.call(call!(urProgramCompile { hContext: context, hProgram: object })) }?;
+    Ok(call!(urProgramLink { hContext: context, count: 1, phPrograms: [object], phProgram: OUT }))
+}
+
+fn linked(trial: &Trial) -> Result {
+    let expect_type = |program, expected| {
+        let (function, target) = (trial.latest_function(), trial.on_device(program));
+        let answer =
+            trial.expect_answer(&function, target, PROGRAM_BUILD_INFO_BINARY_TYPE, expected);
+        answer.citing(
             "UR: urProgramCompile leaves a compiled object, and urProgramLink gives an executable",
-        ))
+        )
     };
-    compile(trial, context, object)?;
-    let compiled = expect_type("urProgramCompile", object, PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
+    let object = trial.unbuilt_program()?;
+    let link = compile(trial, object)?;
+    let compiled = expect_type(object, PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
     // SAFETY: the list is of one program, which is compiled.
-    let program = unsafe { trial.make(link(context, object), "urProgramRelease") }?;
-    let linked = expect_type("urProgramLink", program, PROGRAM_BINARY_TYPE_EXECUTABLE);
+    let program = unsafe { trial.make(link) }?;
+    let linked = expect_type(program, PROGRAM_BINARY_TYPE_EXECUTABLE);
     // SAFETY: UR gives the two programs no order.
     unsafe { trial.release_early(object) }?;
-    // A wrong type matters less than a program that does not run.
-    expect_to_run(trial, "urProgramLink", trial.kernel(program, SMALLEST)?)
-        .and(compiled)
-        .and(linked)
+    let ran = trial.expect_to_run("urProgramLink", trial.kernel(program, SMALLEST)?);
+    trial.each([ran, compiled, linked], |result| result)
 }
 
-fn reloaded(trial: &Trial<'_>) -> Result<(), Stop> {
+fn reloaded(trial: &Trial) -> Result {
     let (context, original) = (trial.shared_context()?, trial.fixtures.program_with(SMALLEST, "")?);
-    let size = trial.session.number(original, "PROGRAM_INFO_BINARY_SIZES")?.unwrap_or(0);
+    let size = trial.session.number(original, PROGRAM_INFO_BINARY_SIZES)?.unwrap_or(0);
     trial.expect_output("urProgramGetInfo", size, 1..=BINARY_ROOM[1])?;
-    let (binary, query) = (
-        trial.host(size.max(BINARY_ROOM[0]) as usize),
-        trial.session.table.find("PROGRAM_INFO_BINARIES"),
-    );
-    let query =
-        query.ok_or_else(|| Stop::unsupported("the release has no PROGRAM_INFO_BINARIES"))?;
+    let binary = trial.host(size.max(BINARY_ROOM[0]) as usize);
     let get = call!(urProgramGetInfo {
         hProgram: original,
-        propName: query.number,
+        propName: trial.query(PROGRAM_INFO_BINARIES)?.number,
         propSize: size_of::<usize>(),
         pPropValue: [binary]
     });
     // SAFETY: the program has one device, for whose binary there is room.
     let program = unsafe {
         trial.call(get)?;
-        trial.make(
-            trial.program_call(context, Format::Binary, binary.into(), size as usize),
-            "urProgramRelease",
-        )
-    }?;
+        trial.make(trial.program_call(context, Format::Binary, binary.into(), size as usize))?
+    };
     trial.build(context, program, "")?;
-    expect_to_run(trial, "urProgramCreateWithBinary", trial.kernel(program, SMALLEST)?)
+    trial.expect_to_run("urProgramCreateWithBinary", trial.kernel(program, SMALLEST)?)
 }
 
 /// A program that cannot be made executable.
-fn unresolved(trial: &Trial<'_>, context: Handle) -> Result<Handle, Stop> {
+fn unresolved(trial: &Trial) -> Result<Handle> {
     let own = trial.fixtures.code(SMALLEST)?;
     let made = match own.format() {
-        Format::HostFunctions => return Err(Stop::unsupported("the adapter builds nothing")),
-        Format::Il if own.kernels().is_some() => {
-            trial.program(context, &trial.fixtures.code(UNRESOLVED)?)
-        }
-        format => program_of_text(trial, context, format),
+        Format::HostFunctions => return unsupported("the adapter builds nothing"),
+        // This kernel calls a function which nothing defines.
+        Format::Il if own.kernels().is_some() => trial
+            .program(trial.shared_context()?, &trial.fixtures.code("unresolved")?)
+            .map_err(Stop::from),
+        format => program_of_text(trial, format),
     };
-    made.map_err(|fault| match fault {
-        UrError::Returned(_, ResultCode::INVALID_BINARY | ResultCode::INVALID_NATIVE_BINARY) => {
-            Stop::unsupported(format!("the adapter finds the fault before any build: {fault}"))
+    match made {
+        Err(stop)
+            if stop.returned(&[ResultCode::INVALID_BINARY, ResultCode::INVALID_NATIVE_BINARY]) =>
+        {
+            untried("the adapter finds the fault before any build")
         }
-        _ => fault.into(),
-    })
+        made => made,
+    }
 }
 
-fn failed_build(trial: &Trial<'_>) -> Result<(), Stop> {
-    let context = trial.shared_context()?;
-    let program = unresolved(trial, context)?;
-    let built = trial.build(context, program, "");
-    (trial.expect_refusal("urProgramBuild", built, &[ResultCode::PROGRAM_BUILD_FAILURE]))
-        .map_err(by("UR: urProgramBuild gives an executable, or returns PROGRAM_BUILD_FAILURE"))?;
-    let target = on_device(trial, program);
-    let log = trial.session.text(target, "PROGRAM_BUILD_INFO_LOG")?.unwrap_or_default();
-    if log.trim().is_empty() {
+fn failed_build(trial: &Trial) -> Result {
+    let (program, function) = (unresolved(trial)?, "urProgramGetBuildInfo");
+    let built = trial.build(trial.shared_context()?, program, "");
+    trial.expect_refusal(built, &[ResultCode::PROGRAM_BUILD_FAILURE], "it gives no executable")?;
+    let target = trial.on_device(program);
+    if trial.session.text(target, PROGRAM_BUILD_INFO_LOG)?.unwrap_or_default().trim().is_empty() {
         // UR does not say what a log holds.
-        trial.note(Stop::mismatch("urProgramGetBuildInfo", "a log", "EMPTY_LOG").doubtful());
+        trial.go_on(Stop::mismatch(function, "a log", Got::EMPTY_LOG).doubtful())?;
     }
     // The query's own test has only a program that builds, so an undefined value is judged here.
-    let query = trial.session.table.find("PROGRAM_BUILD_INFO_STATUS");
-    let Some(Ok(status)) = query.map(|query| trial.session.read(target, query)) else {
+    let Ok(status) = trial.session.read(target, trial.query(PROGRAM_BUILD_INFO_STATUS)?) else {
         return Ok(());
     };
-    let (status, error) = (Outputs(vec![status]).number(0), PROGRAM_BUILD_STATUS_ERROR.into());
-    (trial.expect_output("urProgramGetBuildInfo", status, error..=error))
-        .map_err(|stop| stop.trying("the answer is to PROGRAM_BUILD_INFO_STATUS".into()))
+    let error = PROGRAM_BUILD_STATUS_ERROR.into();
+    trial
+        .expect_output(function, number(&status), error..=error)
+        .trying(format!("the answer is to {PROGRAM_BUILD_INFO_STATUS}"))
 }
 
-fn failed_link(trial: &Trial<'_>) -> Result<(), Stop> {
-    let context = trial.claimed()?;
-    let object = unresolved(trial, context)?;
-    compile(trial, context, object).map_err(|fault| match fault {
-        UrError::Returned(_, ResultCode::PROGRAM_BUILD_FAILURE) => {
-            Stop::unsupported("the adapter links as it compiles")
+fn failed_link(trial: &Trial) -> Result {
+    let link = match compile(trial, unresolved(trial)?) {
+        Err(stop) if stop.returned(&[ResultCode::PROGRAM_BUILD_FAILURE]) => {
+            return untried("the adapter links as it compiles");
         }
-        _ => fault.into(),
-    })?;
+        link => link?,
+    };
     // A link that fails may give a program too, for the sake of its log.
     let output = trial.host(size_of::<usize>());
     // SAFETY: the list is of one program, which is compiled, and the output has room for a handle.
-    let linked = unsafe { trial.call(link(context, object).with("phProgram", output)) };
-    let refused =
-        trial.expect_refusal("urProgramLink", linked, &[ResultCode::PROGRAM_LINK_FAILURE]);
-    let given = trial.load(output, size_of::<usize>()).try_into().map_or(0, usize::from_ne_bytes);
-    if given != 0 {
+    let linked = unsafe { trial.call(link.with(fields!(phProgram = output))) };
+    if let given @ 1.. = trial.number_at(output, size_of::<usize>()) {
         // SAFETY: the program is the caller's.
-        unsafe { trial.own(Handle(given), "urProgramRelease") };
+        unsafe { trial.own(Handle(given as usize), "ur_program_handle_t") };
     }
-    refused.map_err(by("UR: urProgramLink gives an executable, or returns PROGRAM_LINK_FAILURE"))
+    trial.expect_refusal(linked, &[ResultCode::PROGRAM_LINK_FAILURE], "it gives no executable")
 }

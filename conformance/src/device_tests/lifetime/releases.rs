@@ -3,36 +3,66 @@
 //! The context always goes last, and a buffer or kernel only once its commands are done: UR does
 //! not promise that anything else is safe.
 
-use super::steps::*;
-use super::{DeviceTest, Stop, Trial, test};
-use crate::device_tests::kernels::{KERNELS_RUN, WITH_KERNELS};
-use ur_conform_adapters::log::Data;
-use ur_conform_adapters::ur::{Arg, Usm};
-use ur_conform_adapters::{Handle, call};
-use ur_conform_expectations::constants::*;
-
-#[rustfmt::skip]
-pub(super) const TESTS: &[DeviceTest] = &[
-    test("objects_release_in_any_order", "a queue, a buffer, its sub-buffer and an event are released in any order", WITH_BUFFER, any_order),
-    test("event_outlives_its_queue", "an event stays complete, and can be waited for, once its queue is released", WITH_BUFFER, event_outlives_its_queue),
-    DeviceTest {
-        controls: &[KERNELS_RUN, "timestamps_are_recorded"],
-        ..test("timestamp_goes_with_its_queue", "a context stays usable once a recorded timestamp and its queue are released", WITH_BUFFER, released_timestamp)
-            .asking(&["TIMESTAMP_RECORDING_SUPPORT_EXP"]).checking_results()
-    },
-    test("sub_buffer_outlives_its_parent", "a sub-buffer keeps its contents once its parent is released", WITH_BUFFER, sub_buffer_outlives_its_parent)
-        .checking_results(),
-    test("kernel_outlives_its_program", "a kernel runs once its program is released", WITH_KERNELS, kernel_outlives_its_program)
-        .checking_results(),
-    test("released_queue_finishes_its_commands", "a queue that is released still runs the commands that it was given", WITH_BUFFER, released_queue)
-        .checking_results(),
-    test("released_event_keeps_its_order", "a command waits for an event that is released meanwhile", WITH_KERNELS, released_event)
-        .checking_results(),
-    test("usm_free_waits_for_commands", "USM that is freed is not given out again while a kernel writes to it", WITH_KERNELS, usm_free)
-        .asking(&[Usm::Device.query(), Usm::Shared.query(), Usm::Host.query()]).checking_results(),
-];
+use super::{SIZE, read_waits, words_of};
+use crate::device_tests::toolkit::*;
 
 const OWN_COUNT: &str = "UR: an object is deleted only when its own reference count reaches zero";
+
+pub(super) fn tests() -> Vec<DeviceTest> {
+    let test = |name, statement| test(name, statement).uses(WITH_BUFFER);
+    vec![
+        test(
+            "objects_release_in_any_order",
+            "a queue, a buffer, its sub-buffer and an event are released in any order",
+        )
+        .checks_data()
+        .run(any_order),
+        test(
+            "event_outlives_its_queue",
+            "an event stays complete, and can be waited for, once its queue is released",
+        )
+        .run(event_outlives_its_queue),
+        test(
+            "timestamp_goes_with_its_queue",
+            "a context stays usable once a recorded timestamp and its queue are released",
+        )
+        .requires(TIMESTAMP_RECORDING_SUPPORT_EXP)
+        .checks_data()
+        .depends_on("timestamps_are_recorded")
+        .run(released_timestamp),
+        test(
+            "sub_buffer_outlives_its_parent",
+            "a sub-buffer keeps its contents once its parent is released",
+        )
+        .checks_data()
+        .run(sub_buffer_outlives_its_parent),
+        test("kernel_outlives_its_program", "a kernel runs once its program is released")
+            .uses_kernels()
+            .checks_data()
+            .run(kernel_outlives_its_program),
+        test(
+            "released_queue_finishes_its_commands",
+            "a queue that is released still runs the commands that it was given",
+        )
+        .checks_data()
+        .run(|trial| trial.race(released_queue)),
+        test(
+            "released_event_keeps_its_order",
+            "a command waits for an event that is released meanwhile",
+        )
+        .uses_kernels()
+        .checks_data()
+        .run(released_event),
+        test(
+            "usm_free_waits_for_commands",
+            "USM that is freed is not given out again while a kernel writes to it",
+        )
+        .reads(USM_KINDS)
+        .uses_kernels()
+        .checks_data()
+        .run(|trial| trial.race(usm_free)),
+    ]
+}
 
 /// The order of `items` that has this `number`, of as many as the factorial of their count.
 fn permutation<T>(mut items: Vec<T>, mut number: usize) -> Vec<T> {
@@ -44,152 +74,129 @@ fn permutation<T>(mut items: Vec<T>, mut number: usize) -> Vec<T> {
     (1..=4).rev().map(take).collect()
 }
 
-fn any_order(trial: &Trial<'_>) -> Result<(), Stop> {
-    let context = trial.shared_context()?;
-    for number in 0..24 {
-        let scope = trial.nested(trial.device());
-        let (queue, buffer) = (scope.queue(context, 0)?, scope.buffer(context, SIZE)?);
-        let part = scope.sub_buffer(buffer, 0, SIZE / 2)?;
-        let event = scope.write(queue, part, &Data::noise(1, 64))?;
+fn any_order(trial: &Trial) -> Result {
+    let in_order = |trial: &Trial, number| {
+        let (queue, buffer, data) =
+            (trial.new_queue(0)?, trial.new_buffer(SIZE)?, Data::noise(number as u32, 64));
+        let part = trial.sub_buffer(buffer, 0, SIZE / 2)?;
+        let event = trial.write(queue, part, &data)?;
         let objects =
             vec![("queue", queue), ("buffer", buffer), ("sub-buffer", part), ("event", event)];
         let (names, order): (Vec<_>, Vec<_>) = permutation(objects, number).into_iter().unzip();
-        for object in order {
+        let tried = format!("the order was {}", names.join(", "));
+        for (position, object) in order.iter().enumerate() {
             // SAFETY: no command is in flight, and UR gives these objects no order.
-            unsafe { scope.release_early(object) }.map_err(|fault| {
-                by(OWN_COUNT)(fault.into()).trying(format!("the order was {}", names.join(", ")))
-            })?;
+            unsafe { trial.release_early(*object) }.citing(OWN_COUNT).trying(&tried)?;
+            if order[position + 1..].contains(&buffer) {
+                let (release, reader) = (trial.latest_function(), trial.default_queue()?);
+                let kept =
+                    trial.scoped(|trial| trial.expect_contents(&release, reader, buffer, &data));
+                trial.go_on(kept.citing(OWN_COUNT).trying(&tried))?;
+            }
         }
-    }
-    Ok(())
+        Ok(())
+    };
+    (0..24).try_for_each(|number| trial.scoped(|trial| in_order(trial, number)))
 }
 
-fn event_outlives_its_queue(trial: &Trial<'_>) -> Result<(), Stop> {
-    let context = trial.shared_context()?;
-    let (queue, buffer) = (trial.queue(context, 0)?, trial.buffer(context, SIZE)?);
-    let event = trial.write(queue, buffer, &Data::noise(1, 64))?;
+fn event_outlives_its_queue(trial: &Trial) -> Result {
+    let queue = trial.new_queue(0)?;
+    let event = trial.finished_event(queue)?;
     // SAFETY: the queue is idle.
     unsafe { trial.release_early(queue) }?;
     let later = || {
         trial.wait(&[event])?;
-        let marker =
-            call!(urEnqueueEventsWait { numEventsInWaitList: 1, phEventWaitList: [event] });
         // SAFETY: the event is live, and of the queue's context.
-        unsafe { trial.complete(trial.queue(context, 0)?, marker) }?;
-        let query = "EVENT_INFO_COMMAND_EXECUTION_STATUS";
-        expect_answer(trial, "urQueueRelease", event, query, EVENT_STATUS_COMPLETE)
+        unsafe {
+            trial.complete(trial.new_queue(0)?, call!(urEnqueueEventsWait {}).after(&[event]))
+        }?;
+        let query = EVENT_INFO_COMMAND_EXECUTION_STATUS;
+        trial.expect_answer("urQueueRelease", event, query, EVENT_STATUS_COMPLETE)
     };
-    later().map_err(by(OWN_COUNT))
+    later().citing(OWN_COUNT)
 }
 
 /// An adapter may keep a released event for a later command of its context.
-fn released_timestamp(trial: &Trial<'_>) -> Result<(), Stop> {
-    trial.require(trial.inputs[0])?;
-    let (context, data) = (trial.context()?, Data::noise(1, 64));
-    let (lasting, buffer) = (trial.queue(context, 0)?, trial.buffer(context, data.size())?);
+fn released_timestamp(trial: &Trial) -> Result {
+    let (context, data) = (trial.context(&[trial.device()])?, Data::noise(1, 64));
+    let new_queue = || trial.queue(context, trial.device(), 0);
+    let (lasting, buffer) = (new_queue()?, trial.buffer(context, data.size())?);
     // They are made first, so that none takes the place in memory of one that is gone.
-    let queues: Vec<Handle> = (0..8).map(|_| trial.queue(context, 0)).collect::<Result<_, _>>()?;
-    for queue in queues {
+    for queue in (0..8).map(|_| new_queue()).collect::<Result<Vec<_>, _>>()? {
         // SAFETY: the queue is live, and idle once its one command is complete.
         unsafe {
-            trial
-                .release_early(trial.complete(queue, call!(urEnqueueTimestampRecordingExp {}))?)?;
+            let event = trial.complete(queue, call!(urEnqueueTimestampRecordingExp {}))?;
+            trial.release_early(event)?;
             trial.release_early(queue)?;
         }
         trial.write(lasting, buffer, &data)?;
     }
-    expect_buffer(trial, "urEnqueueMemBufferWrite", [lasting, buffer], &data).map_err(by(OWN_COUNT))
+    trial.expect_contents("urEnqueueMemBufferWrite", lasting, buffer, &data).citing(OWN_COUNT)
 }
 
-fn sub_buffer_outlives_its_parent(trial: &Trial<'_>) -> Result<(), Stop> {
-    let queue = trial.queue(trial.shared_context()?, 0)?;
-    let parent = buffer_with(trial, queue, &Data::noise(1, SIZE))?;
+fn sub_buffer_outlives_its_parent(trial: &Trial) -> Result {
+    let (queue, parent) = (trial.use_own_queue()?, trial.buffer_with(&Data::noise(1, SIZE))?);
     let part = trial.sub_buffer(parent, 0, SIZE / 2)?;
     // SAFETY: no command is in flight.
     unsafe { trial.release_early(parent) }?;
     // If the parent's memory has gone, one of these is likely to get it.
     for seed in 2..6 {
-        buffer_with(trial, queue, &Data::noise(seed, SIZE))?;
+        trial.buffer_with(&Data::noise(seed, SIZE))?;
     }
     // OpenCL promises this, and UR does not say.
-    expect_buffer(trial, "urMemRelease", [queue, part], &Data::noise(1, SIZE / 2))
-        .map_err(Stop::doubtful)
+    trial.expect_contents("urMemRelease", queue, part, &Data::noise(1, SIZE / 2)).doubtful()
 }
 
-fn kernel_outlives_its_program(trial: &Trial<'_>) -> Result<(), Stop> {
-    let program = unbuilt(trial, SMALLEST)?;
+fn kernel_outlives_its_program(trial: &Trial) -> Result {
+    let program = trial.unbuilt_program()?;
     trial.build(trial.shared_context()?, program, "")?;
     let kernel = trial.kernel(program, SMALLEST)?;
     // SAFETY: UR gives a kernel and its program no order.
     unsafe { trial.release_early(program) }?;
-    expect_to_run(trial, "urProgramRelease", kernel).map_err(by(OWN_COUNT))
+    trial.expect_to_run("urProgramRelease", kernel).citing(OWN_COUNT)
 }
 
-fn released_queue(trial: &Trial<'_>) -> Result<(), Stop> {
-    let (queue, data) = (trial.queue(trial.shared_context()?, 0)?, Data::noise(1, SIZE));
-    let (read, copy) = read(trial, buffer_with(trial, queue, &data)?, SIZE);
-    delay(trial, queue)?;
+fn released_queue(trial: &Trial) -> Result {
+    let (queue, data, copy) = (trial.new_queue(0)?, Data::noise(1, SIZE), trial.host(SIZE));
+    let read = Location::from(trial.buffer_with(&data)?).read_call(copy, SIZE, false);
+    trial.delay(queue)?;
     // SAFETY: the copy is of the buffer's size, and UR lets a queue go with commands in it.
     let event = unsafe {
-        enqueue(trial, queue, read).and_then(|event| trial.release_early(queue).map(|()| event))
+        trial.enqueue(queue, read).and_then(|event| trial.release_early(queue).and(Ok(event)))
     }?;
-    (trial.wait(&[event]).map_err(Stop::from))
-        .and_then(|()| trial.expect_memory("urQueueRelease", copy, &data))
-        .map_err(by(
-            "UR: urQueueRelease flushes a queue, which is deleted once its commands have finished",
-        ))
+    trial.observe(&[])?;
+    let clause = "UR: urQueueRelease flushes a queue, which is deleted once its commands have \
+        finished";
+    trial.wait(&[event]).citing(clause)?;
+    trial.expect_memory("urQueueRelease", copy, &data).citing(clause)
 }
 
-fn released_event(trial: &Trial<'_>) -> Result<(), Stop> {
-    let context = trial.shared_context()?;
-    let (producer, consumer) = (trial.queue(context, 0)?, trial.queue(context, 0)?);
-    let buffer = buffer_with(trial, producer, &words_of(0))?;
-    let (read, copy) = read(trial, buffer, SIZE);
-    let filled = fill_late(trial, producer, Arg::Buffer(buffer))?;
-    trial.flush(producer)?;
-    // SAFETY: the copy is of the buffer's size, and the event is live until the call returns.
-    unsafe {
-        enqueue(
-            trial,
-            consumer,
-            read.with("numEventsInWaitList", 1).with("phEventWaitList", [filled]),
-        )?;
-        trial.release_early(filled)?;
-    }
-    // An adapter that has put the event back in its pool gives it to this command, which ends first.
-    buffer_with(trial, trial.queue(context, 0)?, &Data::words([0]))?;
-    trial.finish(consumer)?;
-    trial.finish(producer)?;
-    (trial.expect_memory("urEventRelease", copy, &words_of(LATE)))
-        .map_err(by("UR: the events of a wait list are complete before the command runs"))
+fn released_event(trial: &Trial) -> Result {
+    read_waits(trial, "urEventRelease", |trial, read, filled| {
+        // SAFETY: the read is valid, and the event is live until the call returns.
+        unsafe { trial.make(read.after(&[filled])).and_then(|_| trial.release_early(filled)) }?;
+        // An adapter that has put the event back in its pool gives it to this write, which ends first.
+        trial.finished_event(trial.new_queue(0)?).map(drop)
+    })
 }
 
-fn usm_free(trial: &Trial<'_>) -> Result<(), Stop> {
-    let (context, kind) = (trial.shared_context()?, trial.any_usm()?);
-    let (slow, quick) = (trial.queue(context, 0)?, trial.queue(context, 0)?);
-    let (source, copy) = (trial.host_with(&words_of(2)), trial.host(SIZE));
-    let move_bytes = |to: Handle, from: Handle| {
-        // SAFETY: all the memory here is of this size.
-        unsafe {
-            trial.complete(quick, call!(urEnqueueUSMMemcpy { pDst: to, pSrc: from, size: SIZE }))
-        }
-    };
+fn usm_free(trial: &Trial) -> Result {
+    let (kind, slow, quick) = (trial.any_usm()?, trial.new_queue(0)?, trial.new_queue(0)?);
     // The second keeps an allocator's slab alive, so that an early free gives wrong data and no fault.
-    let (freed, neighbour) = (trial.usm(context, kind, SIZE)?, trial.usm(context, kind, SIZE)?);
-    // A queue's first command takes longer than the kernel does.
-    move_bytes(neighbour, source)?;
-    for _ in 0..4 {
-        fill_late(trial, slow, Arg::Pointer(freed))?;
-    }
+    let (freed, neighbour) = (trial.new_memory(kind, SIZE)?, trial.new_memory(kind, SIZE)?);
+    // A queue's first command may take longer than the delay.
+    trial.write(quick, neighbour, &words_of(2))?;
+    trial.fill_late(slow, LateFill { target: freed, size: SIZE, word: 5 })?;
     trial.flush(slow)?;
     // SAFETY: UR has urUSMFree wait for the commands that use the memory.
-    unsafe { trial.release_early(freed) }?;
-    let next = trial.usm(context, kind, SIZE)?;
-    move_bytes(next, source)?;
+    unsafe { trial.release_early(freed.handle()) }?;
+    let next = trial.new_memory(kind, SIZE)?;
+    trial.write(quick, next, &words_of(2))?;
+    trial.observe(&[])?;
     trial.finish(slow)?;
-    move_bytes(copy, next)?;
-    (trial.expect_memory("urUSMFree", copy, &words_of(2)))
-        .map_err(by("UR: urUSMFree waits for the enqueued commands that may use the memory"))
+    trial
+        .expect_contents("urUSMFree", quick, next, &words_of(2))
+        .citing("UR: urUSMFree waits for the enqueued commands that may use the memory")
 }
 
 #[cfg(test)]

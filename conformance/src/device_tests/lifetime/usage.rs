@@ -1,6 +1,7 @@
 //! What the process holds of the system's resources, and whether that grows without end.
 
 use std::{fs, io};
+use ur_conform_expectations::Got;
 
 /// One reading.
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,10 +45,8 @@ fn heap() -> i64 {
 #[derive(Debug)]
 pub(super) struct Resource {
     /// The `got` of its leak.
-    pub got: &'static str,
+    pub got: Got,
     pub unit: &'static str,
-    /// Whether the leak is enough to end a process that runs for long.
-    pub is_grave: bool,
     amount: fn(&Usage) -> i64,
     /// The least growth in a hundred rounds that counts.
     floor: i64,
@@ -55,13 +54,23 @@ pub(super) struct Resource {
     ceiling: i64,
 }
 
-#[rustfmt::skip]
-const RESOURCES: &[Resource] = &[
-    Resource { got: "DESCRIPTORS", unit: "descriptors", is_grave: true, amount: |usage| usage.descriptors, floor: 2, ceiling: 150 },
-    Resource { got: "MEMORY", unit: "bytes of heap", is_grave: true, amount: |usage| usage.heap, floor: 100 << 10, ceiling: 96 << 20 },
-    Resource { got: "MAPPINGS", unit: "mappings", is_grave: true, amount: |usage| usage.mappings, floor: 5, ceiling: 2000 },
-    Resource { got: "MAPPINGS", unit: "mapped bytes", is_grave: true, amount: |usage| usage.addresses, floor: 200 << 10, ceiling: i64::MAX },
-    Resource { got: "SMALL_BLOCKS", unit: "bytes of heap", is_grave: false, amount: |usage| usage.heap, floor: 1600, ceiling: i64::MAX },
+impl Resource {
+    const fn new(
+        got: Got,
+        unit: &'static str,
+        amount: fn(&Usage) -> i64,
+        [floor, ceiling]: [i64; 2],
+    ) -> Self {
+        Self { got, unit, amount, floor, ceiling }
+    }
+}
+
+static RESOURCES: [Resource; 5] = [
+    Resource::new(Got::DESCRIPTORS, "descriptors", |usage| usage.descriptors, [2, 150]),
+    Resource::new(Got::MEMORY, "bytes of heap", |usage| usage.heap, [100 << 10, 96 << 20]),
+    Resource::new(Got::MAPPINGS, "mappings", |usage| usage.mappings, [5, 2000]),
+    Resource::new(Got::MAPPINGS, "mapped bytes", |usage| usage.addresses, [200 << 10, i64::MAX]),
+    Resource::new(Got::SMALL_BLOCKS, "bytes of heap", |usage| usage.heap, [1600, i64::MAX]),
 ];
 
 /// A resource that has grown all along.
@@ -107,16 +116,16 @@ mod tests {
     #[case::pool(|round: i64| heap(round.min(700) << 16), None)]
     #[case::one_late_step(|round| heap((round / 900) << 26), None)]
     #[case::sawtooth(|round| heap((round % 300) << 12), None)]
-    #[case::large_blocks(|round| heap(round << 12), Some("MEMORY"))]
-    #[case::chunks(|round| heap((round / 128) << 21), Some("MEMORY"))]
-    #[case::small_blocks(|round| heap(round * 32), Some("SMALL_BLOCKS"))]
-    #[case::rare(|round| Usage { descriptors: round / 32, ..heap(0) }, Some("DESCRIPTORS"))]
-    #[case::merged(|round| Usage { addresses: round << 12, ..heap(0) }, Some("MAPPINGS"))]
+    #[case::large_blocks(|round| heap(round << 12), Some(Got::MEMORY))]
+    #[case::chunks(|round| heap((round / 128) << 21), Some(Got::MEMORY))]
+    #[case::small_blocks(|round| heap(round * 32), Some(Got::SMALL_BLOCKS))]
+    #[case::rare(|round| Usage { descriptors: round / 32, ..heap(0) }, Some(Got::DESCRIPTORS))]
+    #[case::merged(|round| Usage { addresses: round << 12, ..heap(0) }, Some(Got::MAPPINGS))]
     fn only_growth_that_goes_on_is_a_leak(
         #[case] after: fn(i64) -> Usage,
-        #[case] got: Option<&str>,
+        #[case] got: Option<Got>,
     ) {
         let readings: Vec<Usage> = (0..=1000).step_by(50).map(after).collect();
-        assert_eq!(Growth::of(&readings, 50).map(|growth| growth.resource.got), got);
+        assert_eq!(Growth::of(&readings, 50).map(|growth| growth.resource.got.clone()), got);
     }
 }

@@ -1,284 +1,189 @@
 //! The sizes of images, and how many images and samplers a kernel takes.
 
-use super::{DeviceTest, FIRST, Stop, Trial, counting, limit};
-use ur_conform_adapters::log::{Data, OUT};
-use ur_conform_adapters::ur::{Arg, ObjectScope, Range, UrError};
-use ur_conform_adapters::{Handle, Missing, call, fields};
-use ur_conform_expectations::constants::*;
+use super::arguments::{most_pointers, reads_each};
+use super::{limit, reach};
+use crate::device_tests::toolkit::*;
 
 /// The longest side that is tried. With the other sides at 2, such an image has 16 MiB.
 const LONGEST: u64 = 1 << 20;
 
-/// A type of image. The layers of an array count as its last dimension.
-struct Type {
-    /// As OpenCL C names it.
-    name: &'static str,
-    constant: u32,
-    /// The query that limits each dimension.
-    limits: &'static [&'static str],
+/// A type of image: its name in OpenCL C, its `MEM_TYPE`, and the query that limits each of its
+/// dimensions. The layers of an array count as its last dimension.
+struct Type(&'static str, u32, &'static [QueryName]);
+
+const WIDTH: QueryName = IMAGE2D_MAX_WIDTH;
+const HEIGHT: QueryName = IMAGE2D_MAX_HEIGHT;
+const LAYERS: QueryName = IMAGE_MAX_ARRAY_SIZE;
+const ROW: Type = Type("image1d", MEM_TYPE_IMAGE1D, &[WIDTH]);
+const ROWS: Type = Type("image1d_array", MEM_TYPE_IMAGE1D_ARRAY, &[WIDTH, LAYERS]);
+const PLANE: Type = Type("image2d", MEM_TYPE_IMAGE2D, &[WIDTH, HEIGHT]);
+const PLANES: Type = Type("image2d_array", MEM_TYPE_IMAGE2D_ARRAY, &[WIDTH, HEIGHT, LAYERS]);
+const VOLUME: Type =
+    Type("image3d", MEM_TYPE_IMAGE3D, &[IMAGE3D_MAX_WIDTH, IMAGE3D_MAX_HEIGHT, IMAGE3D_MAX_DEPTH]);
+
+pub(super) fn tests() -> Vec<DeviceTest> {
+    let works = |name, statement, ty: Type| {
+        limit(name, statement).reads(ty.2).run(move |trial| longest(trial, &ty))
+    };
+    let most = |name, statement, query| {
+        limit(name, statement).reads(&[query]).requires(IMAGE_SUPPORT).requires(MAX_PARAMETER_SIZE)
+    };
+    vec![
+        works("longest_1d_image_works", "a 1D image of IMAGE2D_MAX_WIDTH keeps every pixel", ROW),
+        works(
+            "longest_1d_image_arrays_work",
+            "an array of 1D images keeps every pixel at each of its limits",
+            ROWS,
+        ),
+        works(
+            "longest_2d_images_work",
+            "a 2D image keeps every pixel at each of its limits",
+            PLANE,
+        ),
+        works(
+            "longest_2d_image_arrays_work",
+            "an array of 2D images keeps every pixel at each of its limits",
+            PLANES,
+        ),
+        works(
+            "longest_3d_images_work",
+            "a 3D image keeps every pixel at each of its limits",
+            VOLUME,
+        ),
+        test(
+            "too_long_an_image_is_refused",
+            "an image that is one pixel or layer past a limit is refused",
+        )
+        .reads(PLANE.2)
+        .reads(VOLUME.2)
+        .reads(&[LAYERS])
+        .run(too_long),
+        most(
+            "most_images_are_read",
+            "a kernel reads from as many images as MAX_READ_IMAGE_ARGS allows",
+            MAX_READ_IMAGE_ARGS,
+        )
+        .run(|trial| {
+            let image = |pixel| Ok(PLANE.make(trial, [1; 3], pixel)?.arg());
+            reads_each(trial, "read_images", MAX_READ_IMAGE_ARGS, "images", image)
+        }),
+        most(
+            "most_images_are_written",
+            "a kernel writes to as many images as MAX_WRITE_IMAGE_ARGS allows",
+            MAX_WRITE_IMAGE_ARGS,
+        )
+        .run(most_written),
+        most(
+            "most_samplers_work",
+            "a kernel reads through as many samplers as MAX_SAMPLERS allows, each in its own mode",
+            MAX_SAMPLERS,
+        )
+        .run(most_samplers),
+    ]
 }
-
-const LAYERS: &str = "IMAGE_MAX_ARRAY_SIZE";
-const ROW: Type =
-    Type { name: "image1d", constant: MEM_TYPE_IMAGE1D, limits: &["IMAGE2D_MAX_WIDTH"] };
-const ROWS: Type = Type {
-    name: "image1d_array",
-    constant: MEM_TYPE_IMAGE1D_ARRAY,
-    limits: &["IMAGE2D_MAX_WIDTH", LAYERS],
-};
-const PLANE: Type = Type {
-    name: "image2d",
-    constant: MEM_TYPE_IMAGE2D,
-    limits: &["IMAGE2D_MAX_WIDTH", "IMAGE2D_MAX_HEIGHT"],
-};
-const PLANES: Type = Type {
-    name: "image2d_array",
-    constant: MEM_TYPE_IMAGE2D_ARRAY,
-    limits: &["IMAGE2D_MAX_WIDTH", "IMAGE2D_MAX_HEIGHT", LAYERS],
-};
-const VOLUME: Type = Type {
-    name: "image3d",
-    constant: MEM_TYPE_IMAGE3D,
-    limits: &["IMAGE3D_MAX_WIDTH", "IMAGE3D_MAX_HEIGHT", "IMAGE3D_MAX_DEPTH"],
-};
-
-pub(super) const TESTS: &[DeviceTest] = &[
-    limit(
-        "longest_1d_image_works",
-        "a 1D image of IMAGE2D_MAX_WIDTH keeps every pixel",
-        ROW.limits,
-        |trial| longest(trial, &ROW),
-    ),
-    limit(
-        "longest_1d_image_arrays_work",
-        "an array of 1D images keeps every pixel at each of its limits",
-        ROWS.limits,
-        |trial| longest(trial, &ROWS),
-    ),
-    limit(
-        "longest_2d_images_work",
-        "a 2D image keeps every pixel at each of its limits",
-        PLANE.limits,
-        |trial| longest(trial, &PLANE),
-    ),
-    limit(
-        "longest_2d_image_arrays_work",
-        "an array of 2D images keeps every pixel at each of its limits",
-        PLANES.limits,
-        |trial| longest(trial, &PLANES),
-    ),
-    limit(
-        "longest_3d_images_work",
-        "a 3D image keeps every pixel at each of its limits",
-        VOLUME.limits,
-        |trial| longest(trial, &VOLUME),
-    ),
-    limit(
-        "too_long_an_image_is_refused",
-        "an image that is one pixel or layer past a limit is refused",
-        &[
-            "IMAGE2D_MAX_WIDTH",
-            "IMAGE2D_MAX_HEIGHT",
-            "IMAGE3D_MAX_WIDTH",
-            "IMAGE3D_MAX_HEIGHT",
-            "IMAGE3D_MAX_DEPTH",
-            LAYERS,
-        ],
-        too_long,
-    )
-    .without_commands(),
-    limit(
-        "most_images_are_read",
-        "a kernel reads from as many images as MAX_READ_IMAGE_ARGS allows",
-        &["MAX_READ_IMAGE_ARGS", "IMAGE_SUPPORT", "MAX_PARAMETER_SIZE"],
-        |trial| {
-            let (kernel, count) = most_arguments(trial, "read_images", 1)?;
-            let image = |pixel| Ok(Arg::Image(one_pixel(trial, pixel)?, MEM_FLAG_READ_ONLY));
-            let args: Vec<Arg> = (FIRST..).take(count).map(image).collect::<Result<_, Stop>>()?;
-            // SAFETY: it copies out one pixel of each.
-            unsafe { trial.expect_kernel(kernel, Range::items(1), &args, &counting(count)) }
-                .map_err(|stop| stop.trying(format!("{count} images")))
-        },
-    ),
-    limit(
-        "most_images_are_written",
-        "a kernel writes to as many images as MAX_WRITE_IMAGE_ARGS allows",
-        &["MAX_WRITE_IMAGE_ARGS", "IMAGE_SUPPORT", "MAX_PARAMETER_SIZE"],
-        most_written,
-    ),
-    limit(
-        "most_samplers_work",
-        "a kernel reads through as many samplers as MAX_SAMPLERS allows, each in its own mode",
-        &["MAX_SAMPLERS", "IMAGE_SUPPORT", "MAX_PARAMETER_SIZE"],
-        most_samplers,
-    ),
-];
 
 impl Type {
     /// `length` in the dimension `axis`, and 2 in the others that it has.
     fn size(&self, axis: usize, length: usize) -> [usize; 3] {
-        [0, 1, 2].map(
-            |each| if each == axis { length } else { 1 + usize::from(each < self.limits.len()) },
-        )
+        [0, 1, 2]
+            .map(|each| if each == axis { length } else { 1 + usize::from(each < self.2.len()) })
     }
 
-    /// The size of one layer of an image of `size`, and the number of layers if it is an array.
-    fn layer(&self, mut size: [usize; 3]) -> ([usize; 3], Option<usize>) {
-        let axis = self.limits.iter().position(|limit| *limit == LAYERS);
-        let layers = axis.map(|axis| std::mem::replace(&mut size[axis], 1));
-        (size, layers)
-    }
-
-    /// An image of this type, in a format that every adapter must have. Its pixels count up from
-    /// `first`. They are given at once, since UR does not say how a command names a layer.
-    fn make(
-        &self,
-        scope: &ObjectScope<'_>,
-        context: Handle,
-        size: [usize; 3],
-        first: u32,
-    ) -> Result<Handle, UrError> {
-        let pixels = scope.host_with(&Data::Counting {
-            first,
-            step: 1,
-            size: 4 * size.iter().product::<usize>(),
-        });
-        let ([width, height, depth], layers) = self.layer(size);
+    /// The first layer of a new image, in a format that every adapter must have. Its pixels count
+    /// up from `first`. They are given at once, since UR does not say how a command names a layer.
+    fn make(&self, trial: &Trial, mut size: [usize; 3], first: u32) -> Result<Location> {
+        let pixels = Data::Counting { first, step: 1, size: 4 * size.iter().product::<usize>() };
+        let axis = self.2.iter().position(|limit| *limit == LAYERS);
+        let (layers, [width, height, depth]) =
+            (axis.map(|axis| std::mem::replace(&mut size[axis], 1)), size);
+        let format = fields!(
+            channelOrder = IMAGE_CHANNEL_ORDER_RGBA,
+            channelType = IMAGE_CHANNEL_TYPE_UNSIGNED_INT8
+        );
         let create = call!(urMemImageCreate {
-            hContext: context,
+            hContext: trial.shared_context()?,
             flags: MEM_FLAG_READ_WRITE | MEM_FLAG_ALLOC_COPY_HOST_POINTER,
-            pHost: pixels,
-            pImageFormat: fields! { channelOrder: IMAGE_CHANNEL_ORDER_RGBA, channelType: IMAGE_CHANNEL_TYPE_UNSIGNED_INT8 },
-            pImageDesc: fields! { r#type: self.constant, width, height, depth, arraySize: layers },
+            pHost: trial.host_with(&pixels),
+            pImageFormat: format,
+            pImageDesc: fields!(r#type = self.1, width, height, depth, arraySize = layers),
             phMem: OUT
         });
         // SAFETY: the context is live, and the host memory has every pixel.
-        unsafe { scope.make(create, "urMemRelease") }
+        Ok(Location::Image(unsafe { trial.make(create) }?, size, 4))
     }
 }
 
-/// Reads the pixels of `image` up to `size` with a command, and holds them to counting from `first`.
-fn expect_pixels(
-    trial: &Trial<'_>,
-    image: Handle,
-    [width, height, depth]: [usize; 3],
-    first: u32,
-) -> Result<(), Stop> {
-    let pixels = Data::Counting { first, step: 1, size: 4 * width * height * depth };
-    let copy = trial.host(pixels.size());
-    let read = call!(urEnqueueMemImageRead {
-        hImage: image,
-        origin: fields! {},
-        region: fields! { width, height, depth },
-        pDst: copy
-    });
-    // SAFETY: the copy has room for the region.
-    unsafe { trial.complete(trial.shared_queue()?, read) }?;
-    trial.expect_memory("urEnqueueMemImageRead", copy, &pixels)
+/// Reads `image` with a command, and holds its pixels to counting from `first`.
+fn expect_pixels(trial: &Trial, image: Location, first: u32) -> Result {
+    let Location::Image(_, sides, pixel) = image else { unreachable!("it is an image") };
+    let pixels = Data::Counting { first, step: 1, size: pixel * sides.iter().product::<usize>() };
+    trial.expect_contents(&image.reader(), trial.default_queue()?, image, &pixels)
 }
 
-fn longest(trial: &Trial<'_>, ty: &Type) -> Result<(), Stop> {
-    trial.require("IMAGE_SUPPORT")?;
+fn longest(trial: &Trial, ty @ &Type(name, _, queries): &Type) -> Result {
+    trial.require(IMAGE_SUPPORT)?;
     let limits =
-        ty.limits.iter().map(|limit| trial.require(limit)).collect::<Result<Vec<_>, _>>()?;
-    let kernel = match trial.kernel_named(&format!("copy_{}", ty.name)) {
-        Err(Stop::Missing(Missing::Unsupported(_), _)) => None,
-        kernel => Some(kernel?),
-    };
-    for (axis, (query, most)) in ty.limits.iter().zip(limits).enumerate() {
+        queries.iter().map(|query| trial.require(*query)).collect::<Result<Vec<_>, _>>()?;
+    let kernel = trial.kernel_if_any(&format!("copy_{name}"))?;
+    trial.each(queries.iter().zip(limits).enumerate(), |(axis, (query, most))| {
         // OpenCL holds 1D images and arrays to the sides of a 2D image. UR does not say so.
-        let is_own = *query == LAYERS || [PLANE.name, VOLUME.name].contains(&ty.name);
-        let reached = trial.reach(
-            most.min(LONGEST),
-            &format!("as {query}"),
-            if is_own { 0 } else { u64::MAX },
-            |length| {
-                let (scope, size) = (trial.nested(trial.device()), ty.size(axis, length));
-                let (image, count) =
-                    (ty.make(&scope, trial.shared_context()?, size, FIRST)?, size.iter().product());
-                if let Some(kernel) = kernel {
-                    let range = Range { dimensions: 3, global: size, ..Range::items(0) };
-                    let args = [Arg::Image(image, MEM_FLAG_READ_ONLY), (count as u32).into()];
-                    // SAFETY: it copies out no more pixels than it is told.
-                    unsafe { trial.expect_kernel(kernel, range, &args, &counting(count)) }?;
-                } else {
-                    expect_pixels(trial, image, ty.layer(size).0, FIRST)?;
-                }
-                trial.end(&scope)
-            },
-        );
-        trial.go_on(reached, || ty.name.into())?;
-    }
-    Ok(())
-}
-
-fn too_long(trial: &Trial<'_>) -> Result<(), Stop> {
-    trial.require("IMAGE_SUPPORT")?;
-    for (ty, axis) in [(PLANE, 0), (PLANE, 1), (VOLUME, 0), (VOLUME, 1), (VOLUME, 2), (PLANES, 2)] {
-        let query = ty.limits[axis];
-        if let Some(most @ 1..LONGEST) = trial.says(query)? {
-            let made = ty.make(trial, trial.shared_context()?, ty.size(axis, most as usize + 1), 0);
-            let refused = trial.expect_refusal("urMemImageCreate", made, &[]);
-            trial.go_on(refused.map_err(Stop::doubtful), || {
-                format!("one past {query}, which is {most}")
-            })?;
-        }
-    }
-    Ok(())
-}
-
-/// The kernel `STEM_NUMBER` that comes nearest to the test's limit, with room for `others` too.
-fn most_arguments(trial: &Trial<'_>, stem: &str, others: u64) -> Result<(Handle, usize), Stop> {
-    trial.require("IMAGE_SUPPORT")?;
-    trial.largest_variant(
-        stem,
-        trial.require(trial.inputs[0])?.min(trial.room_for_pointers(others)?),
-    )
-}
-
-fn one_pixel(trial: &Trial<'_>, pixel: u32) -> Result<Handle, Stop> {
-    Ok(PLANE.make(trial, trial.shared_context()?, [1; 3], pixel)?)
-}
-
-fn most_written(trial: &Trial<'_>) -> Result<(), Stop> {
-    let (kernel, count) = most_arguments(trial, "write_images", 1)?;
-    let images: Vec<Handle> = (0..count).map(|_| one_pixel(trial, 0)).collect::<Result<_, _>>()?;
-    let args = images.iter().map(|image| Arg::Image(*image, MEM_FLAG_WRITE_ONLY));
-    let args = Vec::from_iter([FIRST.into()].into_iter().chain(args));
-    // SAFETY: it writes the one pixel of each.
-    unsafe { trial.launch(trial.shared_queue()?, kernel, Range::items(1), &args) }
-        .map_err(|fault| Stop::from(fault).trying(format!("{count} images")))?;
-    (0..).zip(images).try_for_each(|(index, image)| {
-        expect_pixels(trial, image, [1; 3], FIRST + index)
-            .map_err(|stop| stop.trying(format!("image {index} of {count}")))
+        let is_own = *query == LAYERS || [PLANE.0, VOLUME.0].contains(&name);
+        let (unit, tolerated) = (format!("as {query}"), if is_own { 0 } else { u64::MAX });
+        let reached = reach(trial, most.min(LONGEST), &unit, tolerated, |trial, length| {
+            let size = ty.size(axis, length);
+            let (image, count) = (ty.make(trial, size, FIRST)?, size.iter().product());
+            let Some(kernel) = kernel else { return expect_pixels(trial, image, FIRST) };
+            let range = Range { dimensions: 3, global: size, ..Range::items(0) };
+            let args = [image.arg(), (count as u32).into()];
+            // SAFETY: it copies out no more pixels than it is told.
+            unsafe { trial.expect_kernel(kernel, range, &args, &counting(count)) }
+        });
+        reached.trying(name)
     })
 }
 
-fn most_samplers(trial: &Trial<'_>) -> Result<(), Stop> {
-    let (kernel, count) = most_arguments(trial, "samplers", 2)?;
-    let mut args = vec![Arg::Image(one_pixel(trial, FIRST)?, MEM_FLAG_READ_ONLY)];
+fn too_long(trial: &Trial) -> Result {
+    trial.require(IMAGE_SUPPORT)?;
+    let sides = [(PLANE, 0), (PLANE, 1), (VOLUME, 0), (VOLUME, 1), (VOLUME, 2), (PLANES, 2)];
+    trial.each(sides, |(ty, axis)| {
+        let query = ty.2[axis];
+        let Some(most @ 1..LONGEST) = trial.says(query)? else { return Ok(()) };
+        let made = ty.make(trial, ty.size(axis, most as usize + 1), 0);
+        trial.expect_refusal(made, &[], &format!("one past {query}, which is {most}"))
+    })
+}
+
+fn most_written(trial: &Trial) -> Result {
+    let (kernel, count) = most_pointers(trial, "write_images", MAX_WRITE_IMAGE_ARGS, 1)?;
+    let images: Vec<Location> =
+        (0..count).map(|_| PLANE.make(trial, [1; 3], 0)).collect::<Result<_>>()?;
+    let args = images.iter().map(|image| Arg::Image(image.handle(), MEM_FLAG_WRITE_ONLY));
+    let args = Vec::from_iter([FIRST.into()].into_iter().chain(args));
+    // SAFETY: it writes the one pixel of each.
+    unsafe { trial.launch(trial.default_queue()?, kernel, Range::items(1), &args) }
+        .trying(format!("{count} images"))?;
+    (0..).zip(images).try_for_each(|(index, image)| {
+        expect_pixels(trial, image, FIRST + index).trying(format!("image {index} of {count}"))
+    })
+}
+
+fn most_samplers(trial: &Trial) -> Result {
+    let (kernel, count) = most_pointers(trial, "samplers", MAX_SAMPLERS, 2)?;
+    let (context, mut args) =
+        (trial.shared_context()?, vec![PLANE.make(trial, [1; 3], FIRST)?.arg()]);
     // Left of the image lies its edge for one mode, and a border of zeros for the other.
     let modes =
         [(SAMPLER_ADDRESSING_MODE_CLAMP_TO_EDGE, FIRST), (SAMPLER_ADDRESSING_MODE_CLAMP, 0)];
     let modes = (0..count).map(|index| modes[index.count_ones() as usize % 2]);
     for (mode, _) in modes.clone() {
-        let desc = fields! { addressingMode: mode, filterMode: SAMPLER_FILTER_MODE_NEAREST };
-        let create = call!(urSamplerCreate {
-            hContext: trial.shared_context()?,
-            pDesc: desc,
-            phSampler: OUT
-        });
-        // SAFETY: the context is live.
-        args.push(Arg::Sampler(unsafe { trial.make(create, "urSamplerRelease") }?));
+        args.push(Arg::Sampler(trial.sampler(
+            context,
+            false,
+            [mode, SAMPLER_FILTER_MODE_NEAREST],
+        )?));
     }
+    let expected = Data::words(modes.map(|(_, pixel)| pixel));
     // SAFETY: it copies out one pixel for each sampler.
-    unsafe {
-        trial.expect_kernel(
-            kernel,
-            Range::items(1),
-            &args,
-            &Data::words(modes.map(|(_, pixel)| pixel)),
-        )
-    }
-    .map_err(|stop| stop.trying(format!("{count} samplers")))
+    unsafe { trial.expect_kernel(kernel, Range::items(1), &args, &expected) }
+        .trying(format!("{count} samplers"))
 }

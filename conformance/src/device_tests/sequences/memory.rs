@@ -1,14 +1,9 @@
 //! A sequence's memory: making it, giving it its bytes, and comparing it with the model.
 
 use super::Run;
-use super::calls::region;
-use crate::device_tests::{Stop, Trial};
-use crate::model::OVERRUN;
-use ur_conform_adapters::log::{self, Call, Data, Expectation, OUT, Step};
-use ur_conform_adapters::ur::Held;
-use ur_conform_adapters::{Handle, call, fields};
-use ur_conform_expectations::commands::{Contents, Mode, Sequence, Storage, Usm};
-use ur_conform_expectations::constants::*;
+use crate::device_tests::toolkit::*;
+use ur_conform_adapters::log::{self, Expectation, Step};
+use ur_conform_expectations::commands::{Contents, Mode, Sequence, Storage};
 
 /// The bytes of a difference that are shown, and that a reproducer checks.
 const SHOWN: usize = 16;
@@ -32,10 +27,10 @@ pub(super) fn initial(salt: u32, memory: usize, size: usize) -> Data {
 }
 
 /// Stops unless the device says that it has all that `sequence` uses.
-pub(super) fn require(trial: &Trial<'_>, sequence: &Sequence) -> Result<(), Stop> {
-    let lacks = |what: String| Err(Stop::unsupported(format!("the device has no {what}")));
+pub(super) fn require(trial: &Trial, sequence: &Sequence) -> Result {
+    let lacks = |what: String| unsupported(format!("the device has no {what}"));
     if let Mode::Recorded(_) = sequence.mode {
-        trial.require("COMMAND_BUFFER_SUPPORT_EXP")?;
+        trial.require(COMMAND_BUFFER_SUPPORT_EXP)?;
     }
     for (index, memory) in sequence.memories.iter().enumerate() {
         match memory.storage {
@@ -43,20 +38,21 @@ pub(super) fn require(trial: &Trial<'_>, sequence: &Sequence) -> Result<(), Stop
                 return lacks(format!("access in {}", kind.query()));
             }
             Storage::SubBuffer(origin) => {
-                let bits = trial.says("MEM_BASE_ADDR_ALIGN")?.unwrap_or(0).max(8);
+                let bits = trial.says(MEM_BASE_ADDR_ALIGN)?.unwrap_or(0).max(8);
                 if !(origin as u64 * 8).is_multiple_of(bits) {
                     return lacks(format!("sub-buffer at an offset of {origin}"));
                 }
             }
             Storage::Image { dimensions, pixel, .. } => {
-                trial.require("IMAGE_SUPPORT")?;
+                trial.require(IMAGE_SUPPORT)?;
                 let [width, height, depth] = sequence.extent(index);
-                let sides = [("WIDTH", width / pixel), ("HEIGHT", height), ("DEPTH", depth)];
-                for (side, pixels) in &sides[..dimensions] {
-                    if trial.require(&format!("IMAGE{}D_MAX_{side}", dimensions.max(2)))?
-                        < *pixels as u64
-                    {
-                        return lacks(format!("image with a {side} of {pixels}"));
+                let limits: &[QueryName] = match dimensions {
+                    3 => &[IMAGE3D_MAX_WIDTH, IMAGE3D_MAX_HEIGHT, IMAGE3D_MAX_DEPTH],
+                    _ => &[IMAGE2D_MAX_WIDTH, IMAGE2D_MAX_HEIGHT][..dimensions],
+                };
+                for (limit, pixels) in limits.iter().zip([width / pixel, height, depth]) {
+                    if trial.require(*limit)? < pixels as u64 {
+                        return lacks(format!("{limit} of {pixels}"));
                     }
                 }
             }
@@ -68,7 +64,7 @@ pub(super) fn require(trial: &Trial<'_>, sequence: &Sequence) -> Result<(), Stop
 
 impl Run<'_> {
     /// Makes each memory, and gives it its bytes.
-    pub(super) fn allocate(&mut self) -> Result<(), Stop> {
+    pub(super) fn allocate(&mut self) -> Result {
         for memory in 0..self.sequence.memories.len() {
             self.memories.push(self.make(memory)?);
         }
@@ -76,15 +72,16 @@ impl Run<'_> {
     }
 
     /// Gives each memory other bytes, so that a second submission has something to do.
-    pub(super) fn renew(&mut self) -> Result<(), Stop> {
+    pub(super) fn renew(&mut self) -> Result {
         let salt = !self.salt;
         self.contents =
             Contents::new(self.sequence, |memory, size| initial(salt, memory, size).bytes());
         self.initialise(true)
     }
 
-    fn make(&self, memory: usize) -> Result<Allocation, Stop> {
-        let (trial, context, size) = (self.trial, self.context, self.sequence.size(memory));
+    fn make(&self, memory: usize) -> Result<Allocation> {
+        let (trial, context, size) =
+            (self.trial, self.trial.shared_context()?, self.sequence.size(memory));
         let storage = self.sequence.memories[memory].storage;
         let (flags, skew) = match storage {
             Storage::Buffer(flags) | Storage::Image { flags, .. } => (flags, 0),
@@ -96,8 +93,6 @@ impl Run<'_> {
             host = Handle(trial.host(skew + size).0 + skew);
             trial.store(host, &initial(self.salt, memory, size));
         }
-        // SAFETY: any host memory has the object's size, and outlives it.
-        let make = |call: Call| unsafe { trial.make(call, "urMemRelease") };
         let whole = match storage {
             Storage::Host => trial.host(size),
             Storage::Usm(kind) => trial.usm(context, kind, size)?,
@@ -110,28 +105,22 @@ impl Run<'_> {
                     8 => IMAGE_CHANNEL_TYPE_UNORM_INT16,
                     _ => IMAGE_CHANNEL_TYPE_SIGNED_INT32,
                 };
-                let format =
-                    fields! { channelOrder: IMAGE_CHANNEL_ORDER_RGBA, channelType: channel };
-                let desc = fields! { r#type: ty, width: width / pixel, height, depth };
-                make(call!(urMemImageCreate {
+                let create = call!(urMemImageCreate {
                     hContext: context,
                     flags,
-                    pImageFormat: format,
-                    pImageDesc: desc,
+                    pImageFormat: fields!(
+                        channelOrder = IMAGE_CHANNEL_ORDER_RGBA,
+                        channelType = channel
+                    ),
+                    pImageDesc: fields!(r#type = ty, width = width / pixel, height, depth),
                     pHost: host,
                     phMem: OUT
-                }))?
+                });
+                // SAFETY: any host memory has the image's size, and outlives it.
+                unsafe { trial.make(create) }?
             }
-            _ => {
-                let properties = (host != Handle::NULL).then(|| fields! { pHost: host });
-                make(call!(urMemBufferCreate {
-                    hContext: context,
-                    flags,
-                    size,
-                    pProperties: properties,
-                    phBuffer: OUT
-                }))?
-            }
+            // SAFETY: the same goes for a buffer.
+            _ => unsafe { trial.buffer_from(context, flags, size, host) }?,
         };
         let Storage::SubBuffer(origin) = storage else {
             return Ok(Allocation { handle: whole, whole, host });
@@ -140,33 +129,36 @@ impl Run<'_> {
         Ok(Allocation { handle, whole, host })
     }
 
-    fn initialise(&self, again: bool) -> Result<(), Stop> {
+    fn initialise(&self, again: bool) -> Result {
         let salt = if again { !self.salt } else { self.salt };
         for (memory, Allocation { whole, host, .. }) in self.memories.iter().copied().enumerate() {
             let data = initial(salt, memory, self.sequence.size(memory));
             if self.is_addressable(memory) {
                 self.trial.store(whole, &data);
             } else if again || host == Handle::NULL {
-                self.call(self.whole_copy(memory, self.trial.host_with(&data), true))?;
+                let write =
+                    self.whole(memory).write_call(self.trial.host_with(&data), data.size(), true);
+                self.call(write.with(fields!(hQueue = self.queues[0])))?;
             }
         }
         Ok(self.trial.finish(self.queues[0])?)
     }
 
     /// Compares each memory with the model, once every queue is idle.
-    pub(super) fn read_back(&mut self) -> Result<(), Stop> {
+    pub(super) fn read_back(&mut self) -> Result {
         let mut copies = Vec::new();
         for memory in 0..self.memories.len() {
             let mut copy = self.memories[memory].whole;
             if !self.is_addressable(memory) {
                 copy = self.trial.host(self.sequence.size(memory));
-                self.call(self.whole_copy(memory, copy, false))?;
+                let read = self.whole(memory).read_call(copy, self.sequence.size(memory), true);
+                self.call(read.with(fields!(hQueue = self.queues[0])))?;
             }
             copies.push(copy);
         }
         self.trial.finish(self.queues[0])?;
         for (memory, copy) in copies.into_iter().enumerate() {
-            self.compare(memory, 0, copy, self.sequence.size(memory), None);
+            self.compare(memory, 0, copy, self.sequence.size(memory), None)?;
         }
         Ok(())
     }
@@ -178,25 +170,21 @@ impl Run<'_> {
         )
     }
 
-    /// The call that copies all of a memory from `host` (`inward`) or to it.
-    #[rustfmt::skip]
-    fn whole_copy(&self, memory: usize, host: Handle, inward: bool) -> Call {
-        let (whole, size) = (self.memories[memory].whole, self.sequence.size(memory));
-        let storage = self.sequence.memories[memory].storage;
-        let region = region(self.sequence.extent(memory), storage.pixel());
-        let call = match (storage, inward) {
-            (Storage::Usm(_), true) => call!(urEnqueueUSMMemcpy { blocking: true, pDst: whole, pSrc: host, size }),
-            (Storage::Usm(_), false) => call!(urEnqueueUSMMemcpy { blocking: true, pDst: host, pSrc: whole, size }),
-            (Storage::Image { .. }, true) => call!(urEnqueueMemImageWrite { hImage: whole, blockingWrite: true, region, pSrc: host }),
-            (Storage::Image { .. }, false) => call!(urEnqueueMemImageRead { hImage: whole, blockingRead: true, region, pDst: host }),
-            (_, true) => call!(urEnqueueMemBufferWrite { hBuffer: whole, blockingWrite: true, size, pSrc: host }),
-            (_, false) => call!(urEnqueueMemBufferRead { hBuffer: whole, blockingRead: true, size, pDst: host }),
-        };
-        call.with("hQueue", self.queues[0])
+    /// All of a memory, or of a sub-buffer's parent.
+    fn whole(&self, memory: usize) -> Location {
+        let (whole, [width, height, depth]) =
+            (self.memories[memory].whole, self.sequence.extent(memory));
+        match self.sequence.memories[memory].storage {
+            Storage::Usm(_) => Location::Address(whole),
+            Storage::Image { pixel, .. } => {
+                Location::Image(whole, [width / pixel, height, depth], pixel)
+            }
+            _ => whole.into(),
+        }
     }
 
-    pub(super) fn compare_in_place(&mut self, memory: usize) {
-        self.compare(memory, 0, self.memories[memory].whole, self.sequence.size(memory), None);
+    pub(super) fn compare_in_place(&mut self, memory: usize) -> Result {
+        self.compare(memory, 0, self.memories[memory].whole, self.sequence.size(memory), None)
     }
 
     pub(super) fn mapped(&mut self, map: usize, pointer: Handle) {
@@ -206,24 +194,24 @@ impl Run<'_> {
             .insert(map, unsafe { self.trial.hold(pointer, Held::HostMemory(size), None) });
     }
 
-    pub(super) fn unmapped(&mut self, unmap: usize) -> Result<(), Stop> {
+    pub(super) fn unmapped(&mut self, unmap: usize) -> Result {
         let pointer = self.sequence.map_of(unmap).and_then(|map| self.mappings.remove(&map));
         // SAFETY: it is held with nothing to call.
         Ok(pointer.map_or(Ok(()), |pointer| unsafe { self.trial.release_early(pointer) })?)
     }
 
     /// Reads and writes a complete mapping, as far as its flags allow.
-    pub(super) fn use_mapping(&mut self, map: usize) {
+    pub(super) fn use_mapping(&mut self, map: usize) -> Result {
         let (command, pointer) = (&self.sequence.commands[map], self.mappings[&map]);
         let (to, size) = (command.to.unwrap_or_default(), command.region[0]);
         let storage = self.sequence.memories[to.memory].storage;
         let start = storage.margins()[0] + to.origin[0];
         // UR does not say what a mapping for writing alone holds.
         if command.flags & MAP_FLAG_READ != 0 {
-            self.compare(to.memory, start, pointer, size, Some("WRONG_BYTES"));
+            self.compare(to.memory, start, pointer, size, Some(Got::WRONG_BYTES))?;
             if let Storage::HostPointer(_) = storage {
                 let own = Handle(self.memories[to.memory].host.0 + start);
-                self.compare(to.memory, start, own, size, Some("STALE_HOST_MEMORY"));
+                self.compare(to.memory, start, own, size, Some(Got::STALE_HOST_MEMORY))?;
             }
         }
         if command.flags != MAP_FLAG_READ {
@@ -236,6 +224,7 @@ impl Run<'_> {
             self.trial.store(pointer, &data);
             self.contents.apply(&written, &data.bytes());
         }
+        Ok(())
     }
 
     /// Holds the `size` bytes at `seen` to those of a memory from `start` on. A mapping has its
@@ -246,12 +235,12 @@ impl Run<'_> {
         start: usize,
         seen: Handle,
         size: usize,
-        mapping: Option<&str>,
-    ) {
+        mapping: Option<Got>,
+    ) -> Result {
         let bytes = self.trial.load(seen, size);
         let difference =
             self.contents.compare(memory, start, &bytes).filter(|_| !self.has_differed);
-        let Some(difference) = difference else { return };
+        let Some(difference) = difference else { return Ok(()) };
         self.has_differed = true;
         let shown = difference.at..size.min(difference.at + SHOWN);
         let expected = &self.contents.bytes(memory)[start..][shown.clone()];
@@ -265,20 +254,23 @@ impl Run<'_> {
         let last =
             writer.or(commands.len().checked_sub(1)).map(|index| self.sequence.function(index));
         let is_overrun = difference.outside && last.is_some();
-        let token = mapping.unwrap_or(if is_overrun { OVERRUN } else { "WRONG_BYTES" });
-        let read = self.whole_copy(memory, seen, false).function;
-        let function =
-            if mapping.is_some() { "urEnqueueMemBufferMap" } else { last.unwrap_or(&read) };
+        let read = self.whole(memory).reader();
+        let (function, got) = match mapping {
+            Some(got) => ("urEnqueueMemBufferMap", got),
+            None => {
+                (last.unwrap_or(&read), if is_overrun { Got::OVERRUN } else { Got::WRONG_BYTES })
+            }
+        };
         let at = (start + difference.at) as isize
             - self.sequence.memories[memory].storage.margins()[0] as isize;
         let (count, found) = (difference.count, hex::encode(&bytes[shown]));
-        let stop = Stop::mismatch(function, "the model's bytes", token).trying(format!(
+        let wrong = Stop::mismatch(function, "the model's bytes", got).trying(format!(
             "m{memory} has {count} wrong byte{}; from byte {at} it holds {found} instead of {}",
             if count == 1 { "" } else { "s" },
             hex::encode(expected)
         ));
         // If the fault is a missed wait, a command may yet write to the host.
         self.trial.keep_host_memory();
-        self.trial.note(stop);
+        self.trial.go_on(wrong).map(drop)
     }
 }

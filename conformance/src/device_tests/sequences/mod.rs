@@ -1,74 +1,54 @@
 //! Runs one sequence of commands on the device, beside the model.
 
 mod calls;
-mod delay;
 mod events;
 mod memory;
 mod recorded;
 
-use super::kernels::KERNELS_RUN;
-use super::{DeviceTest, Stop, Trial, Work};
-use crate::model::Reply;
-use delay::Delay;
+use super::toolkit::*;
 use memory::Allocation;
 use std::collections::BTreeMap;
-use std::sync::{Barrier, LazyLock};
-use ur_conform_adapters::log::{self, Call, Data, OUT, Step};
-use ur_conform_adapters::ur::{Fixtures, Outputs, UrError};
-use ur_conform_adapters::{Handle, call};
+use std::sync::Barrier;
+use ur_conform_adapters::log::{self, Expectation, Step};
+use ur_conform_adapters::ur::Outputs;
 use ur_conform_expectations::commands::{
     self, Contents, Mode, Operation, Sequence, Settled, schedule,
 };
-use ur_conform_expectations::{ResultCode, family};
+use ur_conform_expectations::family;
 
 /// The tests of `transfers` and `ordering`.
-pub(super) static TESTS: LazyLock<Vec<DeviceTest>> = LazyLock::new(|| {
-    let device_test = |test: &'static commands::Test| DeviceTest {
-        name: &test.name,
-        family: test.family,
-        statement: &test.statement,
-        inputs: &[],
-        tries: &[],
-        needs: &["context", "command_queue", "buffer", "event"],
-        controls: match &test.control {
-            Some(control) => vec![control.as_str()].leak(),
-            // Memory can come back right on a device that runs no command, such as a simulator.
-            None if test.family == family::TRANSFERS => &[KERNELS_RUN],
-            None => &[],
-        },
-        checks_calls: false,
-        on_sub_devices: test.is_for_sub_devices(),
-        work: Work::Sequences(test),
+pub(super) fn tests() -> Vec<DeviceTest> {
+    let define = |source: &'static commands::Test| {
+        // Memory can come back right on a device that runs no command, such as a simulator.
+        let control = source
+            .control
+            .as_deref()
+            .or((source.family == family::TRANSFERS).then_some(KERNELS_RUN));
+        let test = test(&source.name, &source.statement).uses(WITH_BUFFER);
+        control.into_iter().fold(test, Definition::depends_on).run_each(source, run)
     };
-    commands::tests().iter().map(device_test).collect()
-});
+    commands::tests().iter().map(define).collect()
+}
 
-/// Runs `sequence` on the device of `fixtures`.
-pub(crate) fn run(fixtures: &Fixtures<'_>, sequence: &Sequence) -> Reply {
-    Trial::run(fixtures, &[], |trial| {
-        let schedule = schedule(sequence).expect("the harness sends only valid sequences");
-        let context = trial.shared_context()?;
-        memory::require(trial, sequence)?;
-        let threads = if let Mode::Threads(threads) = sequence.mode { threads } else { 1 };
-        // UR lets threads share no handle, so all that takes the context is done here.
-        let runs = (0..threads).map(|thread| Run::new(trial, context, sequence, thread as u32));
-        let mut runs = runs.collect::<Result<Vec<_>, _>>()?;
-        if let [run] = &mut runs[..] {
-            return run.perform(&schedule);
-        }
-        log::record(|| Step::Unreproducible("the commands come from several threads".into()));
-        let start = Barrier::new(threads);
-        std::thread::scope(|scope| {
-            let (start, schedule) = (&start, &schedule);
-            let mut threads = Vec::new();
-            for mut run in runs {
-                threads.push(scope.spawn(move || {
-                    start.wait();
-                    run.perform(schedule)
-                }));
-            }
-            threads.into_iter().try_for_each(|thread| thread.join().expect("a test does not panic"))
-        })
+fn run(trial: &Trial, sequence: &Sequence) -> Result {
+    let schedule = &schedule(sequence).expect("the harness sends only valid sequences");
+    memory::require(trial, sequence)?;
+    let once = |trial: &Trial| Run::new(trial, sequence, 0)?.perform(schedule);
+    let Mode::Threads(threads) = sequence.mode else {
+        return if sequence.slow_command().is_some() { trial.race(once) } else { once(trial) };
+    };
+    // UR lets threads share no handle, so all that takes the context is done here.
+    let runs = (0..threads).map(|thread| Run::new(trial, sequence, thread as u32));
+    let (runs, start) = (runs.collect::<Result<Vec<_>>>()?, &Barrier::new(threads));
+    unreproducible("the commands come from several threads");
+    std::thread::scope(|scope| {
+        let threads = Vec::from_iter(runs.into_iter().map(|mut run| {
+            scope.spawn(move || {
+                start.wait();
+                run.perform(schedule)
+            })
+        }));
+        trial.each(threads, |thread| thread.join().expect("a panic ends the worker"))
     })
 }
 
@@ -78,13 +58,11 @@ pub(crate) fn run(fixtures: &Fixtures<'_>, sequence: &Sequence) -> Reply {
 /// allocation has the size that the model gives it.
 struct Run<'a> {
     trial: &'a Trial<'a>,
-    context: Handle,
     sequence: &'a Sequence,
     salt: u32,
     contents: Contents<'a>,
     queues: Vec<Handle>,
     memories: Vec<Allocation>,
-    delay: Option<Delay>,
     /// By the position of its command, each event that is held and each open mapping.
     events: BTreeMap<usize, Handle>,
     mappings: BTreeMap<usize, Handle>,
@@ -97,21 +75,12 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn new(
-        trial: &'a Trial<'a>,
-        context: Handle,
-        sequence: &'a Sequence,
-        thread: u32,
-    ) -> Result<Self, Stop> {
+    fn new(trial: &'a Trial<'a>, sequence: &'a Sequence, thread: u32) -> Result<Self> {
         let salt = sequence.salt.wrapping_add(thread << 16);
-        let has_kernel =
-            sequence.commands.iter().any(|command| command.operation == Operation::Kernel);
         let mut run = Self {
             trial,
-            context,
             sequence,
             salt,
-            delay: has_kernel.then(|| Delay::new(trial, context, sequence)).transpose()?,
             contents: Contents::new(sequence, |memory, size| {
                 memory::initial(salt, memory, size).bytes()
             }),
@@ -131,26 +100,26 @@ impl<'a> Run<'a> {
     }
 
     /// A queue with `flags`, which the device need have only if it lists them.
-    fn queue(&self, flags: u32) -> Result<Handle, Stop> {
+    fn queue(&self, flags: u32) -> Result<Handle> {
         use ResultCode as R;
-        let mut each =
-            (0..u32::BITS).map(|bit| u64::from(flags & 1 << bit)).filter(|flag| *flag != 0);
-        if let Some(flag) = each.find(|flag| self.constant("ur_queue_flags_t", *flag).is_none()) {
-            let release = self.trial.session.table.release;
-            return Err(Stop::unsupported(format!("{release} has no queue flag {flag:#x}")));
+        let table = &self.trial.session.table;
+        let mut each = (0..u32::BITS).map(|bit| flags & 1 << bit).filter(|flag| *flag != 0);
+        if let Some(flag) = each.find(|flag| table.constant("ur_queue_flags_t", *flag).is_none()) {
+            return unsupported(format!("{} has no queue flag {flag:#x}", table.release));
         }
-        match self.trial.queue(self.context, flags) {
-            Err(UrError::Returned(
-                _,
-                R::INVALID_QUEUE_PROPERTIES | R::INVALID_VALUE | R::UNSUPPORTED_FEATURE,
-            )) if flags & !self.trial.flags("QUEUE_PROPERTIES")? != 0 => {
-                Err(Stop::unsupported(format!("the device has no queue with the flags {flags:#x}")))
+        let refusals = [R::INVALID_QUEUE_PROPERTIES, R::INVALID_VALUE, R::UNSUPPORTED_FEATURE];
+        match self.trial.new_queue(flags) {
+            Err(stop)
+                if stop.returned(&refusals)
+                    && flags & !self.trial.flags(QUEUE_PROPERTIES)? != 0 =>
+            {
+                unsupported(format!("the device has no queue with the flags {flags:#x}"))
             }
-            queue => Ok(queue?),
+            queue => queue,
         }
     }
 
-    fn perform(&mut self, schedule: &[Settled]) -> Result<(), Stop> {
+    fn perform(&mut self, schedule: &[Settled]) -> Result {
         let given = match self.sequence.mode {
             Mode::Recorded(submissions) => self.record(submissions),
             _ => schedule.iter().enumerate().try_for_each(|(index, settled)| {
@@ -158,14 +127,14 @@ impl<'a> Run<'a> {
                 self.look(settled)
             }),
         };
-        let drained = self.drain();
-        given.and(drained)?;
+        let observed = given.and_then(|()| self.trial.observe(&self.queues));
+        observed.and(self.drain())?;
         self.count_callbacks()?;
         if self.sequence.mode == Mode::Events { Ok(()) } else { self.read_back() }
     }
 
     /// Makes the call of the command at `index`.
-    fn give(&mut self, index: usize) -> Result<(), Stop> {
+    fn give(&mut self, index: usize) -> Result {
         let command = &self.sequence.commands[index];
         let (operation, queue) = (command.operation, self.queues[command.queue]);
         let mut waits: Vec<Handle> = command.waits.iter().map(|wait| self.events[wait]).collect();
@@ -177,40 +146,66 @@ impl<'a> Run<'a> {
                 self.trial.flush(self.queues[producer])?;
             }
         }
-        let call = match (operation, self.delay) {
-            (Operation::Finish, _) => return Ok(self.trial.finish(queue)?),
-            (Operation::Wait, _) => return Ok(self.trial.wait(&waits)?),
-            (Operation::Poll, _) => return self.poll(waits[0]),
-            (Operation::Kernel, Some(delay)) => delay.call(self, index, &mut waits)?,
+        let is_slow = self.sequence.slow_command() == Some(index);
+        let has_events = self.sequence.queues[command.queue] & QUEUE_FLAG_DISCARD_EVENTS == 0;
+        let call = match operation {
+            Operation::Finish => return Ok(self.trial.finish(queue)?),
+            Operation::Wait => return Ok(self.trial.wait(&waits)?),
+            Operation::Poll => return self.poll(waits[0]),
+            Operation::Kernel if is_slow => {
+                let target = command.to.map(|to| to.memory);
+                let mut rivals = self.sequence.commands[index + 1..]
+                    .iter()
+                    .filter(|later| later.operation.fills());
+                let is_copy = rivals.any(|later| later.to.map(|to| to.memory) == target);
+                let (call, earlier) =
+                    self.trial.slow_call(queue, self.late_fill(index), has_events, is_copy)?;
+                waits.extend(earlier);
+                call
+            }
+            Operation::Kernel => {
+                let (kernel, length) =
+                    (self.trial.kernel_named("late_fill")?, u32::from(command.is_slow()));
+                self.trial.late_fill_call(kernel, self.late_fill(index), length)?
+            }
             _ => self.arguments(index),
         };
-        let mut call = call.with("hQueue", queue);
-        if !waits.is_empty() {
-            call = call.with("numEventsInWaitList", waits.len()).with("phEventWaitList", waits);
-        }
-        let (function, signals) = (call.function.clone(), self.sequence.signals(index));
-        let outputs = self.attempt(call.with("phEvent", signals.then_some(OUT)))?;
+        let signals = self.sequence.signals(index) || is_slow && has_events;
+        let outputs = self.attempt(
+            operation,
+            call.after(&waits).with(fields!(hQueue = queue, phEvent = signals.then_some(OUT))),
+        )?;
         match operation {
-            Operation::Map => self.mapped(index, outputs.handle(signals.into(), function.clone())?),
+            Operation::Map => self.mapped(index, outputs.handle(signals.into())?),
             Operation::Unmap => self.unmapped(index)?,
             _ => self.apply(index),
         }
-        if signals { self.signalled(index, &function, outputs.number(0)) } else { Ok(()) }
+        if signals {
+            self.signalled(index, &outputs)?;
+        }
+        if is_slow {
+            self.trial.delay_began(queue, self.events.get(&index).copied());
+        }
+        if !command.callbacks.is_empty() {
+            // What races here is the setting of the callbacks.
+            self.trial.observe(&[])?;
+        }
+        Ok(())
     }
 
     /// Looks at what the latest call has settled, at once, while a missed wait still shows.
-    fn look(&mut self, settled: &Settled) -> Result<(), Stop> {
+    fn look(&mut self, settled: &Settled) -> Result {
         for memory in &settled.memories {
-            self.compare_in_place(*memory);
+            self.compare_in_place(*memory)?;
         }
         for map in settled.maps.iter().filter(|_| self.sequence.mode != Mode::Events) {
-            self.use_mapping(*map);
+            self.use_mapping(*map)?;
         }
         settled.events.iter().try_for_each(|command| self.retire(*command))
     }
 
     /// Leaves nothing mapped or running, however far the sequence got.
-    fn drain(&mut self) -> Result<(), Stop> {
+    fn drain(&mut self) -> Result {
         for (map, pointer) in std::mem::take(&mut self.mappings) {
             let command = &self.sequence.commands[map];
             let (queue, buffer) = (self.queues[command.queue], self.handle(command.to));
@@ -235,36 +230,24 @@ impl<'a> Run<'a> {
         self.contents.apply(command, &self.data(index, command.pattern).bytes());
     }
 
-    fn call(&self, call: Call) -> Result<Outputs, UrError> {
+    fn call(&self, call: Call) -> Result<Outputs, FailedCall> {
         // SAFETY: see `Run`. Nothing is released while a command may still use it.
         unsafe { self.trial.call(call) }
     }
 
-    /// Makes a call that an adapter might not have. It may refuse where the header says so and
-    /// the device has not claimed otherwise. A refusal that the header does not list is a warning.
-    fn attempt(&self, call: Call) -> Result<Outputs, Stop> {
-        let refusal = ResultCode::UNSUPPORTED_FEATURE;
-        let function = match self.call(call) {
-            Err(UrError::Returned(function, result)) if result == refusal => function,
-            other => return Ok(other?),
-        };
-        let claim = match &*function {
-            "urEnqueueUSMFill2D" => {
-                self.trial.session.number(self.context, "CONTEXT_INFO_USM_FILL2D_SUPPORT")?
+    /// Makes the call of `operation`, which an adapter may lack.
+    fn attempt(&self, operation: Operation, call: Call) -> Result<Outputs> {
+        let (is_hint, ignored) = (
+            matches!(operation, Operation::Advise | Operation::Prefetch),
+            ResultCode::ADAPTER_SPECIFIC,
+        );
+        match self.call(call) {
+            // The header's prose allows this result for a hint that is ignored.
+            Err(failure) if is_hint && failure.returned(&[ignored]) => {
+                log::record(|| Step::Expect(Expectation::Result(vec![ignored]), true));
+                unsupported(format!("the adapter ignores the hint: {failure}"))
             }
-            "urEnqueueUSMMemcpy2D" => {
-                self.trial.session.number(self.context, "CONTEXT_INFO_USM_MEMCPY2D_SUPPORT")?
-            }
-            _ if function.starts_with("urEnqueueMemImage") => self.trial.says("IMAGE_SUPPORT")?,
-            _ => None,
-        };
-        let declared = self.trial.session.table.function(&function);
-        Err(match declared.is_some_and(|declared| declared.results.contains(&refusal)) {
-            _ if claim > Some(0) => UrError::Returned(function, refusal).into(),
-            true => Stop::unsupported(format!("{function} returns {refusal}")),
-            false => Stop::mismatch(&function, "SUCCESS", refusal).doubtful().trying(format!(
-                "{function} is refused with a result that the header does not list for it"
-            )),
-        })
+            result => self.trial.optional(result),
+        }
     }
 }

@@ -1,33 +1,27 @@
 //! A sequence in a command buffer.
 
 use super::Run;
-use crate::device_tests::Stop;
-use ur_conform_adapters::log::OUT;
-use ur_conform_adapters::{call, fields};
+use crate::device_tests::toolkit::*;
 
 impl Run<'_> {
     /// Appends each command to a command buffer, and submits that so many times.
-    pub(super) fn record(&mut self, submissions: usize) -> Result<(), Stop> {
+    pub(super) fn record(&mut self, submissions: usize) -> Result {
         let (trial, sequence) = (self.trial, self.sequence);
-        let in_order = sequence.is_in_order(0);
-        let create = call!(urCommandBufferCreateExp {
-            hContext: self.context,
-            hDevice: trial.device(),
-            pCommandBufferDesc: fields! { isInOrder: in_order },
-            phCommandBuffer: OUT,
-        });
-        // SAFETY: the context is live, and that function releases a command buffer.
-        let buffer = unsafe { trial.make(create, "urCommandBufferReleaseExp") }?;
+        let desc = fields!(isInOrder = sequence.is_in_order(0));
+        let buffer = trial.command_buffer(trial.shared_context()?, desc)?;
         let mut sync_points = Vec::new();
         for (index, command) in sequence.commands.iter().enumerate() {
             let waits: Vec<u64> = command.waits.iter().map(|wait| sync_points[*wait]).collect();
-            let call = self.arguments(index).with("hCommandBuffer", buffer).with("pSyncPoint", OUT);
-            let call =
-                call.with("numSyncPointsInWaitList", waits.len()).with("pSyncPointWaitList", waits);
-            sync_points.push(self.attempt(call)?.number(0));
+            let call = self.arguments(index).with(fields!(
+                hCommandBuffer = buffer,
+                numSyncPointsInWaitList = waits.len(),
+                pSyncPointWaitList = waits,
+                pSyncPoint = OUT
+            ));
+            sync_points.push(self.attempt(command.operation, call)?.number(0));
         }
         trial.finalize(buffer)?;
-        let submit = trial.submit_call(buffer).with("hQueue", self.queues[0]);
+        let submit = trial.submit_call(buffer).with(fields!(hQueue = self.queues[0]));
         for submission in 0..submissions {
             // Only later releases say that submissions may overlap, and in which order they run.
             if submission > 0 {

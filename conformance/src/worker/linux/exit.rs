@@ -57,7 +57,7 @@ pub(crate) fn explain_lack_of_memory() {
 }
 
 /// It may be called in a signal handler.
-fn end(message: &str, exit: Exit) -> ! {
+pub(in crate::worker) fn end(message: &str, exit: Exit) -> ! {
     let _ = rustix::io::write(rustix::stdio::stderr(), message.as_bytes());
     // SAFETY: `_exit` may be called at any time.
     unsafe { libc::_exit(exit.code().into()) }

@@ -12,13 +12,15 @@ const HEADROOM: usize = 256 << 20;
 /// With fewer descriptors left, a driver may fail to open its libraries and devices.
 const SPARE_DESCRIPTORS: usize = 8;
 
-/// Why the machine cannot carry a run.
+/// Why a run cannot go on, through no fault of the driver.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {
     #[error("cannot start a worker process: {0}")]
     Start(io::Error),
     #[error("{0}")]
     Exhausted(Resource),
+    #[error("{0}")]
+    Bug(String),
 }
 
 impl From<io::Error> for Error {

@@ -15,6 +15,7 @@ mod stopwatch;
 mod trace;
 
 pub(crate) use capture::END as END_OF_OUTPUT;
+pub(super) use exit::end;
 pub(crate) use exit::{ExitGuard, explain_lack_of_memory};
 pub(super) use faults::guard;
 pub(crate) use limits::Error;

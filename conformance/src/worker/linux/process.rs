@@ -61,6 +61,7 @@ pub(crate) struct Process {
     /// How far the worker has got, and how long it has stood there.
     progress: (usize, Stopwatch),
     death: Option<Death>,
+    first_resident: Option<u64>,
     memory_kills: Option<u64>,
 }
 
@@ -107,6 +108,7 @@ impl Process {
             received: 0,
             progress: (0, Stopwatch::start()),
             death: None,
+            first_resident: None,
             memory_kills: limits::memory_kills(),
         };
         Ok((process, ends))
@@ -165,6 +167,15 @@ impl Process {
     /// The call that a dead worker was in, or had made last in its last task.
     pub fn in_flight(&self) -> Option<GetterCall> {
         self.mailbox.announced()
+    }
+
+    /// How many bytes its resident memory has grown by since this was first asked.
+    pub fn growth(&mut self) -> u64 {
+        let resident = self.child.as_ref().and_then(|child| {
+            let pages = std::fs::read_to_string(format!("/proc/{}/statm", child.id())).ok()?;
+            Some(pages.split(' ').nth(1)?.parse::<u64>().ok()? * rustix::param::page_size() as u64)
+        });
+        resident.map_or(0, |now| now.saturating_sub(*self.first_resident.get_or_insert(now)))
     }
 
     /// What a dead worker died for want of.

@@ -181,6 +181,9 @@ const LINKS: &[&[Row]] = &[
     &[
         ("EVENT_INFO_COMMAND_EXECUTION_STATUS answer:=COMPLETE", &[("host_polls_event", ANY)]),
     ],
+    &[
+        ("urEnqueueEventsWaitWithBarrier* if=phEvent numEventsInWaitList:=0 phEventWaitList:=0 hQueue:=spare(hQueue)", &[("barrier_signals", ANY), ("barrier_ext_signals", ANY)]),
+    ],
     // The threads share one place for a pattern.
     &[
         ("urEnqueue*Fill if=$filler if=$filler!=hQueue pPattern:=$pattern

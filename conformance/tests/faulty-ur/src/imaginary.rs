@@ -32,7 +32,9 @@ pub fn answer(query: &Query) -> Reply {
         "DRIVER_VERSION" => Text("0.1.0"),
         // The full profile requires a compiler.
         "PLATFORM_INFO_PROFILE" | "PROFILE" => Text("EMBEDDED_PROFILE"),
-        "LOADER_CONFIG_INFO_AVAILABLE_LAYERS" => Text("UR_LAYER_FULL_VALIDATION"),
+        "LOADER_CONFIG_INFO_AVAILABLE_LAYERS" => {
+            Text("UR_LAYER_PARAMETER_VALIDATION;UR_LAYER_BOUNDS_CHECKING")
+        }
         "NAME" => Text("Imaginary CPU"),
         "TYPE" => Named("CPU"),
         "VENDOR_ID" => Numbers(&[0xac3e]),

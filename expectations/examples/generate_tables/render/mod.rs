@@ -1,6 +1,7 @@
 //! The text of each generated file. Only names, numbers and types come from the headers.
 
 mod api;
+mod identifiers;
 mod rows;
 
 use std::path::{Path, PathBuf};
@@ -27,6 +28,8 @@ pub fn files(headers: &Path) -> Result<Vec<(PathBuf, String)>, String> {
         ("src/builtin/generated/types.rs", rows::types(&tables)?),
         ("src/builtin/generated/constants.rs", rows::constants(&tables)),
         ("src/builtin/generated/functions.rs", rows::functions(&tables)),
+        ("src/builtin/generated/identifiers.rs", identifiers::identifiers(&tables)),
+        ("src/builtin/generated/query_names.rs", identifiers::query_names(&tables)),
         ("../conformance/src/api/generated/kinds.rs", api::kinds(&tables)),
         ("../conformance/src/api/generated/descriptors.rs", api::descriptors(&tables)),
         ("../conformance/src/api/generated/values.rs", api::values(&tables)?),

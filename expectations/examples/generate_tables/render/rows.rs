@@ -175,7 +175,7 @@ pub fn types(tables: &[Table]) -> Result<String, String> {
 }
 
 /// Whether a client's calls may hold `ty`. The others serve layers, or stand in other tables.
-fn is_passed(ty: &Type) -> bool {
+pub fn is_passed(ty: &Type) -> bool {
     let is_query = Getter::ALL.iter().any(|getter| getter.enum_name() == &*ty.name);
     let is_bit = ty.name.ends_with("_flag_t");
     let for_layers = ty.name.ends_with("_params_t") || &*ty.name == "ur_function_t";

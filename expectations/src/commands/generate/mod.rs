@@ -5,7 +5,7 @@ mod ordering;
 mod transfers;
 
 pub(super) use draw::Draw;
-pub(super) use ordering::{Link, callbacks, event, linked, prolonged, sync_points, threads, timed};
+pub(super) use ordering::{Link, callbacks, event, linked, sync_points, threads, timed};
 pub(super) use transfers::{Focus, Twist, recorded, round_trip, transfer};
 
 use super::{Command, Memory, Sequence, Storage};

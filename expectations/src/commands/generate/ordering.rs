@@ -21,6 +21,8 @@ pub(in crate::commands) enum Link {
     Whole(Operation),
     /// A marker or barrier with a wait list.
     Listed(Operation),
+    /// The event of a barrier on their queue, in its wait list on another.
+    EventOf(Operation),
     /// The host, in this call.
     Host(Operation),
     /// Their queue's order; and the call blocks, so the host looks at once.
@@ -48,6 +50,9 @@ pub(in crate::commands) fn linked(
     let queues = match link {
         Link::InOrder | Link::Blocking => vec![flags],
         Link::WaitList | Link::Whole(_) => vec![OUT_OF_ORDER | flags],
+        Link::EventOf(_) => vec![OUT_OF_ORDER | flags, either()],
+        // What follows a hint must not be on the slow command's queue, which may keep it behind.
+        Link::OtherQueue if operation == Operation::Prefetch => vec![either(), either(), either()],
         Link::OtherQueue | Link::Host(_) => vec![either(), either()],
         Link::Listed(_) => {
             let queues = [OUT_OF_ORDER | flags, either()];
@@ -72,6 +77,8 @@ impl Chain<'_> {
             _ => self.plain(operation),
         };
         subject.blocking = self.link == Link::Blocking;
+        // A kernel that does not wait has to write before the slow one does.
+        subject.flags |= u32::from(operation == Operation::Kernel);
         let is_shared = |place: &&Place| self.sequence.storage(place) != Storage::Host;
         let shared: Vec<Place> = subject.places().filter(is_shared).copied().collect();
         // A command that moves nothing is seen to wait only by what waits for it in turn. So is
@@ -167,6 +174,12 @@ impl Chain<'_> {
                 let index = self.sequence.push(between);
                 if operation.is_barrier() { Vec::new() } else { vec![index] }
             }
+            Link::EventOf(operation) => {
+                // With a list or without one, it comes after all the leaders.
+                let waits = if self.draw.flip() { Vec::new() } else { leaders };
+                let barrier = Command { queue: earlier, waits, ..self.plain(operation) };
+                vec![self.sequence.push(barrier)]
+            }
             Link::Host(operation) => {
                 let waits = if operation == Operation::Finish { Vec::new() } else { leaders };
                 self.sequence.push(Command { queue: earlier, waits, ..Command::new(operation) });
@@ -177,14 +190,6 @@ impl Chain<'_> {
         (self.queue, self.leaders) = (queue, vec![index]);
         index
     }
-}
-
-/// The same with a kernel that outlasts a time slice, which on a busy CPU the host may have to wait for.
-pub(in crate::commands) fn prolonged(mut sequence: Sequence) -> Sequence {
-    let kernel =
-        sequence.commands.iter_mut().find(|command| command.operation == Operation::Kernel);
-    kernel.into_iter().for_each(|kernel| kernel.flags = 4);
-    sequence
 }
 
 /// A fill, and then copies that each take on what the one before wrote.

@@ -6,112 +6,117 @@ mod cases;
 mod functions;
 mod precision;
 
-use super::super::kernels::{KERNEL, KERNELS_RUN, WITH_KERNELS};
-use super::{DeviceTest, Stop, Trial, claim};
+use crate::device_tests::toolkit::*;
 use cases::{Case, Operation};
 use precision::Precision;
 use std::ffi::CStr;
 use std::ptr::with_exposed_provenance;
-use ur_conform_adapters::log::{Data, OUT};
-use ur_conform_adapters::ur::{Arg, Range, UrError};
-use ur_conform_adapters::{Handle, call};
-use ur_conform_expectations::ResultCode;
-use ur_conform_expectations::constants::*;
 
 /// Every launch has so many items, since a driver may compile a kernel again for another size.
 const ITEMS: usize = 256;
 
-macro_rules! tests {
-    ($type:literal, $query:literal, $precision:expr) => {
-        tests! { $type, $precision,
-            "computes": " that is not 0 adds, subtracts, multiplies, divides and takes square roots", $query => arithmetic;
-            "functions_are_accurate": " that is not 0 has a dozen math functions within OpenCL's bounds", $query => accurate;
-            "keeps_subnormals": " that has DENORM takes and gives subnormal numbers", $query => subnormals;
-            "has_inf_and_nan": " that has INF_NAN takes and gives infinities and NaNs", $query => non_finite;
-            "rounds_to_nearest": " that has ROUND_TO_NEAREST rounds so, with ties to even", $query => to_nearest;
-            "rounds_to_zero": " that has ROUND_TO_ZERO converts integers so", $query => to_zero;
-            "rounds_to_inf": " that has ROUND_TO_INF converts integers upward and downward", $query => to_infinity;
-            "fma_is_fused": " that has FMA rounds a multiply-add only once", $query => fused;
-            "rounds_divide_and_sqrt": " that has CORRECTLY_ROUNDED_DIVIDE_SQRT rounds both correctly", $query => rounded;
-        }
+/// A test of each precision: its name, the flag that claims it, what it proves, and its body.
+type Row = (&'static str, u32, &'static str, fn(&Trial, Precision) -> Result);
+
+const ROWS: [Row; 9] = [
+    (
+        "computes",
+        0,
+        "is not 0 adds, subtracts, multiplies, divides and takes square roots",
+        arithmetic,
+    ),
+    (
+        "functions_are_accurate",
+        0,
+        "is not 0 has a dozen math functions within OpenCL's bounds",
+        accurate,
+    ),
+    (
+        "keeps_subnormals",
+        DEVICE_FP_CAPABILITY_FLAG_DENORM,
+        "has DENORM takes and gives subnormal numbers",
+        |trial, precision| expect(trial, precision, &cases::subnormals(precision)),
+    ),
+    (
+        "has_inf_and_nan",
+        DEVICE_FP_CAPABILITY_FLAG_INF_NAN,
+        "has INF_NAN takes and gives infinities and NaNs",
+        non_finite,
+    ),
+    (
+        "rounds_to_nearest",
+        DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_NEAREST,
+        "has ROUND_TO_NEAREST rounds so, with ties to even",
+        |trial, precision| expect(trial, precision, &cases::to_nearest(precision)),
+    ),
+    (
+        "rounds_to_zero",
+        DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_ZERO,
+        "has ROUND_TO_ZERO converts integers so",
+        |trial, precision| converts(trial, precision, &[Operation::ToZero]),
+    ),
+    (
+        "rounds_to_inf",
+        DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_INF,
+        "has ROUND_TO_INF converts integers upward and downward",
+        |trial, precision| converts(trial, precision, &[Operation::Upward, Operation::Downward]),
+    ),
+    (
+        "fma_is_fused",
+        DEVICE_FP_CAPABILITY_FLAG_FMA,
+        "has FMA rounds a multiply-add only once",
+        |trial, precision| expect(trial, precision, &cases::fused(precision)),
+    ),
+    (
+        "rounds_divide_and_sqrt",
+        DEVICE_FP_CAPABILITY_FLAG_CORRECTLY_ROUNDED_DIVIDE_SQRT,
+        "has CORRECTLY_ROUNDED_DIVIDE_SQRT rounds both correctly",
+        rounded,
+    ),
+];
+
+pub(super) fn tests() -> Vec<DeviceTest> {
+    let of = |precision: Precision| {
+        ROWS.map(|(name, flag, what, body)| {
+            let (bits, query) = (precision.bits(), precision.query());
+            let test =
+                test(format!("fp{bits}_{name}"), format!("a device with a {query} that {what}"));
+            let test =
+                if flag == 0 { test.requires(query) } else { test.requires_flag(query, flag) };
+            test.uses_kernels().checks_data().run(move |trial| body(trial, precision))
+        })
     };
-    ($type:literal, $precision:expr, $($name:literal: $what:literal, $query:literal => $body:ident;)*) => {
-        &[$(DeviceTest {
-            controls: &[KERNELS_RUN],
-            checks_calls: true,
-            // A sub-device has its parent's arithmetic.
-            on_sub_devices: false,
-            ..claim(
-                concat!($type, "_", $name),
-                concat!("a device with a ", $query, $what),
-                &[$precision.query()],
-                WITH_KERNELS,
-                |trial| $body(trial, $precision),
-            )
-        }),*]
-    };
+    [Precision::Half, Precision::Single, Precision::Double].into_iter().flat_map(of).collect()
 }
 
-pub(super) const FP16: &[DeviceTest] = tests!("fp16", "HALF_FP_CONFIG", Precision::Half);
-pub(super) const FP32: &[DeviceTest] = tests!("fp32", "SINGLE_FP_CONFIG", Precision::Single);
-pub(super) const FP64: &[DeviceTest] = tests!("fp64", "DOUBLE_FP_CONFIG", Precision::Double);
-
-fn arithmetic(trial: &Trial<'_>, precision: Precision) -> Result<(), Stop> {
-    trial.claimed()?;
+fn arithmetic(trial: &Trial, precision: Precision) -> Result {
     let kernel = trial.kernel_named(&operations(precision))?;
-    if compute(trial, precision, kernel, &cases::arithmetic(precision), |stop| stop)? {
+    if compute(trial, precision, kernel, &cases::arithmetic(precision), true)? {
         let bounds = functions::divide_and_sqrt_bounds(precision, is_embedded(trial)?);
-        let cases = cases::divide_and_sqrt(precision, bounds);
-        compute(trial, precision, kernel, &cases, Stop::doubtful)?;
+        compute(trial, precision, kernel, &cases::divide_and_sqrt(precision, bounds), false)?;
     }
     Ok(())
 }
 
 /// UR states no accuracy, so what is beyond OpenCL's bounds is only doubtful.
-fn accurate(trial: &Trial<'_>, precision: Precision) -> Result<(), Stop> {
-    trial.claimed()?;
+fn accurate(trial: &Trial, precision: Precision) -> Result {
     let kernel = trial.kernel_named(&format!("fp{}_functions", precision.bits()))?;
     let cases = functions::cases(precision, is_embedded(trial)?);
-    compute(trial, precision, kernel, &cases, Stop::doubtful).map(drop)
+    compute(trial, precision, kernel, &cases, false).map(drop)
 }
 
-fn subnormals(trial: &Trial<'_>, precision: Precision) -> Result<(), Stop> {
-    trial.claims_flag(DEVICE_FP_CAPABILITY_FLAG_DENORM, "DENORM")?;
-    expect(trial, precision, &cases::subnormals(precision))
-}
-
-fn non_finite(trial: &Trial<'_>, precision: Precision) -> Result<(), Stop> {
-    let flags = trial.claims_flag(DEVICE_FP_CAPABILITY_FLAG_INF_NAN, "INF_NAN")?;
-    let nearest = flags & DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_NEAREST != 0;
+fn non_finite(trial: &Trial, precision: Precision) -> Result {
+    let nearest = trial.flags(precision.query())? & DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_NEAREST != 0;
     expect(trial, precision, &cases::non_finite(precision, nearest))
 }
 
-fn to_nearest(trial: &Trial<'_>, precision: Precision) -> Result<(), Stop> {
-    trial.claims_flag(DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_NEAREST, "ROUND_TO_NEAREST")?;
-    expect(trial, precision, &cases::to_nearest(precision))
-}
-
-fn to_zero(trial: &Trial<'_>, precision: Precision) -> Result<(), Stop> {
-    trial.claims_flag(DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_ZERO, "ROUND_TO_ZERO")?;
-    expect(trial, precision, &cases::conversions(precision, &[Operation::ToZero]))
-}
-
-fn to_infinity(trial: &Trial<'_>, precision: Precision) -> Result<(), Stop> {
-    trial.claims_flag(DEVICE_FP_CAPABILITY_FLAG_ROUND_TO_INF, "ROUND_TO_INF")?;
-    let modes = [Operation::Upward, Operation::Downward];
-    expect(trial, precision, &cases::conversions(precision, &modes))
-}
-
-fn fused(trial: &Trial<'_>, precision: Precision) -> Result<(), Stop> {
-    trial.claims_flag(DEVICE_FP_CAPABILITY_FLAG_FMA, "FMA")?;
-    expect(trial, precision, &cases::fused(precision))
+fn converts(trial: &Trial, precision: Precision, modes: &[Operation]) -> Result {
+    expect(trial, precision, &cases::conversions(precision, modes))
 }
 
 /// A double is always rounded so. A single is if the build asks for that, and nothing can ask it of
 /// a half. Where the driver's compiler was not asked, a loose result is only doubtful.
-fn rounded(trial: &Trial<'_>, precision: Precision) -> Result<(), Stop> {
-    let flag = DEVICE_FP_CAPABILITY_FLAG_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-    trial.claims_flag(flag, "CORRECTLY_ROUNDED_DIVIDE_SQRT")?;
+fn rounded(trial: &Trial, precision: Precision) -> Result {
     let name = operations(precision);
     let (mut kernel, mut is_due) = (trial.kernel_named(&name)?, precision == Precision::Double);
     if precision == Precision::Single {
@@ -119,53 +124,50 @@ fn rounded(trial: &Trial<'_>, precision: Precision) -> Result<(), Stop> {
         kernel = trial.kernel(trial.fixtures.program_with(&name, &option)?, &name)?;
         is_due = !option.is_empty() && !trial.session.has_vendor_kernels();
     }
-    let cases = cases::divide_and_sqrt(precision, [0.0; 2]);
-    compute(trial, precision, kernel, &cases, |stop| if is_due { stop } else { stop.doubtful() })
+    compute(trial, precision, kernel, &cases::divide_and_sqrt(precision, [0.0; 2]), is_due)
         .map(drop)
 }
 
 /// The adapter's build option for correct rounding of singles, as SYCL asks for it.
-fn rounding_option(trial: &Trial<'_>) -> Result<String, Stop> {
+fn rounding_option(trial: &Trial) -> Result<String> {
     let ask = call!(urPlatformGetBackendOption {
         hPlatform: trial.fixtures.root.listed.platform,
         pFrontendOption: "-foffload-fp32-prec-div",
         ppPlatformOption: OUT
     });
-    // SAFETY: the platform is live, and what it gives is a C string that it keeps.
-    match unsafe { trial.output(ask) } {
-        Ok(text) => {
-            // SAFETY: see above.
-            Ok(unsafe { CStr::from_ptr(with_exposed_provenance(text.0)) }.to_string_lossy().into())
+    // SAFETY: the platform is live.
+    let text = match unsafe { trial.output(ask) } {
+        Err(failure) if failure.returned(&[ResultCode::INVALID_VALUE]) => {
+            return unsupported("the adapter has no build option that asks for correct rounding");
         }
-        Err(UrError::Returned(_, ResultCode::INVALID_VALUE)) => {
-            Err(Stop::unsupported("the adapter has no build option that asks for correct rounding"))
-        }
-        Err(fault) => Err(fault.into()),
-    }
+        text => with_exposed_provenance(text?.0),
+    };
+    // SAFETY: it is a C string that the adapter keeps.
+    Ok(unsafe { CStr::from_ptr(text) }.to_string_lossy().into())
 }
 
-fn is_embedded(trial: &Trial<'_>) -> Result<bool, Stop> {
-    Ok(trial.session.text(trial.device(), "PROFILE")?.as_deref() == Some("EMBEDDED_PROFILE"))
+fn is_embedded(trial: &Trial) -> Result<bool> {
+    Ok(trial.session.text(trial.device(), PROFILE)?.as_deref() == Some("EMBEDDED_PROFILE"))
 }
 
 fn operations(precision: Precision) -> String {
     format!("fp{}_operations", precision.bits())
 }
 
-fn expect(trial: &Trial<'_>, precision: Precision, cases: &[Case]) -> Result<(), Stop> {
+fn expect(trial: &Trial, precision: Precision, cases: &[Case]) -> Result {
     let kernel = trial.kernel_named(&operations(precision))?;
-    compute(trial, precision, kernel, cases, |stop| stop).map(drop)
+    compute(trial, precision, kernel, cases, true).map(drop)
 }
 
 /// Has `kernel` compute `cases`, and tells whether all were right. The first wrong result of each
-/// operation is noted, as `weigh` makes it.
+/// operation is a finding, which is only doubtful unless that accuracy `is_due`.
 fn compute(
-    trial: &Trial<'_>,
+    trial: &Trial,
     precision: Precision,
     kernel: Handle,
     cases: &[Case],
-    weigh: impl Fn(Stop) -> Stop,
-) -> Result<bool, Stop> {
+    is_due: bool,
+) -> Result<bool> {
     assert!(cases.len() <= ITEMS);
     let size = precision.bits() as usize / 8;
     let row =
@@ -195,9 +197,9 @@ fn compute(
         let (name, operands) = (case.name, operands.join(", "));
         let detail =
             format!("in bits, {}({operands}) gave {got:#x}, not {expected}", name.to_lowercase());
-        trial.note(weigh(
-            Stop::mismatch(KERNEL, "the right result", format!("WRONG_{name}")).trying(detail),
-        ));
+        let found = Stop::mismatch(KERNEL, "the right result", Got::WrongOperation(name.into()))
+            .trying(detail);
+        trial.go_on(if is_due { found } else { found.doubtful() })?;
         wrong.push(name);
     }
     Ok(wrong.is_empty())

@@ -1,6 +1,7 @@
 //! The three floating-point formats, and their numbers as bits.
 
 use std::ops::RangeInclusive;
+use ur_conform_expectations::{QueryName, queries};
 
 /// One of IEEE 754's binary formats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,8 +15,9 @@ use Precision::{Double, Half, Single};
 
 impl Precision {
     /// The query by which a device claims it.
-    pub const fn query(self) -> &'static str {
-        ["HALF_FP_CONFIG", "SINGLE_FP_CONFIG", "DOUBLE_FP_CONFIG"][self as usize]
+    pub const fn query(self) -> QueryName {
+        [queries::HALF_FP_CONFIG, queries::SINGLE_FP_CONFIG, queries::DOUBLE_FP_CONFIG]
+            [self as usize]
     }
 
     pub fn bits(self) -> u32 {
