@@ -1,7 +1,7 @@
 //! The virtual GPU, from the harness's side: how a process is put on it, and how a worker steers
 //! and hears it.
 
-use crate::model::{Reply, VirtualGpu};
+use crate::model::{Listing, Reply, VirtualGpu};
 use std::ffi::OsString;
 use std::iter::repeat;
 use std::sync::OnceLock;
@@ -11,12 +11,14 @@ use ur_conform_adapters::{LoadError, Missing};
 use ur_conform_expectations::{Check, Severity, Violation};
 use ur_conform_virtual_gpu::{self as driver, Control, Finding, PROFILES, Profile, Schedule};
 
-pub(crate) const GET_UR: &str = "the virtual GPU needs Unified Runtime: give --ur-library a build \
+const GET_UR: &str = "the virtual GPU needs Unified Runtime: give --ur-library a build \
     of it, or put the `lib` folder of `pip install intel-cmplr-lib-ur intel-cmplr-lib-rt` on \
     LD_LIBRARY_PATH";
 pub(crate) const GET_LOADER: &str = "the virtual GPU needs a recent libze_loader.so.1: put the \
     `lib` folder of `conda install -c conda-forge level-zero` on LD_LIBRARY_PATH";
 
+const FIRST_ADAPTER: &str = "ur_level_zero";
+const SECOND_ADAPTER: &str = "ur_level_zero_v2";
 /// The IP version from which UR takes its second Level Zero adapter.
 const SECOND_ADAPTER_FROM: u32 = 0x0500_4000;
 
@@ -28,7 +30,7 @@ pub(crate) fn profile(typed: &str) -> Result<&'static Profile, String> {
 
 /// The backend that is tested on `profile` unless the user names another.
 pub(crate) fn backend(profile: &Profile) -> &'static str {
-    if profile.ip_version >= SECOND_ADAPTER_FROM { "ur_level_zero_v2" } else { "ur_level_zero" }
+    if profile.ip_version >= SECOND_ADAPTER_FROM { SECOND_ADAPTER } else { FIRST_ADAPTER }
 }
 
 /// Writes the driver to the user's cache, unless it is there.
@@ -52,9 +54,20 @@ pub(crate) fn environment(gpu: &VirtualGpu) -> [(&'static str, OsString); 3] {
     ]
 }
 
-/// What to get, if UR has `started` in this way and found no device on the virtual GPU.
-pub(crate) fn advice<T>(started: Option<&Result<T, LoadError>>) -> &'static str {
-    if matches!(started, Some(Err(LoadError::Absent(_)))) { GET_UR } else { GET_LOADER }
+/// What to do, if a Level Zero backend has no device on the virtual GPU after `library` has
+/// `started` in this way.
+pub(crate) fn advice(library: &str, started: Option<&Result<Listing, LoadError>>) -> &'static str {
+    let has = |listing: &Listing, backend| listing.devices.iter().any(|own| own == backend);
+    match started {
+        Some(Err(LoadError::Absent(_))) if library == "ur" => GET_UR,
+        Some(Ok(listing)) if has(listing, FIRST_ADAPTER) => {
+            "to test that adapter on this profile, give --backend ur_level_zero"
+        }
+        Some(Ok(listing)) if has(listing, SECOND_ADAPTER) => {
+            "to test that adapter on this profile, give --backend ur_level_zero_v2"
+        }
+        _ => GET_LOADER,
+    }
 }
 
 /// The driver within this worker, and the run's seed.

@@ -95,10 +95,7 @@ impl Untested {
         };
         let reason = match &setup.virtual_gpu {
             Some(_) if named.iter().any(|backend| backend.contains("level_zero")) => {
-                format!(
-                    "{reason}; {}",
-                    crate::virtual_gpu::advice(run.start.as_ref().filter(|_| name == "ur"))
-                )
+                format!("{reason}; {}", crate::virtual_gpu::advice(name, run.start.as_ref()))
             }
             _ => reason,
         };

@@ -1,6 +1,6 @@
 //! A claim whose calls do the right thing passes. The wrong things are in `faults`.
 
-use crate::faults::claims::{FEATURES, PEERS, with_features};
+use crate::faults::claims::{FEATURES, with_features};
 use crate::support::Suite;
 
 #[test]
@@ -36,13 +36,4 @@ fn the_right_thing_passes_and_a_kernels_text_is_no_noise() {
         (2, false),
         "{printed}"
     );
-}
-
-#[test]
-#[ignore = "needs the real drivers: run under scripts/with-drivers"]
-fn a_peers_memory_is_read_back() {
-    let suite = Suite::wrapping(PEERS).drivers(&["--pocl", "--gpu", "none"]);
-    let run =
-        suite.env("POCL_DEVICES", "cpu cpu").run(&["ur_opencl::0::claims::peer_access_enables"]);
-    assert_eq!(run.test("peer_access_enables").verdict(), "pass", "{run}");
 }

@@ -45,4 +45,5 @@ mod stress;
 mod test_target;
 mod values;
 mod vendor_header;
+mod virtual_gpu;
 mod week;

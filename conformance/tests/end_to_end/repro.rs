@@ -16,15 +16,21 @@ const FLAKY: [&str; 5] = [
 ];
 
 /// Has `suite` write the reproducer of `test`, and builds it against `library`.
-fn build(suite: &Suite, release: &str, library: &Path, test: &str) {
+pub fn build(suite: &Suite, release: &str, library: &Path, test: &str) {
     let backend = test.split("::").next().unwrap();
     let written = suite.command(&[&["repro", "--backend", backend, test][..], &NEEDS].concat());
     suite.write("repro.c", &written.exits(0).stdout);
+    compile(suite, release, library);
+}
+
+/// Builds `repro.c` against `library`.
+pub fn compile(suite: &Suite, release: &str, library: &Path) {
     let mut compiler = std::process::Command::new("cc");
     compiler.args(["-Wall", "-Werror", "-o", "repro", "repro.c", "-Wl,--allow-shlib-undefined"]);
     compiler.arg("-I").arg(header(release).parent().unwrap()).arg(library);
     let built = compiler.current_dir(suite.path("")).output().unwrap();
-    assert!(built.status.success(), "{}{}", written.stdout, String::from_utf8_lossy(&built.stderr));
+    let complaint = String::from_utf8_lossy(&built.stderr);
+    assert!(built.status.success(), "{}{complaint}", suite.read("repro.c"));
 }
 
 fn execute(suite: &Suite) -> Outcome {
@@ -44,7 +50,7 @@ fn assert_follows_the_fault(suite: Suite, release: &str, test: &str) {
     execute(&suite.faults("")).exits(0).says("PASS");
 }
 
-fn real_loader(release: &str) -> PathBuf {
+pub fn real_loader(release: &str) -> PathBuf {
     header(release)
         .ancestors()
         .nth(3)

@@ -15,12 +15,6 @@ pub const FEATURES: &str = "
     ASYNC_USM_ALLOCATIONS_SUPPORT_EXP set=1; urUSMPoolCreateExp made; urUSMPoolDestroyExp code=SUCCESS
     urEnqueueUSMDeviceAllocExp instead=urUSMDeviceAlloc(hContext:=$context,hDevice:=$device)
     urEnqueueUSMFreeExp skip
-    VIRTUAL_MEMORY_SUPPORT set=1; VIRTUAL_MEM_GRANULARITY_INFO_MINIMUM set=65536
-    urPhysicalMemCreate made; urPhysicalMemRelease code=SUCCESS
-    urVirtualMemReserve instead=urUSMDeviceAlloc(hDevice:=$device,ppMem:=ppStart)
-    urVirtualMemUnmap $unmapped:=pStart code=SUCCESS; urVirtualMemFree code=SUCCESS
-    urVirtualMemMap if=$unmapped call=urEnqueueUSMMemcpy(hQueue:=$queue,blocking:=1,pDst:=pStart,pSrc:=$unmapped)
-    urVirtualMemMap code=SUCCESS
     USM_HOST_ALLOC_REGISTER_SUPPORT_EXP set=1; urUSMHostAlloc*egisterExp code=SUCCESS
     MEMORY_EXPORT_EXPORTABLE_DEVICE_MEM_EXP set=1
     urMemoryExportAllocExportableMemoryExp instead=urUSMDeviceAlloc
@@ -44,18 +38,15 @@ pub const FEATURES: &str = "
     urEnqueueUSMMemcpy2D each=height call=urEnqueueUSMMemcpy(pDst:=pDst+(i*dstPitch),pSrc:=pSrc+(i*srcPitch),size:=width) skip
 ";
 
-/// Access to a peer, which PoCL's devices have since they share the host's memory.
-pub const PEERS: &str = "USM_P2P_SUPPORT_EXP set=1; EXP_PEER_INFO_UR_PEER_ACCESS_SUPPORT set=1
-    urUsmP2P*ablePeerAccessExp $near:=commandDevice code=SUCCESS";
-
 /// The refusal that UR's OpenCL adapter leaves out.
 const NO_COMMAND_EVENTS: &str =
     "urCommandBufferAppend* if=numEventsInWaitList|phEvent code=UNSUPPORTED_FEATURE";
 
 pub(super) fn rounds() -> Vec<Round> {
     let on_cpu = ON_CPU.iter().map(|rows| Round::of(Driver::IntelCpu, rows).with(FEATURES));
-    let on_pocl = Round::of(Driver::Pocl, ON_POCL).with(&[PEERS, NO_COMMAND_EVENTS].join("\n"));
-    on_cpu.chain([on_pocl, Round::of(Driver::Simulator, HOLLOW)]).collect()
+    let on_pocl = Round::of(Driver::Pocl, ON_POCL).with(NO_COMMAND_EVENTS);
+    let on_gpus = [Round::of(Driver::Virtual, ON_VIRTUAL), Round::of(Driver::Simulator, HOLLOW)];
+    on_cpu.chain([on_pocl]).chain(on_gpus).collect()
 }
 
 /// The claims that a device can make with [`FEATURES`], and not the refusals.
@@ -68,7 +59,7 @@ const ON_CPU: &[&[Row]] = &[
     &[
         ("urEnqueueUSMMemcpy if=size>=12288 size:=size-1", &[
             ("host_usm_allocates", WRONG), ("device_usm_allocates", WRONG), ("shared_usm_allocates", WRONG),
-            ("virtual_memory_maps", WRONG), ("host_memory_registers", WRONG), ("exportable_memory_allocates", WRONG),
+            ("host_memory_registers", WRONG), ("exportable_memory_allocates", WRONG),
         ]),
         ("LAUNCH each=numArgs if=pArgs[i].type==POINTER skip; USM_SYSTEM_SHARED_SUPPORT set=1", &[
             ("kernels_use_host_usm", WRONG), ("kernels_use_device_usm", WRONG),
@@ -101,7 +92,6 @@ const ON_CPU: &[&[Row]] = &[
           urUSMFree code=SUCCESS", &[("usm_pool_allocates", WRONG)]),
         ("urEnqueueUSMDeviceAllocExp if=$async then ppMem[0]:=$async; urEnqueueUSMDeviceAllocExp then $async:=ppMem[0]", &[("async_usm_allocates", WRONG)]),
         ("urUSMContextMemcpyExp if=usm(pSrc)==SHARED size:=size+3", &[("context_copies_usm", WRONG)]),
-        ("urVirtualMemMap size:=4", &[("virtual_memory_maps", "warning claim WRONG_DATA")]),
         ("urEnqueueUSMMemcpy2D srcPitch:=dstPitch", &[("usm_copies_in_2d", WRONG)]),
         ("urSamplerCreate if=pDesc.addressingMode==REPEAT pDesc.addressingMode:=MIRRORED_REPEAT", &[("samplers_sample", WRONG)]),
         ("urMemImageCreate pImageFormat.channelOrder:=RGBA", &[("srgb_images_are_decoded", "claim 16")]),
@@ -140,7 +130,13 @@ const ON_CPU: &[&[Row]] = &[
 const ON_POCL: &[Row] = &[
     ("urCommandBufferCreateExp pCommandBufferDesc.isUpdatable:=0", &[("absent_updates_are_refused", ACCEPTED)]),
     ("urCommandBufferAppend* if=phEvent if=numEventsInWaitList==0 code=SUCCESS", &[("absent_command_events_are_refused", "claim SUCCESS*")]),
-    ("urEnqueueUSMMemcpy if=usm(pDst)==DEVICE if=ask(hQueue,QUEUE_INFO_DEVICE)==$near skip", &[("peer_access_enables", WRONG)]),
+];
+
+#[rustfmt::skip]
+const ON_VIRTUAL: &[Row] = &[
+    ("urUsmP2PEnablePeerAccessExp $near:=commandDevice; urUsmP2PDisablePeerAccessExp $near:=0
+      urEnqueueUSMMemcpy if=usm(pDst)==DEVICE if=ask(hQueue,QUEUE_INFO_DEVICE)==$near skip", &[("peer_access_enables", WRONG)]),
+    ("urVirtualMemUnmap $moved:=1; urVirtualMemMap if=$moved code=SUCCESS", &[("virtual_memory_maps", "warning claim WRONG_DATA")]),
 ];
 
 /// Each of these calls succeeds, and gives or does nothing.

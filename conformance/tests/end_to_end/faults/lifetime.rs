@@ -3,8 +3,14 @@
 use super::{ACCEPTED, Driver, Round, Row, WRONG};
 
 pub(super) fn rounds() -> Vec<Round> {
-    ROUNDS.iter().map(|rows| Round::of(Driver::Pocl, rows).with(HABITS).racing()).collect()
+    let on_pocl = ROUNDS.iter().map(|rows| Round::of(Driver::Pocl, rows).with(HABITS).racing());
+    on_pocl.chain([Round::of(Driver::Virtual, MAPPINGS)]).collect()
 }
+
+const MAPPINGS: &[Row] = &[
+    ("urVirtualMemSetAccess code=SUCCESS", &[("mapping_changes_its_access", "claim 2")]),
+    ("urPhysicalMemCreate size:=65536", &[("partial_page_is_refused", ACCEPTED)]),
+];
 
 /// What every round has. A slow kernel takes its value for its count of rounds, and so is slow
 /// even beside this library. A kernel that is marked as dead does nothing.
@@ -81,9 +87,6 @@ const ROUNDS: &[&[Row]] = &[
         ("urProgramGetFunctionPointer code=SUCCESS", &[("function_has_an_address", "claim 0"), ("unknown_function_is_refused", ACCEPTED), ("unbuilt_program_has_no_functions", ACCEPTED)]),
         ("KERNEL_LAUNCH_CAPABILITIES set=1; urKernelSuggestMaxCooperativeGroupCount code=SUCCESS", &[("cooperative_group_count_launches", "claim 0")]),
         ("GLOBAL_VARIABLE_SUPPORT set=1; urProgramGetGlobalVariablePointer code=SUCCESS", &[("global_variable_keeps_its_value", "claim 0"), ("unknown_global_variable_is_refused", ACCEPTED)]),
-        ("VIRTUAL_MEMORY_SUPPORT set=1; VIRTUAL_MEM_GRANULARITY_INFO_MINIMUM set=4096; urPhysicalMemCreate made; urPhysicalMemRelease code=SUCCESS
-          urVirtualMemReserve instead=urUSMHostAlloc(ppMem:=ppStart); urVirtualMemMap code=SUCCESS; urVirtualMemUnmap code=SUCCESS; urVirtualMemFree code=SUCCESS
-          urVirtualMemSetAccess code=SUCCESS; VIRTUAL_MEM_INFO_ACCESS_MODE set=2", &[("mapping_changes_its_access", "claim 2"), ("partial_page_is_refused", ACCEPTED)]),
         ("urContextCreate DeviceCount:=1", &[("context_holds_a_parent_with_its_sub_devices", "claim 1")]),
         ("urMemBufferPartition pRegion.size:=64", &[("sub_buffer_beyond_its_parent_is_refused", ACCEPTED)]),
         ("urEventGetProfilingInfo code=SUCCESS", &[("unprofiled_event_has_no_times", ACCEPTED)]),

@@ -52,6 +52,8 @@ enum Driver {
     IntelCpu,
     /// UR's Level Zero adapter on the first of two simulated GPUs.
     Simulator,
+    /// That adapter on the first of two virtual GPUs.
+    Virtual,
 }
 
 /// One test, a fault, and what the test then finds.
@@ -127,7 +129,7 @@ impl Driver {
         match self {
             Self::Imaginary => "ur_native_cpu::0",
             Self::Pocl | Self::PoclAlone | Self::IntelCpu => "ur_opencl::0",
-            Self::Simulator => "ur_level_zero::0",
+            Self::Simulator | Self::Virtual => "ur_level_zero::0",
         }
     }
 
@@ -144,6 +146,10 @@ impl Driver {
                 .env("POCL_CPU_MAX_CU_COUNT", "4"),
             Self::IntelCpu => Suite::wrapping(&script).drivers(&["--intel-cpu", "--gpu", "none"]),
             Self::Simulator => Suite::wrapping(&script).drivers(&["--tiles"]),
+            Self::Virtual => Suite::wrapping(&script)
+                .drivers(&["--pocl", "--gpu", "none"])
+                .env("UR_CONFORM_BACKEND", "ur_level_zero")
+                .env("UR_CONFORM_VIRTUAL_GPU", "bmg"),
         };
         let id =
             |Trip { test, .. }: &Trip| format!("{}::{}::{test}", self.device(), FAMILIES[test]);

@@ -20,11 +20,8 @@ const MAKERS: &[(&str, &str)] = &[
     ("command_buffer", "urCommandBufferCreateExp"),
 ];
 
-/// Objects and answers that the simulator lacks.
+/// Answers that the Level Zero adapter lacks.
 const HABITS: &str = "QUEUE_ON_DEVICE_PROPERTIES set=3
-    urPhysicalMemCreate made; urPhysicalMemRelease code=SUCCESS
-    urVirtualMemReserve made; urVirtualMemFree code=SUCCESS; urVirtualMem*ap code=SUCCESS
-    PHYSICAL_MEM_INFO_REFERENCE_COUNT set=1; PHYSICAL_MEM_INFO_SIZE set=0x200000
     IMAGE_INFO_ELEMENT_SIZE set=4; SAMPLER_INFO_NORMALIZED_COORDS set=1";
 
 pub(super) fn rounds() -> Vec<Round> {
@@ -40,9 +37,9 @@ pub(super) fn rounds() -> Vec<Round> {
     vec![
         Round::new(Driver::Imaginary, of_device.into_iter().map(unwritten)),
         Round::new(Driver::Imaginary, found.into_iter().map(takes_no_handle)),
-        Round::new(Driver::Simulator, of_others.into_iter().map(unwritten)).with(HABITS),
-        Round::new(Driver::Simulator, made.into_iter().map(takes_no_handle)).with(HABITS),
-        Round::new(Driver::Simulator, hollow).with(HABITS),
+        Round::new(Driver::Virtual, of_others.into_iter().map(unwritten)).with(HABITS),
+        Round::new(Driver::Virtual, made.into_iter().map(takes_no_handle)).with(HABITS),
+        Round::new(Driver::Virtual, hollow).with(HABITS),
     ]
 }
 

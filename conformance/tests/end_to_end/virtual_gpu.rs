@@ -1,0 +1,237 @@
+//! UR's real Level Zero adapters on the virtual GPU.
+
+use crate::repro::{build, real_loader};
+use crate::support::{Outcome, SHIPPED_FILE, Suite, Test};
+use rstest::rstest;
+use std::collections::BTreeSet;
+
+const DEVICE_TESTS: [&str; 5] = ["claims", "limits", "transfers", "ordering", "lifetime"];
+const BARRIER: &str = "ur_level_zero_v2::0::ordering::barrier";
+/// An entry for all hardware, whose fault the virtual GPU does not show.
+const FOR_HARDWARE: &str = "format = 1\n
+[[ur_level_zero_v2]]\nquery = 'buffer_fill'\ncheck = 'command'\nreason = 'Seen on a real card'\n";
+
+/// UR's `release` on `profile`, with kernels.
+fn on(profile: &str, release: &str) -> Suite {
+    Suite::real(&["--ur", release, "--pocl", "--gpu", "none"])
+        .env("UR_CONFORM_VIRTUAL_GPU", profile)
+}
+
+/// A machine with no driver, and a cache of its own.
+fn bare() -> Suite {
+    let suite = Suite::new();
+    let cache = suite.path("cache");
+    suite.env("XDG_CACHE_HOME", cache)
+}
+
+#[test]
+fn what_is_missing_is_named_with_the_way_to_get_it() {
+    bare().run(&["--virtual-gpu", " BMG"]).exits(3).says("pip install intel-cmplr-lib-ur");
+    let shim = ["--virtual-gpu", "bmg", "--backend", "level-zero"];
+    bare().run(&shim).exits(3).says("conda-forge level-zero");
+    bare().run(&["--virtual-gpu", "b580"]).exits(2).says("bmg    Two discrete cards");
+}
+
+#[test]
+fn a_cache_that_cannot_be_written_is_the_users_trouble() {
+    bare().write("cache", "").run(&["--virtual-gpu", "bmg"]).exits(2).says("XDG_CACHE_HOME");
+}
+
+#[rstest]
+#[case::its_status("exit 7", 7)]
+#[case::its_signal("kill -TERM $$", 128 + 15)]
+#[case::the_driver("test -s \"$ZE_ENABLE_ALT_DRIVERS\" -a $VIRTUAL_GPU_PROFILE = dg2", 0)]
+#[case::its_own_files("echo kept > \"$1\"", 0)]
+fn any_program_runs_on_it(#[case] script: &str, #[case] exit: i32) {
+    let (suite, own) = (bare(), ["--json", "own.json"]);
+    suite.write("own.json", "kept\n");
+    suite
+        .command(&[&["virtual-gpu", "dg2", "--", "sh", "-c", script][..], &own].concat())
+        .exits(exit);
+    assert_eq!(suite.read("own.json"), "kept\n");
+}
+
+#[test]
+fn a_program_that_is_not_there_is_bad_input() {
+    bare().command(&["virtual-gpu", "dg2", "--", "./absent"]).exits(2).says("./absent");
+}
+
+/// The first card stands for both, as its tests of two devices use the other.
+#[rstest]
+#[case("tgllp", "2026.2")]
+#[case("dg2", "2026.2")]
+#[case("pvc", "2026.2")]
+#[case("lnl", "2026.2")]
+#[case("bmg", "2026.2")]
+#[case("lnl", "2026.1")]
+#[case("pvc", "2026.0")]
+#[case("bmg", "2025.3")]
+#[case("dg2", "2025.2")]
+#[case("tgllp", "2025.1")]
+#[case("dg2", "2025.0")]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn every_family_passes_with_the_shipped_exemptions(#[case] profile: &str, #[case] release: &str) {
+    let backend = if ["lnl", "bmg"].contains(&profile) { "_v2" } else { "" };
+    let card = format!("ur_level_zero{backend}::0");
+    let run = on(profile, release).run(&["--device", &card, "--known-failures", SHIPPED_FILE]);
+    let tests = Vec::from_iter(run.exits(0).tests().filter(|test| test["device"] == card));
+    let count = |wanted: &dyn Fn(&Test) -> bool| tests.iter().filter(|it| wanted(it)).count();
+    let uses_device = |test: &Test| DEVICE_TESTS.iter().any(|family| test["family"] == *family);
+    assert!(count(&|test| test.verdict() == "pass") >= 700, "{run}");
+    let blocked = count(&|test| uses_device(test) && test.verdict() == "blocked");
+    assert!(blocked * 20 < count(&uses_device), "{run}");
+    for family in DEVICE_TESTS {
+        assert!(
+            count(&|test| test["family"] == family && test.verdict() == "pass") > 0,
+            "{family}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn peers_and_virtual_memory_work() {
+    let tests = ["peer_access_enables", "virtual_memory_maps", "two_devices_share_a_buffer"];
+    let run = on("bmg", "2026.2").run(&tests);
+    for test in tests {
+        assert_eq!(run.test_on("ur_level_zero_v2::1", test).verdict(), "pass", "{run}");
+    }
+}
+
+#[rstest]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn the_driver_itself_passes_strictly(#[values("tgllp", "dg2", "pvc", "lnl", "bmg")] profile: &str) {
+    let run = on(profile, "2026.2").run(&["--backend", "level-zero", "--strict"]);
+    let device = &run.exits(0).report["devices"][0];
+    assert_eq!(device["name"], format!("Virtual GPU ({profile})"));
+}
+
+#[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn with_no_driver_for_kernels_the_rest_works() {
+    // Debian's PoCL takes no SPIR-V.
+    let suite = Suite::real(&["--gpu", "none"]);
+    let run = suite.run(&["--virtual-gpu", "lnl", "--known-failures", SHIPPED_FILE]);
+    assert_eq!(run.exits(0).test("kernel_result_comes_back").verdict(), "unsupported");
+    assert_eq!(run.test("buffer_copy_rect").verdict(), "pass");
+    assert!(run.test("events_wait").checks().contains(&"hazard"), "{run}");
+}
+
+#[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn a_release_that_lacks_the_second_adapter_can_run_the_first() {
+    let suite = on("bmg", "2025.0");
+    suite.run(&["::NAME"]).exits(3).says("give --backend ur_level_zero");
+    suite.run(&["--backend", "ur_level_zero", "::identity::NAME"]).exits(0);
+}
+
+/// Each finding's check, `got` and call.
+fn findings(run: &Outcome) -> BTreeSet<String> {
+    let of = |test: Test<'_>| {
+        let brief =
+            |it: &serde_json::Value| ["check", "got", "call"].map(|key| it[key].to_string());
+        Vec::from_iter(test.findings().map(|it| format!("{} {:?}", test.id(), brief(it))))
+    };
+    run.tests().flat_map(of).collect()
+}
+
+#[rstest]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn each_seed_finds_the_barrier_that_waits_for_one_list(
+    #[values("1", "2", "3", "4", "5", "6", "7", "8", "9", "10")] seed: &str,
+) {
+    let arguments = ["--seed", seed, "--exact", BARRIER];
+    let faulty = on("bmg", "2025.3").run(&arguments);
+    assert_eq!(faulty.exits(1).with_verdict("fail"), ["barrier"]);
+    let mended = on("bmg", "2026.0").run(&arguments);
+    assert_eq!(mended.exits(0).test(BARRIER).verdict(), "pass");
+}
+
+#[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn a_hazard_is_shrunk_and_is_no_other_tests() {
+    let suite = on("lnl", "2026.0");
+    let run = suite.run(&["::events_wait", "::barrier_with_list", "::wait_list"]);
+    assert_eq!(run.exits(1).with_verdict("fail"), ["events_wait"]);
+    let hazard = run.test("events_wait").findings().find(|it| it["check"] == "hazard").unwrap();
+    let [detail, clause] = ["detail", "clause"].map(|key| hazard[key].as_str().unwrap());
+    assert!(detail.contains(" writes and zeCommandListAppend"), "{detail}");
+    assert!(detail.contains("\n3. ") && !detail.contains("\n6. "), "{detail}");
+    assert!(clause.starts_with("Level Zero, Execution Barriers"), "{clause}");
+    let alone = suite.run(&["--exact", "ur_level_zero_v2::0::ordering::events_wait"]);
+    assert_eq!(findings(&alone), findings(&run));
+}
+
+#[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn objects_that_pile_up_are_the_finding_of_the_test_that_left_them() {
+    let suite =
+        Suite::wrapping("urSamplerRelease code=SUCCESS").drivers(&["--pocl", "--gpu", "none"]);
+    let run = suite.run(&[
+        "--virtual-gpu",
+        "lnl",
+        "--backend",
+        "ur_level_zero_v2",
+        "::samplers_sample",
+        "::in_order_queue",
+    ]);
+    assert_eq!(run.test("samplers_sample").found(), ["warning usage KEPT"]);
+    assert_eq!(run.test("in_order_queue").found(), [""; 0]);
+}
+
+#[rstest]
+#[case(BARRIER, "2025.3", Some("2026.0"))]
+#[case("ur_level_zero_v2::0::ordering::events_wait", "2026.2", None)]
+#[case("ur_level_zero_v2::0::transfers::usm_advise", "2026.2", None)]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn a_reproducer_fails_every_time(
+    #[case] test: &str,
+    #[case] release: &str,
+    #[case] mended: Option<&str>,
+) {
+    let suite = on("bmg", release);
+    build(&suite, release, &real_loader(release), test);
+    assert!(suite.read("repro.c").contains("// Run: ur-conform virtual-gpu bmg -- ./repro"));
+    let command = ["virtual-gpu", "bmg", "--", "./repro"];
+    for _ in 0..5 {
+        suite.command(&command).exits(1).says("FAIL");
+    }
+    if let Some(release) = mended {
+        let suite = suite.drivers(&["--ur", release, "--pocl", "--gpu", "none"]);
+        suite.command(&command).exits(0).says("PASS");
+    }
+}
+
+#[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn an_error_fails_a_program_that_saw_none() {
+    let suite = on("bmg", "2026.2");
+    build(&suite, "2026.2", &real_loader("2026.2"), "ur_level_zero_v2::0::transfers::usm_advise");
+    let source = suite.read("repro.c");
+    let lines = source.lines().map(|line| line.replace("  fail_on(", "  if (0) fail_on("));
+    suite.write("repro.c", Vec::from_iter(lines).join("\n"));
+    crate::repro::compile(&suite, "2026.2", &real_loader("2026.2"));
+    let run = suite.command(&["virtual-gpu", "bmg", "--", "./repro"]);
+    assert!(run.exits(1).stdout.contains("PASS"), "{run}");
+    assert!(run.stderr.contains("usage: zeCommandListAppendMemAdvise: UNDEFINED_VALUE"), "{run}");
+}
+
+#[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn its_entries_and_those_for_hardware_leave_each_other_alone() {
+    const FILE: &str = "known_failures.toml";
+    let suite = on("lnl", "2025.3");
+    let tests = ["--exact", BARRIER, "ur_level_zero_v2::0::transfers::buffer_fill"];
+    let run = suite.write(FILE, FOR_HARDWARE).run(&tests);
+    assert_eq!(run.exits(1).test("buffer_fill").verdict(), "pass");
+    suite.command(&["known-failures", "add", "--from", "report.json", "--reason", "r"]).exits(0);
+    let added = suite.read(FILE).replace(FOR_HARDWARE, "");
+    let pinned = added.matches("device = \"Virtual GPU (lnl)\"").count();
+    assert!(pinned > 0 && pinned == added.matches("[[").count(), "{added}");
+    assert_eq!(suite.run(&tests).exits(0).test(BARRIER).verdict(), "known_failure");
+
+    let suite = suite.drivers(&["--ur", "2026.0", "--pocl", "--gpu", "none"]);
+    assert_eq!(suite.run(&tests).exits(1).with_verdict("unexpected_pass"), ["barrier"]);
+    suite.command(&["known-failures", "prune", "--from", "report.json"]).exits(0);
+    assert_eq!(suite.read(FILE).trim_end(), FOR_HARDWARE.trim_end());
+}
