@@ -40,11 +40,13 @@ pub(super) fn find(
     let mut suspects = Vec::new();
     for ours in &node.command.accesses {
         for (id, other) in nodes {
-            if other.known_at.is_some_and(|at| at <= node.epoch) || pending.contains(id) {
+            if other.known_at.is_some_and(|at| at <= node.epoch) {
                 continue;
             }
             let conflicts = |theirs: &&Access| {
-                (ours.is_write || theirs.is_write) && ours.region.is_near(&theirs.region)
+                (ours.is_write || theirs.is_write)
+                    && ours.region.is_near(&theirs.region)
+                    && !pending.contains(id)
             };
             let theirs = other.command.accesses.iter().filter(conflicts);
             suspects.extend(theirs.map(|theirs| (id, other, ours, theirs)));

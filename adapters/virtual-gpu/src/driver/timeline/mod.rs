@@ -18,7 +18,7 @@ pub use stream::{Order, Stream};
 use super::Handle;
 use crate::{Finding, Schedule};
 use signal::Raised;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt;
 use std::rc::Rc;
 
@@ -88,6 +88,9 @@ pub struct Timeline {
     nodes: BTreeMap<Id, Node>,
     /// The commands that have not run.
     pending: BTreeSet<Id>,
+    /// The others, in the order in which they ran. They are forgotten in that order, so no link
+    /// between two remembered commands is lost.
+    ran: VecDeque<Id>,
     next: Id,
     epoch: Epoch,
     schedule: Schedule,
@@ -103,9 +106,9 @@ pub struct Timeline {
 
 impl Timeline {
     pub fn new(schedule: Schedule, seed: u32) -> Self {
-        let (nodes, pending, polls, hazards, trace) = Default::default();
+        let (nodes, pending, ran, polls, hazards, trace) = Default::default();
         let (next, epoch, submitted) = (0, 0, 0);
-        Self { nodes, pending, next, epoch, schedule, seed, submitted, polls, hazards, trace }
+        Self { nodes, pending, ran, next, epoch, schedule, seed, submitted, polls, hazards, trace }
     }
 
     fn add(&mut self, command: Command, after: Vec<Id>, usually_after: Vec<Id>) -> Id {
@@ -118,7 +121,7 @@ impl Timeline {
         self.pending.insert(id);
         self.on_submission(id);
         while self.nodes.len() > MOST_REMEMBERED
-            && let Some(oldest) = self.nodes.keys().copied().find(|id| !self.pending.contains(id))
+            && let Some(oldest) = self.ran.pop_front()
         {
             self.nodes.remove(&oldest);
         }
@@ -153,6 +156,7 @@ impl Timeline {
         }
         node.is_shown = self.schedule == Schedule::Early;
         self.nodes.insert(id, node);
+        self.ran.push_back(id);
     }
 
     /// Raises a signal from the host. Whatever waits for it follows all that the host knows.
@@ -183,6 +187,7 @@ impl Timeline {
         // What was known before any pending command was submitted can race with nothing.
         let horizon = self.pending.first().map_or(self.epoch, |id| self.nodes[id].epoch);
         self.nodes.retain(|_, node| node.known_at.is_none_or(|known_at| known_at > horizon));
+        self.ran.retain(|id| self.nodes.contains_key(id));
     }
 
     fn in_flight(&self, handle: Handle) -> impl Iterator<Item = (&Id, &Node)> {

@@ -22,7 +22,7 @@ impl Timeline {
     /// so one test's missing wait is not held against the next.
     pub fn restart(&mut self, schedule: Schedule, seed: u32) {
         self.drain();
-        self.learn(self.nodes.keys().copied().filter(|id| !self.pending.contains(id)).collect());
+        self.learn(self.ran.clone().into());
         (self.schedule, self.seed, self.submitted) = (schedule, seed, 0);
         self.polls.clear();
     }

@@ -188,3 +188,13 @@ fn a_host_that_never_waits_uses_bounded_memory() {
     assert_eq!(bench.timeline.nodes.len(), MOST_REMEMBERED);
     bench.finish();
 }
+
+#[test]
+fn forgetting_an_old_wait_breaks_no_order() {
+    let (mut bench, a) = (Bench::new(Schedule::Early, 0), Signal::default());
+    bench.submit(1, Command { waits: vec![a.clone()], ..Command::default() }, Order::Gate);
+    bench.submit(0, Command { raises: Some(a), ..bench.work('A') }, Order::Free);
+    (1..MOST_REMEMBERED).for_each(|_| bench.submit(0, Command::default(), Order::Gate));
+    bench.copy(1, 'b', &[]);
+    assert_eq!((bench.finish().as_str(), &bench.timeline.hazards[..]), ("Ab", &[][..]));
+}
