@@ -10,6 +10,12 @@ pub type Name = Cow<'static, str>;
 /// Room for one result of a call.
 pub const OUT: Argument = Argument::Output(1, 0);
 
+/// The parameters and members whose data UR does not say that it copies, and which SYCL keeps
+/// alive: a program's code, and the value of a specialization constant.
+pub const KEPT: [&str; 4] = ["pIL", "pBinary", "ppBinaries", "pValue"];
+/// What overwrites each byte of the other inputs of a strict call.
+pub const REUSED: u8 = 0xdb;
+
 /// A function with its arguments, by the names that `ur_api.h` gives its parameters.
 ///
 /// A parameter that is left out is 0 or null. So is one that a release lacks, which lets one call
@@ -20,6 +26,8 @@ pub struct Call {
     pub function: Name,
     /// One that has no name is for the parameter at its own position.
     pub arguments: Vec<(Name, Argument)>,
+    /// See [`strict`](Self::strict).
+    pub is_strict: bool,
 }
 
 /// A struct or union. A member that is left out is 0, except that `stype` is filled in.
@@ -72,6 +80,7 @@ macro_rules! call {
         $crate::log::Call {
             function: stringify!($function).into(),
             arguments: $crate::fields!($function { $($arguments)* }).members,
+            is_strict: false,
         }
     };
 }
@@ -142,7 +151,17 @@ impl Call {
 
     fn in_order(function: &'static str, values: impl IntoIterator<Item = Argument>) -> Self {
         let arguments = values.into_iter().map(|value| ("".into(), value)).collect();
-        Self { function: function.into(), arguments }
+        Self { function: function.into(), arguments, is_strict: false }
+    }
+
+    /// The call as the least forgiving caller makes it. Each input that it holds is exactly as
+    /// long as the call says, and ends at a guard page. Once the call returns, each but the
+    /// [`KEPT`] is overwritten, and any use of it is a crash. What has to stay alive, such as the
+    /// source of a write that does not block, is host memory, which a call holds only the address of.
+    #[must_use]
+    pub fn strict(mut self) -> Self {
+        cut_to_dimensions(&mut self.arguments);
+        Self { is_strict: true, ..self }
     }
 
     /// The call with `more` arguments, each in the place of any namesake.
@@ -169,6 +188,30 @@ impl Call {
         let placed = self.arguments.get(position).filter(|(name, _)| name.is_empty());
         let named = || self.arguments.iter().find(|(name, _)| name == parameter);
         placed.or_else(named).map_or(&NULL, |(_, value)| value)
+    }
+}
+
+/// Cuts the sizes and offsets of a launch, at any depth, to as many as it has dimensions.
+fn cut_to_dimensions(arguments: &mut [(Name, Argument)]) {
+    let dimensions = arguments.iter().find_map(|(name, value)| match (&**name, value) {
+        ("workDim" | "numWorkDim" | "newWorkDim", Argument::Number(count @ 1..)) => Some(*count),
+        _ => None,
+    });
+    for (name, value) in arguments {
+        let is_per_dimension = name.ends_with("WorkSize") || name.ends_with("WorkOffset");
+        let items = match (value, dimensions) {
+            (Argument::List(sizes), Some(count)) if is_per_dimension => {
+                sizes.truncate(count as usize);
+                continue;
+            }
+            (Argument::List(items), _) => &mut items[..],
+            (one, _) => std::slice::from_mut(one),
+        };
+        for item in items {
+            if let Argument::Struct(record) = item {
+                cut_to_dimensions(&mut record.members);
+            }
+        }
     }
 }
 

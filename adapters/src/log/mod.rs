@@ -6,7 +6,7 @@
 mod call;
 mod data;
 
-pub use call::{Argument, Call, Name, OUT, Struct};
+pub use call::{Argument, Call, KEPT, Name, OUT, REUSED, Struct};
 pub use data::Data;
 
 use crate::{Handle, Target};

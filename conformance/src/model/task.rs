@@ -67,6 +67,8 @@ pub(crate) enum Task {
     Make(String),
     /// Run the device test of this name, or one of its sequences of commands.
     DeviceTest(String, Option<Box<Sequence>>),
+    /// Spare this function strict calls, on a root device and its parts. Every later worker does too.
+    Lenient(String),
     /// Release every object that was made.
     Release,
 }

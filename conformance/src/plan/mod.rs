@@ -76,7 +76,7 @@ impl<'a> Plan<'a> {
                 None => (CONTRACT, vocabulary::ARGUMENTS.into()),
             },
             Task::Make(family) => named(vocabulary::creation(family)),
-            Task::DeviceTest(name, _) => named(name.clone()),
+            Task::DeviceTest(name, _) | Task::Lenient(name) => named(name.clone()),
             Task::Driver(name, _) => (DRIVER, name.clone()),
             Task::Partition(_) => ("partition", CREATE_SUB_DEVICES.into()),
             Task::Threads(_) => (CONTRACT, CONCURRENCY.into()),

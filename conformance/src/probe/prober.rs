@@ -25,6 +25,8 @@ pub(crate) struct Prober<'a> {
     objects: Objects<'a>,
     numbers: OnceCell<QueryNumbers>,
     buffer: Guarded,
+    /// For each root device, the functions that are spared strict calls.
+    lenient: HashMap<usize, Vec<String>>,
 }
 
 struct Objects<'a> {
@@ -36,9 +38,9 @@ struct Objects<'a> {
 
 impl<'a> Prober<'a> {
     pub fn new(loaded: &'a Loaded, roots: Vec<Listed>, log: &'a dyn CallLog) -> Self {
-        let (subs, fixtures, numbers, buffer) = Default::default();
+        let (subs, fixtures, numbers, buffer, lenient) = Default::default();
         let objects = Objects { adapter: &*loaded.adapter, roots, subs, fixtures };
-        Self { table: &loaded.table, log, objects, numbers, buffer }
+        Self { table: &loaded.table, log, objects, numbers, buffer, lenient }
     }
 
     pub fn perform(&mut self, index: DeviceIndex, task: Task) -> Result<Reply, Missing> {
@@ -77,7 +79,12 @@ impl<'a> Prober<'a> {
             Task::DeviceTest(name, sequence) => {
                 let test = DeviceTest::named(&name).expect("the plan took it from there");
                 let fixtures = self.objects.fixtures(index)?;
-                on_each_schedule(|| Ok(test.run(fixtures, sequence.as_deref())))?
+                let lenient = self.lenient.entry(index.root).or_default();
+                on_each_schedule(|| Ok(test.run(fixtures, sequence.as_deref(), lenient)))?
+            }
+            Task::Lenient(function) => {
+                self.lenient.entry(index.root).or_default().push(function);
+                Reply::Done
             }
             Task::Release => {
                 let fixtures = self.objects.fixtures.remove(&index);

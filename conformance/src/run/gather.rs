@@ -14,6 +14,8 @@ use ur_conform_expectations::family::{self, Object};
 const THREAD_SAFE: [Getter; 5] =
     [Getter::LoaderConfig, Getter::Adapter, Getter::Platform, Getter::Device, Getter::Context];
 
+type Names = BTreeSet<&'static str>;
+
 impl Runner<'_, '_, '_> {
     /// Runs every task that the devices' tests need. The native API is asked only if there is
     /// something to `compare` it with.
@@ -54,7 +56,7 @@ impl Runner<'_, '_, '_> {
 
     fn make_objects(&mut self, wanted: &[BTreeSet<usize>]) {
         let table = &self.plan.table;
-        let needed = |(device, queries): (&DeviceRun<'_>, &BTreeSet<usize>)| {
+        let needed = |((device, queries), tests): ((&DeviceRun<'_>, &BTreeSet<usize>), Names)| {
             let mut families: BTreeSet<&str> =
                 queries.iter().filter_map(|query| table.queries[*query].getter.family()).collect();
             for test in device.runnable() {
@@ -62,7 +64,7 @@ impl Runner<'_, '_, '_> {
                     families.insert(object.family);
                 }
             }
-            let tests = device_tests(device).into_iter().filter_map(DeviceTest::named);
+            let tests = tests.into_iter().filter_map(DeviceTest::named);
             families.extend(tests.flat_map(|test| &test.needs));
             for object in family::OBJECTS.iter().rev() {
                 if families.contains(object.family) {
@@ -71,7 +73,8 @@ impl Runner<'_, '_, '_> {
             }
             families
         };
-        let needed: Vec<BTreeSet<&str>> = self.devices.iter().zip(wanted).map(needed).collect();
+        let each = self.devices.iter().zip(wanted).zip(self.device_tests());
+        let needed: Vec<BTreeSet<&str>> = each.map(needed).collect();
         for Object { family, .. } in family::OBJECTS.iter().filter(|object| object.made) {
             self.run(|position, _| {
                 Vec::from_iter(
@@ -166,7 +169,7 @@ impl Runner<'_, '_, '_> {
     /// These tests make and release objects, so each adapter has a worker of its own for them.
     /// What one adapter leaves behind in the loader or the heap is then never blamed on the next.
     fn use_devices(&mut self) {
-        let wanted: Vec<BTreeSet<&str>> = self.devices.iter().map(device_tests).collect();
+        let wanted = self.device_tests();
         let busy = self.devices.iter().zip(&wanted).filter(|(_, tests)| !tests.is_empty());
         let backends: BTreeSet<String> = busy.map(|(run, _)| run.device.backend.clone()).collect();
         for (position, backend) in backends.iter().enumerate() {
@@ -186,6 +189,21 @@ impl Runner<'_, '_, '_> {
         }
     }
 
+    /// The device tests that each device runs. Where one is strict, its root device runs each
+    /// function's own test of strict calls.
+    fn device_tests(&self) -> Vec<Names> {
+        let mut wanted = Vec::from_iter(self.devices.iter().map(device_tests));
+        let all = || DeviceTest::all().iter();
+        for (position, device) in self.devices.iter().enumerate() {
+            if all().any(|test| test.is_strict && wanted[position].contains(&*test.name)) {
+                let is_declared = |function| self.plan.table.function(function).is_some();
+                let own = all().filter(|test| test.inputs_of().is_some_and(is_declared));
+                wanted[device.parent.unwrap_or(position)].extend(own.map(|test| &*test.name));
+            }
+        }
+        wanted
+    }
+
     fn release(&mut self) {
         self.run(|_, device| {
             let made = device.tasks.iter().any(|(name, (family, _))| {
@@ -200,7 +218,7 @@ impl Runner<'_, '_, '_> {
 }
 
 /// The names of the selected device tests of `device`, and of their controls.
-fn device_tests(device: &DeviceRun<'_>) -> BTreeSet<&'static str> {
+fn device_tests(device: &DeviceRun<'_>) -> Names {
     let name = |test: &Planned| {
         if let TestKind::DeviceTest(test) = test.kind { Some(&*test.name) } else { None }
     };

@@ -34,6 +34,12 @@ impl Runner<'_, '_, '_> {
             Some(test) => Search { runner: self, device: position, test }.run(),
             None => self.records(&[(position, task.clone())]).remove(0),
         };
+        if let Some(function) = test.inputs_of()
+            && (record.reply().is_none() || judge::task(&record, &test.name).has_error())
+        {
+            let index = self.devices[position].index;
+            self.workers.run(&[Request::Perform(index, Task::Lenient(function.into()))]);
+        }
         self.file(position, &task, record);
     }
 

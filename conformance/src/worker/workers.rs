@@ -326,7 +326,8 @@ impl<'a> Workers<'a> {
 fn is_replayed(request: &Request) -> bool {
     matches!(
         request,
-        Request::Start(_) | Request::Perform(_, Task::Partition(_) | Task::Recognise(_))
+        Request::Start(_)
+            | Request::Perform(_, Task::Partition(_) | Task::Recognise(_) | Task::Lenient(_))
     )
 }
 

@@ -84,12 +84,13 @@ impl Prepared<'_> {
     ///
     /// # Safety
     ///
-    /// The arguments are valid, as UR's specification has it.
+    /// The arguments are valid, as UR's specification has it, and it has not been made before.
     pub unsafe fn invoke(&self) -> Result<Outputs, FailedCall> {
         let Self { call, address, words, .. } = *self;
         log::record(|| Step::Call(call.clone()));
         // SAFETY: the caller vouches for the values.
         let result = unsafe { spread!(address, words) };
+        self.storage.reuse();
         let (function, values) = (call.function.clone(), self.storage.outputs());
         log::record(|| Step::Return(function.clone(), result, values.clone()));
         match result {

@@ -3,7 +3,8 @@
 //! Nothing is dropped on the way. An argument that fits no release is a bug of the suite, and
 //! panics. One that only this release or a vendor's header has no place for gives `None`.
 
-use crate::log::{Argument, Call, Name, Struct};
+use super::fenced::Fenced;
+use crate::log::{Argument, Call, KEPT, Name, Struct};
 use crate::{FailedCall, Handle};
 use std::sync::atomic::{AtomicU32, Ordering};
 use ur_conform_expectations::{Function, Got, Kind, Release, Table, Type};
@@ -57,9 +58,17 @@ pub struct Storage {
     outputs: Vec<(usize, usize)>,
     /// Each object and address among the arguments, at any depth, with its declared type.
     pub(in crate::ur) handles: Vec<(Handle, Type)>,
+    /// The inputs of a strict call, each with whether it is among the [`KEPT`].
+    fenced: Vec<(Fenced, bool)>,
+    is_strict: bool,
 }
 
 impl Storage {
+    /// Does to the inputs of a strict call what their owner may, now that it has returned.
+    pub(super) fn reuse(&self) {
+        self.fenced.iter().filter(|(_, is_kept)| !is_kept).for_each(|(input, _)| input.reuse());
+    }
+
     /// What has been written to each output.
     pub(super) fn outputs(&self) -> Vec<Vec<u8>> {
         let read = |&(block, size): &(usize, usize)| {
@@ -78,10 +87,11 @@ impl Storage {
     ) -> Option<[usize; WORDS]> {
         let word = |bytes: &[u8]| number(bytes) as usize;
         let (mut registers, mut stack) = (Vec::new(), Vec::new());
+        self.is_strict = call.is_strict;
         for (position, (name, ty)) in function.parameters.iter().zip(&function.types).enumerate() {
             // The enums of queries are the only types that a table lacks.
             let ty = table.ty(ty).or_else(|| table.ty("uint32_t"))?;
-            let bytes = self.lower(table, call.argument(position, name), &ty)?;
+            let bytes = self.named(table, name, call.argument(position, name), &ty)?;
             match bytes.len() {
                 ..=WORD if registers.len() < 6 => registers.push(word(&bytes)),
                 ..=WORD => stack.push(word(&bytes)),
@@ -100,6 +110,14 @@ impl Storage {
             return misfit(table, format_args!("{} takes {} words", call.function, words.len()));
         }
         Some(std::array::from_fn(|index| words.get(index).copied().unwrap_or(0)))
+    }
+
+    /// The bytes of the parameter or member `name`.
+    fn named(&mut self, table: &Table, name: &str, value: &Argument, ty: &Type) -> Option<Vec<u8>> {
+        let before = self.fenced.len();
+        let bytes = self.lower(table, value, ty);
+        self.fenced[before..].iter_mut().for_each(|(_, is_kept)| *is_kept |= KEPT.contains(&name));
+        bytes
     }
 
     /// The bytes of `value` as a `ty`.
@@ -150,6 +168,10 @@ impl Storage {
             }
             one => self.list(table, std::slice::from_ref(one), to)?,
         };
+        if self.is_strict && !matches!(value, Argument::Output(..)) {
+            self.fenced.push((Fenced::new(&bytes), false));
+            return self.fenced.last().map(|(input, _)| input.start());
+        }
         let mut block = vec![0_u64; bytes.len().div_ceil(8).max(1)];
         let start: *mut u8 = block.as_mut_ptr().cast();
         // SAFETY: the block has room for the bytes.
@@ -181,7 +203,7 @@ impl Storage {
                 value.is_null().then_some(())?;
                 continue;
             };
-            let member = self.lower(table, value, &field.ty)?;
+            let member = self.named(table, name, value, &field.ty)?;
             bytes[field.offset..][..member.len()].copy_from_slice(&member);
         }
         Some(bytes)
@@ -266,10 +288,19 @@ mod tests {
     fn every_function_of_every_release_can_be_laid_out() {
         for &release in Release::ALL {
             for function in Table::builtin(release).functions() {
-                let call = Call { function: function.to_owned().into(), arguments: Vec::new() };
+                let call = Call { function: function.to_owned().into(), ..call!(urEventWait {}) };
                 assert!(lowered(release, &call).is_some(), "{function}");
             }
         }
+    }
+
+    #[test]
+    fn a_strict_launch_has_one_size_for_each_dimension_and_code_is_kept() {
+        let launch = call!(urEnqueueKernelLaunch { workDim: 2, pGlobalWorkSize: [4, 2, 1] });
+        assert_eq!(*launch.strict().argument(9, "pGlobalWorkSize"), [4, 2].into());
+        let create = call!(urProgramCreateWithBinary { pLengths: [1], ppBinaries: [&[7][..]] });
+        let inputs = lowered(Release::LATEST, &create.strict()).unwrap().fenced;
+        assert_eq!(Vec::from_iter(inputs.iter().map(|input| input.1)), [false, true, true]);
     }
 
     #[test]

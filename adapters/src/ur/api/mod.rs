@@ -1,5 +1,6 @@
 //! A UR library, and how its functions are called.
 
+mod fenced;
 mod invoke;
 mod library;
 mod lower;

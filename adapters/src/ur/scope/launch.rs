@@ -35,7 +35,8 @@ impl Range {
     }
 
     fn of(self, launch: Call) -> Call {
-        // UR 2026.0 looks at three sizes, however many dimensions there are.
+        // UR 2026.0 looks at three sizes, however many dimensions there are. Only a strict
+        // call shows that.
         launch.with(fields!(
             workDim = self.dimensions,
             pGlobalWorkOffset = self.offset,

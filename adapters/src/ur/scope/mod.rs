@@ -56,7 +56,7 @@ struct Owned {
     /// Each handle, with the call that gives it back.
     handles: Vec<(Handle, Option<Call>)>,
     /// A driver that wrongly keeps a pointer to an argument then finds it unchanged, as it would
-    /// in a C function's frame. A test that looks for that fault passes host memory.
+    /// in a C function's frame. A test that looks for that fault makes a strict call.
     arguments: Vec<Storage>,
     host: Vec<Pages>,
     latest_function: Name,
@@ -112,7 +112,7 @@ impl<'a> ObjectScope<'a> {
     /// The arguments are valid, as UR's specification has it.
     pub unsafe fn call(&self, call: Call) -> Result<Outputs, FailedCall> {
         // SAFETY: the caller's promise.
-        unsafe { self.invoke(self.session.library.prepare(&call)?) }
+        unsafe { self.invoke(self.session.library.prepare(&self.in_mode(call))?) }
     }
 
     /// The handle or address that `call` writes to its first output. Nothing releases it.
@@ -222,10 +222,16 @@ impl<'a> ObjectScope<'a> {
         result
     }
 
+    /// `call`, which is strict in strict mode. What the tests share is always made leniently.
+    fn in_mode(&self, call: Call) -> Call {
+        let is_strict = !self.is_shared && self.session.is_strict_with(&call.function);
+        if is_strict { call.strict() } else { call }
+    }
+
     /// Makes a call for one of this module's safe methods.
     fn checked(&self, call: Call) -> Result<Outputs, FailedCall> {
         // SAFETY: these methods pass valid sizes, and every object and address is checked.
-        unsafe { self.invoke(self.session.prepare_checked(&call)?) }
+        unsafe { self.invoke(self.session.prepare_checked(&self.in_mode(call))?) }
     }
 
     /// Makes an object for one of this module's safe methods.

@@ -41,6 +41,8 @@ pub struct Session {
     pub(super) ledger: Ledger,
     /// Host memory that the driver may still use.
     retired: Mutex<Vec<Pages>>,
+    /// In strict mode, the functions that are spared it.
+    lenient: Mutex<Option<Vec<String>>>,
     getters: Vec<(Getter, Function)>,
     is_running: bool,
 }
@@ -76,6 +78,7 @@ impl Session {
             failures: Vec::new(),
             ledger: Ledger::default(),
             retired: Mutex::default(),
+            lenient: Mutex::default(),
             exclusive: false,
             vendor_kernels: None,
             is_running: true,
@@ -137,6 +140,22 @@ impl Session {
             assert!(self.ledger.admits(*handle, ty), "{function}: a {name} is not held");
         }
         Ok(prepared)
+    }
+
+    /// Does `body` in strict mode, where a test's calls are [strict](Call::strict), but for those
+    /// of the `lenient` functions.
+    pub fn strictly<T>(&self, lenient: &[String], body: impl FnOnce() -> T) -> T {
+        let set = |to| *self.lenient.lock().unwrap_or_else(PoisonError::into_inner) = to;
+        set(Some(lenient.into()));
+        let result = body();
+        set(None);
+        result
+    }
+
+    /// Whether a test's calls of `function` are strict at present.
+    pub(super) fn is_strict_with(&self, function: &str) -> bool {
+        let lenient = self.lenient.lock().unwrap_or_else(PoisonError::into_inner);
+        lenient.as_ref().is_some_and(|all| all.iter().all(|other| other != function))
     }
 
     /// Keeps `blocks` until the driver has shut down.

@@ -29,6 +29,10 @@ pub(crate) struct DeviceTest {
     /// simulator. It can then fail for a refusal, and is blocked where it comes to a result.
     pub checks_calls: bool,
     pub on_sub_devices: bool,
+    /// Whether its calls are [strict](Call::strict).
+    pub is_strict: bool,
+    /// The function of UR that it is one of the generated tests of.
+    pub function: Option<&'static str>,
     /// Where its sequences of commands come from, if it is made of them. Each is a task.
     pub sequences: Option<&'static commands::Test>,
     requirements: Vec<Requirement>,
@@ -61,6 +65,8 @@ pub fn test(name: impl Into<String>, statement: impl Into<String>) -> Definition
         controls: Vec::new(),
         checks_calls: false,
         on_sub_devices: false,
+        is_strict: false,
+        function: None,
         sequences: None,
         requirements: Vec::new(),
         body: Box::new(|_, _| unreachable!("a definition ends with its body")),
@@ -153,6 +159,14 @@ impl Definition {
         self
     }
 
+    /// Its calls are [strict](Call::strict). Each function's own test of that is run first, and a
+    /// function that fails it is called leniently here, so that the fault is reported once.
+    #[allow(dead_code, reason = "it is for the workloads")]
+    pub fn strict(mut self) -> Self {
+        self.0.is_strict = true;
+        self
+    }
+
     /// It may take most of the device's memory, or hang it, and so needs `--exclusive`.
     pub fn exclusive(self) -> Self {
         self.only_if(Requirement::Exclusive)
@@ -192,12 +206,26 @@ impl DeviceTest {
         self.inputs.iter().chain(&self.verifies).map(|query| query.as_str())
     }
 
-    /// Runs it, or one `sequence` of it, on the device of `fixtures`.
-    pub fn run(&self, fixtures: &Fixtures<'_>, sequence: Option<&Sequence>) -> Reply {
-        Trial::run(fixtures, |trial| {
-            self.requirements.iter().try_for_each(|requirement| requirement.check(trial))?;
-            (self.body)(trial, sequence)
-        })
+    /// The function that it makes a strict call of, if it is that function's own test of those.
+    pub fn inputs_of(&self) -> Option<&'static str> {
+        self.function.filter(|_| self.family == ur_conform_expectations::family::LIFETIME)
+    }
+
+    /// Runs it, or one `sequence` of it, on the device of `fixtures`. Strict calls have found fault
+    /// with the `lenient` functions there.
+    pub fn run(
+        &self,
+        fixtures: &Fixtures<'_>,
+        sequence: Option<&Sequence>,
+        lenient: &[String],
+    ) -> Reply {
+        let run = || {
+            Trial::run(fixtures, |trial| {
+                self.requirements.iter().try_for_each(|requirement| requirement.check(trial))?;
+                (self.body)(trial, sequence)
+            })
+        };
+        if self.is_strict { fixtures.scope.session.strictly(lenient, run) } else { run() }
     }
 }
 

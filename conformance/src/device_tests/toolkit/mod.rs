@@ -7,6 +7,7 @@
 //! | fill memory, and read it back | `write`, and [`Trial::expect_contents`] |
 //! | keep a queue busy | [`Trial::delay`], inside [`Trial::race`] |
 //! | expect a refusal | [`Trial::expect_refusal`] |
+//! | find misuse of a call's inputs | [`Definition::strict`] |
 //! | allow `UNSUPPORTED_FEATURE` | [`Trial::optional`] |
 //! | go on after a mismatch | [`Trial::go_on`], or [`Trial::each`] for a list of cases |
 //! | say what a finding rests on | the methods of [`Explain`] |

@@ -3,7 +3,7 @@
 use super::variables::{Local, Variables, stem};
 use std::collections::BTreeSet;
 use ur_conform_adapters::Handle;
-use ur_conform_adapters::log::{Argument, Call, Struct};
+use ur_conform_adapters::log::{Argument, Call, KEPT, Struct};
 use ur_conform_expectations::{Getter, Kind, ResultCode, Table, Type};
 
 /// The most bytes that are written out where they are used.
@@ -29,6 +29,8 @@ pub(super) struct Writer<'a> {
     pub results: Vec<ResultCode>,
     /// Whether a handle was used that no call had given.
     pub lacks_origin: bool,
+    /// The function of `support.c` that the input at hand goes through, if its call is strict.
+    fence: Option<&'static str>,
 }
 
 /// A variable that a call writes.
@@ -53,6 +55,7 @@ impl<'a> Writer<'a> {
             first_size,
             results,
             lacks_origin,
+            fence: None,
         }
     }
 
@@ -81,15 +84,18 @@ impl<'a> Writer<'a> {
 
     pub fn call(&mut self, call: &Call) -> String {
         self.outputs.clear();
+        self.fence = call.is_strict.then_some("fenced");
         let mut arguments = Vec::new();
         if let Some(function) = self.table.function(&call.function) {
             for (position, (name, ty)) in
                 function.parameters.iter().zip(&function.types).enumerate()
             {
-                arguments.push(self.value(call.argument(position, name), ty, false));
+                arguments.push(self.named(name, call.argument(position, name), ty, false));
             }
         }
-        format!("{}({})", call.function, arguments.join(", "))
+        let text = format!("{}({})", call.function, arguments.join(", "));
+        let reuses = self.fence.take().is_some() && text.contains("fenced(");
+        if reuses { format!("reusing({text})") } else { text }
     }
 
     /// Has the variables of the latest call, which was `call`, stand for what it `wrote`.
@@ -157,6 +163,15 @@ impl<'a> Writer<'a> {
         name
     }
 
+    /// The value of the parameter or member `name`.
+    fn named(&mut self, name: &str, value: &Argument, ty: &str, nested: bool) -> String {
+        let outer = self.fence;
+        self.fence = outer.map(|fence| if KEPT.contains(&name) { "at_guard_page" } else { fence });
+        let text = self.value(value, ty, nested);
+        self.fence = outer;
+        text
+    }
+
     /// `value` as a `ty`. Within an initializer, a struct needs no type of its own.
     fn value(&mut self, value: &Argument, ty: &str, nested: bool) -> String {
         let known = self.table.ty(ty);
@@ -164,7 +179,12 @@ impl<'a> Writer<'a> {
             (_, Some(Kind::Pointer | Kind::Handle)) if value.is_null() => "NULL".into(),
             (Argument::Handle(handle), _) if !value.is_null() => self.handle(*handle, ty),
             (_, Some(Kind::Pointer)) => {
-                self.pointer(value, ty.strip_suffix('*').unwrap_or("void").trim_end())
+                let to = ty.strip_suffix('*').unwrap_or("void").trim_end();
+                let pointer = self.pointer(value, to);
+                match self.fence.zip(self.size_of(value, to)) {
+                    Some((fence, size)) => format!("{fence}({pointer}, {size})"),
+                    None => pointer,
+                }
             }
             (Argument::Struct(record), _) => self.record(record, ty, nested),
             (Argument::List(items), Some(Kind::Array { element, .. })) => {
@@ -217,6 +237,21 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// The bytes of the input `value`, where a pointer to a `to` passes it.
+    fn size_of(&self, value: &Argument, to: &str) -> Option<usize> {
+        let of = |item: &Argument| match item {
+            Argument::Struct(Struct { ty: Some(own), .. }) => self.table.ty(own)?.size(),
+            _ => self.table.ty(to).map_or(Some(size_of::<usize>()), |ty| ty.size()),
+        };
+        match value {
+            Argument::Text(text) => Some(text.len() + 1),
+            Argument::Bytes(bytes) => Some(bytes.len()),
+            Argument::Struct(_) => of(value),
+            Argument::List(items) => items.iter().map(of).sum(),
+            _ => None,
+        }
+    }
+
     fn output(&mut self, count: usize, to: &str) -> String {
         let (ty, count) = if to == "void" { ("uint64_t", count.div_ceil(8)) } else { (to, count) };
         let (name, is_array) = (self.variables.fresh(stem(ty)), count != 1);
@@ -245,8 +280,8 @@ impl<'a> Writer<'a> {
             );
             for (member, value) in record.members.iter().filter(|(_, value)| !value.is_null()) {
                 if let Some(field) = fields.iter().find(|field| field.name == *member) {
-                    members
-                        .push(format!(".{member} = {}", self.value(value, &field.ty.name, true)));
+                    let value = self.named(member, value, &field.ty.name, true);
+                    members.push(format!(".{member} = {value}"));
                 }
             }
         }

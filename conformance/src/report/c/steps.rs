@@ -65,7 +65,7 @@ impl Writer<'_> {
 
     /// Writes a call that did not return.
     pub fn fatal(&mut self, call: &str) {
-        let function = call.split('(').next().unwrap_or_default();
+        let function = call.trim_start_matches("reusing(").split('(').next().unwrap_or_default();
         self.line(format!("puts(\"expected {function} to return\");"));
         self.line(format!("result = {call};"));
         self.line("printf(\"got a return with %s\\n\", name_of(result));".into());

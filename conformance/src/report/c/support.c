@@ -74,6 +74,35 @@ static void *virtual_gpu(const char *function) {
   return driver ? dlsym(driver, function) : NULL;
 }
 
+// reusing(
+static struct { uint8_t *start; size_t size; } inputs[1024];
+static size_t input_count;
+/* A copy of an input, which is the caller's again once the call returns. */
+static void *fenced(const void *bytes, size_t size) {
+  inputs[input_count].size = size;
+  return inputs[input_count++].start = at_guard_page(bytes, size);
+}
+/* Overwrites the inputs of the call that gave `code`, and makes any use of them a crash. */
+static ur_result_t reusing(ur_result_t code) {
+  for (; input_count; input_count--) {
+    uint8_t *start = inputs[input_count - 1].start;
+    size_t size = inputs[input_count - 1].size, room = (size + 65535) / 65536 * 65536;
+    memset(start, 0xdb, size);
+    mmap(start + size - room, room, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+  }
+  return code;
+}
+
+// at_guard_page(
+#include <sys/mman.h>
+/* A copy of `bytes` that ends where a guard page begins. */
+static void *at_guard_page(const void *bytes, size_t size) {
+  size_t room = (size + 65535) / 65536 * 65536;
+  uint8_t *pages = mmap(NULL, room + 65536, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  mprotect(pages, room, PROT_READ | PROT_WRITE);
+  return memcpy(pages + room - size, bytes, size);
+}
+
 // allocate(
 static void *allocate(size_t size) {
   return memset(aligned_alloc(65536, (size / 65536 + 1) * 65536), 0, size);
