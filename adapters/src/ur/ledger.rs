@@ -54,7 +54,11 @@ impl Ledger {
     pub fn admits(&self, handle: Handle, ty: &Type) -> bool {
         match *ty.kind {
             Kind::Handle => self.has_object(handle, &ty.name),
-            _ => self.has_memory(handle, 0, false),
+            // A copy of bindless images takes their memory in the place of an address.
+            _ => {
+                self.has_memory(handle, 0, false)
+                    || self.has_object(handle, "ur_exp_image_mem_native_handle_t")
+            }
         }
     }
 
@@ -76,10 +80,12 @@ mod tests {
     #[case::inside(4100, "void *", true)]
     #[case::outside(5000, "void *", false)]
     #[case::object_as_address(8, "void *", false)]
+    #[case::image_memory(24, "void *", true)]
     fn only_what_is_held_is_admitted(#[case] handle: usize, #[case] ty: &str, #[case] is: bool) {
         let ledger = Ledger::default();
         ledger.add(Handle(8), Held::Object("ur_event_handle_t"));
         ledger.add(Handle(16), Held::Object("ur_event_handle_t"));
+        ledger.add(Handle(24), Held::Object("ur_exp_image_mem_native_handle_t"));
         ledger.add(Handle(4096), Held::DeviceMemory(64));
         ledger.remove(Handle(16));
         let ty = Table::builtin(Release::LATEST).ty(ty).unwrap();
