@@ -134,7 +134,7 @@ fn a_new_warning_is_worse_until_it_is_listed() {
 #[case("urEnqueueEventsWaitWithBarrier", "::ordering::barrier_with_list")]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
 fn a_command_that_is_gone_is_a_loss(#[case] function: &str, #[case] test: &str) {
-    let suite = Suite::wrapping("").drivers(&["--pocl", "--gpu", "none"]);
+    let suite = Suite::on_pocl("");
     let suite = with_baseline(suite.env("UR_CONFORM_FILTER", format!("ur_opencl::0{test}")));
     both(&suite, &[], None);
     both(&suite.faults(&format!("{function} code=UNSUPPORTED_FEATURE")), &[], Some(test));

@@ -129,7 +129,7 @@ fn a_correct_driver_has_no_error(
     #[case] claim: &str,
     #[case] found: &[&str],
 ) {
-    let suite = Suite::wrapping(habits).drivers(&["--pocl", "--gpu", "none"]);
+    let suite = Suite::on_pocl(habits);
     let run = suite.run(&["--known-failures", "builtin", claim]);
     let test = run.exits(0).test_on("ur_opencl::0", claim);
     assert_eq!(

@@ -15,7 +15,7 @@ const FILLS_2D: &str = "urEnqueueUSMFill2D each=height call=urEnqueueUSMFill(pMe
 
 /// Runs the test `name` on PoCL 7.1 with `faults`.
 fn run(faults: &str, name: &str, more: &[&str]) -> Outcome {
-    let suite = Suite::wrapping(faults).drivers(&["--pocl", "--gpu", "none"]);
+    let suite = Suite::on_pocl(faults);
     // A command can only overtake another on a thread of its own, however many cores there are.
     let suite = suite.env("POCL_CPU_MAX_CU_COUNT", "4");
     let filter = format!("ur_opencl::0::{name}");

@@ -10,7 +10,7 @@ fn covers(name: &str) -> bool {
 }
 
 fn run(faults: &str, tests: &[&str]) -> Outcome {
-    let suite = Suite::wrapping(faults).drivers(&["--pocl", "--gpu", "none"]);
+    let suite = Suite::on_pocl(faults);
     suite.run(&[&["--family", "claims", "--known-failures", "builtin"], tests].concat())
 }
 

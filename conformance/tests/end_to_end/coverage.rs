@@ -28,7 +28,7 @@ fn each_core_function_is_tested_or_listed() {
 
     // That a test notices the call's failure is for `each_function`, and that it notices a wrong
     // effect is for its family's own tests.
-    let suite = Suite::wrapping("").drivers(&["--pocl", "--gpu", "none"]);
+    let suite = Suite::on_pocl("");
     let run = suite.run(&["--device", "ur_opencl::0", "--known-failures", "builtin"]);
     let working: BTreeSet<&str> = run.events("done").into_iter().collect();
 

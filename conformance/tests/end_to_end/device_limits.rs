@@ -10,7 +10,7 @@ const REFUSED: &str = "claim OUT_OF_RESOURCES";
 
 /// Runs the tests of `expected` on PoCL's root device under `faults`, and holds each to its finding.
 fn check(faults: &[&str], flags: &[&str], expected: &[(&str, &str)]) -> Outcome {
-    let suite = Suite::wrapping(&faults.join(";")).drivers(&["--pocl", "--gpu", "none"]);
+    let suite = Suite::on_pocl(&faults.join(";"));
     let ids = Vec::from_iter(expected.iter().map(|(name, _)| format!("::0::limits::{name}")));
     let ids = Vec::from_iter(ids.iter().map(String::as_str));
     let run = suite.run(&[&["--known-failures", "builtin"], flags, &ids].concat());
@@ -64,7 +64,7 @@ fn allocations_stay_polite_unless_the_device_is_ours_alone() {
         "{run}"
     );
 
-    let suite = Suite::wrapping(&faults.join(";")).drivers(&["--pocl", "--gpu", "none"]);
+    let suite = Suite::on_pocl(&faults.join(";"));
     let run = suite.run(&[&["--known-failures", "builtin", "--strict"], &tests[..]].concat());
     run.exits(0);
 }

@@ -9,7 +9,7 @@ fn a_pool_that_fills_is_no_leak_and_an_undocumented_result_is_a_warning() {
         urContextSetExtendedDeleter $refuse:=1 code=UNSUPPORTED_FEATURE
         urProgramCreateWithIL if=$refuse $refuse:=0 code=INVALID_NATIVE_BINARY";
     let tests = ["kernels_do_not_leak", "context_deleter_runs_once", "failed_link_is_reported"];
-    let suite = Suite::wrapping(habits).drivers(&["--pocl", "--gpu", "none"]);
+    let suite = Suite::on_pocl(habits);
     let run =
         suite.run(&[&["--device", "ur_opencl::0", "--family", "lifetime"], &tests[..]].concat());
     let seen =

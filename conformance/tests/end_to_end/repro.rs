@@ -209,8 +209,7 @@ fn each_cause_on_real_ur_has_a_program_that_shows_it(#[case] drivers: &[&str]) {
 #[test]
 #[ignore = "needs the real drivers: run under scripts/with-drivers --all"]
 fn a_program_holds_only_what_its_test_needs() {
-    let suite =
-        Suite::wrapping("urEnqueueMemBufferFill skip").drivers(&["--pocl", "--gpu", "none"]);
+    let suite = Suite::on_pocl("urEnqueueMemBufferFill skip");
     let test = "ur_opencl::0::transfers::buffer_fill";
     let program = suite.command(&["repro", "--exact", test]);
     assert!(!program.exits(0).stdout.contains("urProgram"), "{}", program.stdout);

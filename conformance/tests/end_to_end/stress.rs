@@ -118,7 +118,7 @@ fn a_hostile_driver_never_breaks_the_harness() {
 #[test]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
 fn nor_does_one_that_turns_hostile_while_its_device_is_used() {
-    let pocl = || Suite::wrapping("").drivers(&["--pocl", "--gpu", "none"]);
+    let pocl = || Suite::on_pocl("");
     let clean = USES.map(|tests| pocl().run(tests));
     clean.iter().for_each(|run| _ = run.exits(0));
     stress(|seed| {

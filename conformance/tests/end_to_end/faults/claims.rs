@@ -23,7 +23,9 @@ pub const FEATURES: &str = "
     urBindlessImagesImageAllocateExp instead=urUSMDeviceAlloc(size:=4096,ppMem:=phImageMem)
     urBindlessImagesImageFreeExp instead=urUSMFree(pMem:=hImageMem)
     urBindlessImagesImageCopyExp instead=urEnqueueUSMMemcpy(size:=pCopyRegion.copyExtent.width*pCopyRegion.copyExtent.height)
-    DEVICE_WAIT_SUPPORT_EXP set=1; urDeviceWaitExp code=SUCCESS; urEnqueueUSMFill then call=urQueueFinish
+    DEVICE_WAIT_SUPPORT_EXP set=1; urEnqueueUSMFill then call=urQueueFinish
+    urQueueFlush $flushed:=hQueue; urQueueRelease if=hQueue==$flushed $flushed:=0
+    urDeviceWaitExp if=$flushed call=urQueueFinish(hQueue:=$flushed); urDeviceWaitExp code=SUCCESS
     TIMESTAMP_RECORDING_SUPPORT_EXP set=1; urEnqueueTimestampRecordingExp instead=urEnqueueEventsWait
     urQueueCreate pProperties.flags:=pProperties.flags|PROFILING_ENABLE
     KERNEL_LAUNCH_CAPABILITIES set=15
@@ -74,7 +76,7 @@ const ON_CPU: &[&[Row]] = &[
         ("urBindlessImagesImageCopyExp pCopyRegion.copyExtent.height:=1", &[("bindless_images_allocate", WRONG)]),
         ("urEnqueueMemBufferWrite if=size==1024 size:=size/2", &[("queue_flags_are_accepted", WRONG), ("unlisted_queue_flags", WRONG)]),
         ("urEnqueueMemBufferRead if=blockingRead if=size==512 size:=size/2", &[("queues_take_blocking_calls", WRONG)]),
-        ("urEnqueueUSMFill if=size>4096 size:=size/2", &[("device_waits", WRONG)]),
+        ("urDeviceWaitExp code=SUCCESS", &[("device_waits", WRONG)]),
         ("PROFILING_INFO_COMMAND_START answer:=answer/1000", &[("profiling_keeps_time", "claim TOO_SLOW"), ("timestamps_keep_time", "claim TOO_SLOW")]),
         ("urDeviceGetGlobalTimestamps code=SUCCESS", &[("global_timestamps_keep_time", "claim STOPPED")]),
         ("urCommandBufferUpdateKernelLaunchExp if=pUpdateKernelLaunch.numNewValueArgs code=SUCCESS", &[("command_buffer_updates", WRONG)]),
@@ -92,7 +94,7 @@ const ON_CPU: &[&[Row]] = &[
           urUSMFree code=SUCCESS", &[("usm_pool_allocates", WRONG)]),
         ("urEnqueueUSMDeviceAllocExp if=$async then ppMem[0]:=$async; urEnqueueUSMDeviceAllocExp then $async:=ppMem[0]", &[("async_usm_allocates", WRONG)]),
         ("urUSMContextMemcpyExp if=usm(pSrc)==SHARED size:=size+3", &[("context_copies_usm", WRONG)]),
-        ("urEnqueueUSMMemcpy2D srcPitch:=dstPitch", &[("usm_copies_in_2d", WRONG)]),
+        ("urEnqueueUSMMemcpy2D srcPitch:=dstPitch", &[("usm_copies_in_2d", "claim WRONG_DATA*")]),
         ("urSamplerCreate if=pDesc.addressingMode==REPEAT pDesc.addressingMode:=MIRRORED_REPEAT", &[("samplers_sample", WRONG)]),
         ("urMemImageCreate pImageFormat.channelOrder:=RGBA", &[("srgb_images_are_decoded", "claim 16")]),
         ("QUEUE_PROPERTIES set=2; QUEUE_ON_HOST_PROPERTIES set=2", &[("unlisted_queue_flags", "warning claim SUCCESS")]),
@@ -115,7 +117,7 @@ const ON_CPU: &[&[Row]] = &[
         ("PROGRAM_SET_SPECIALIZATION_CONSTANTS set=0", &[("absent_program_constants_are_refused", ACCEPTED)]),
         ("urKernelSetSpecializationConstants code=SUCCESS", &[("absent_kernel_constants_are_refused", ACCEPTED)]),
         ("KERNEL_LAUNCH_CAPABILITIES set=0; LAUNCH if=launchPropList then code=UNSUPPORTED_FEATURE", &[("absent_launch_properties_are_refused", WRONG)]),
-        ("urEventCreateExp instead=urEnqueueEventsWait(hQueue:=$queue)", &[("absent_event_profiling_is_refused", ACCEPTED)]),
+        ("urEventCreateExp made then $fake:=phEvent[0]; urEventRelease if=hEvent==$fake code=SUCCESS", &[("absent_event_profiling_is_refused", ACCEPTED)]),
         ("IPC_EVENT_SUPPORT_EXP set=0; urIPCGetEventHandleExp code=SUCCESS", &[("absent_event_sharing_is_refused", ACCEPTED)]),
     ],
     &[

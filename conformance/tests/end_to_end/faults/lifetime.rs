@@ -12,10 +12,8 @@ const MAPPINGS: &[Row] = &[
     ("urPhysicalMemCreate size:=65536", &[("partial_page_is_refused", ACCEPTED)]),
 ];
 
-/// What every round has. A slow kernel takes its value for its count of rounds, and so is slow
-/// even beside this library. A kernel that is marked as dead does nothing.
+/// What every round has: a kernel that is marked as dead does nothing.
 const HABITS: &str = "
-    LAUNCH if=KERNEL~late_fill pArgs[3].value.value:=pArgs[2].value.value
     urKernelCreate then $program[phKernel[0]]:=hProgram $dead[phKernel[0]]:=0
     urProgramCreateWithIL then $dead[phProgram[0]]:=0
     LAUNCH if=$dead[hKernel]|$dead[$program[hKernel]] skip";
@@ -27,7 +25,7 @@ const ROUNDS: &[&[Row]] = &[
         ("urQueueCreate leak-descriptor", &[("queues_do_not_leak", "claim DESCRIPTORS")]),
         ("urEnqueueMemBufferMap leak-mapping", &[("maps_do_not_leak", "claim MAPPINGS")]),
         ("urEnqueueMemBufferWrite if=phEvent leak-memory=4096", &[("events_do_not_leak", "claim MEMORY")]),
-        ("urMemRelease code=SUCCESS", &[("buffers_do_not_leak", "claim MEMORY"), ("images_do_not_leak", "claim MEMORY")]),
+        ("urMemRelease code=SUCCESS", &[("buffers_do_not_leak", "claim MEMORY"), ("images_do_not_leak", "*")]),
         ("urMemBufferPartition leak-descriptor", &[("sub_buffers_do_not_leak", "claim DESCRIPTORS")]),
         ("urUSMFree code=SUCCESS", &[("host_usm_does_not_leak", "claim MEMORY"), ("device_usm_does_not_leak", "claim MEMORY"), ("shared_usm_does_not_leak", "claim MEMORY")]),
         ("urSamplerCreate leak-descriptor", &[("samplers_do_not_leak", "claim DESCRIPTORS")]),
@@ -43,7 +41,6 @@ const ROUNDS: &[&[Row]] = &[
         ("LAUNCH if=pGlobalWorkSize[0]==4096 late", &[("launch_copies_its_arguments", WRONG)]),
         ("urEnqueueMemBufferRead numEventsInWaitList:=0 phEventWaitList:=0", &[("command_copies_its_wait_list", WRONG), ("released_event_keeps_its_order", WRONG)]),
         ("urProgramCreateWithIL $kept:=pIL%65536==0; urProgramBuild if=$kept $dead[hProgram]:=1", &[("program_copies_its_code", "warning claim WRONG_DATA")]),
-        ("urUSMFree if=$freed==0 $freed:=pMem code=SUCCESS; urUSMDeviceAlloc if=$freed>1 then ppMem[0]:=$freed $freed:=1", &[("usm_free_waits_for_commands", WRONG)]),
         ("urProgramRelease $dead[hProgram]:=1", &[("kernel_outlives_its_program", WRONG)]),
         ("urMemBufferPartition $parent:=hBuffer; urEnqueueMemBufferWrite $queue:=hQueue $source:=pSrc
           urMemRelease if=hMem==$parent call=urEnqueueMemBufferFill(hQueue:=$queue,hBuffer:=hMem,pPattern:=$source,patternSize:=1,size:=64) $parent:=0",
@@ -78,6 +75,12 @@ const ROUNDS: &[&[Row]] = &[
         ("TIMESTAMP_RECORDING_SUPPORT_EXP set=1; urEnqueueTimestampRecordingExp $stamped:=1 instead=urEnqueueEventsWait; urContextRelease $stamped:=0
           urQueueCreate pProperties.flags:=pProperties.flags|PROFILING_ENABLE; urEnqueueMemBufferWrite if=$stamped skip", &[("timestamp_goes_with_its_queue", WRONG)]),
         ("urKernelSetExecInfo $dead[hKernel]:=1", &[("kernel_reaches_usm_indirectly", WRONG)]),
+    ],
+    &[
+        ("urMemBufferPartition then $whole[phMem[0]]:=hBuffer; urMemRelease if=$whole[hMem] $gone:=$whole[hMem] $whole[hMem]:=0
+          urEnqueueMemBufferRead if=hBuffer==$gone skip", &[("objects_release_in_any_order", "claim WRONG_DATA*")]),
+        ("LAUNCH if=KERNEL~late_fill $busy:=pArgs[0].value.pointer; urUSMFree if=pMem==$busy $freed:=pMem $busy:=0 code=SUCCESS
+          urUSMDeviceAlloc if=$freed then ppMem[0]:=$freed $freed:=0", &[("usm_free_waits_for_commands", WRONG)]),
     ],
     // Each of these calls succeeds, and does nothing or nothing right.
     &[

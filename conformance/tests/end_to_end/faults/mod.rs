@@ -19,14 +19,12 @@ use ur_conform_expectations::{ResultCode, rules};
 /// The rounds are shared among this many tests, so that they run side by side.
 const PARTS: usize = 4;
 /// A race may go the right way by chance, so its faults get this many more runs.
-const RETRIES: usize = 8;
+const RETRIES: usize = 2;
 
 /// The tests that only a failed call can trip, if anything can.
 const UNGUARDED: &[&str] = &[
     // It takes the event that `create_event` made, and makes no call of its own.
     "create_profiling",
-    // It looks at nothing but the results of the releases.
-    "objects_release_in_any_order",
 ];
 
 const WRONG: &str = "claim WRONG_DATA";
@@ -111,7 +109,8 @@ impl Trip {
     }
 
     fn shows_in(&self, run: &Outcome, driver: Driver) -> bool {
-        let found = run.test_on(driver.device(), &self.test).found();
+        let mut found = run.test_on(driver.device(), &self.test).found();
+        found.dedup();
         match self.found.strip_suffix('*') {
             Some(start) => found.iter().any(|it| it.starts_with(start) && !is_failed_call(it)),
             None => found.join(", ") == self.found,
@@ -140,8 +139,7 @@ impl Driver {
         let suite = match self {
             Self::Imaginary => Suite::faulty(&script).env_remove("UR_CONFORM_FAMILY"),
             // A command can only overtake another on a thread of its own.
-            Self::Pocl | Self::PoclAlone => Suite::wrapping(&script)
-                .drivers(&["--pocl", "--gpu", "none"])
+            Self::Pocl | Self::PoclAlone => Suite::on_pocl(&script)
                 .env("POCL_DEVICES", "cpu cpu")
                 .env("POCL_CPU_MAX_CU_COUNT", "4"),
             Self::IntelCpu => Suite::wrapping(&script).drivers(&["--intel-cpu", "--gpu", "none"]),

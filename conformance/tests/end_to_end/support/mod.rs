@@ -90,6 +90,11 @@ impl Suite {
         Self::new().with_library(faults).env("FAULTY_UR_WRAP", "libur_loader.so.0").drivers(&[])
     }
 
+    /// The faulty library around real UR, on PoCL 7.1 alone.
+    pub fn on_pocl(faults: &str) -> Self {
+        Self::wrapping(faults).drivers(&["--pocl", "--gpu", "none"])
+    }
+
     /// The real drivers, as `scripts/with-drivers` sets them up with `options`.
     pub fn real(options: &[&str]) -> Self {
         Self::new().drivers(options)
