@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 
 const NEEDS: [&str; 2] = ["--known-failures", "none"];
 /// The faults that come and go on the drivers used here, so that one run need not show them.
-const FLAKY: [&str; 5] = [
+const FLAKY: [&str; 4] = [
     "timestamp_goes_with_its_queue",
-    "sub_buffers_do_not_leak",
     "callbacks_on_one_event",
     "submitted_after_queued",
     "started_after_submitted",
