@@ -10,14 +10,13 @@ fn variable(name: &str) -> String {
 }
 
 fn rustc(root: &str, name: &str, kind: &str, cfg: &str) -> Command {
-    // A run spends its time in `memcpy` and in kernels, so more would only slow the build.
-    let level = if variable("OPT_LEVEL") == "0" { 0 } else { 1 };
     let mut command = Command::new(variable("RUSTC"));
     command
         .args([root, "--crate-name", name, "--crate-type", kind, "--cfg", cfg])
         .args(["--edition=2024", "--cap-lints=allow", "-Cpanic=abort", "-Cstrip=debuginfo"])
         .args(["--target", &variable("TARGET"), "--out-dir", &variable("OUT_DIR")])
-        .arg(format!("-Copt-level={level}"))
+        // With less, a long queue takes minutes. More would only slow the build.
+        .arg("-Copt-level=1")
         .args(std::env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
     command
 }

@@ -87,7 +87,13 @@ pub(crate) fn attach(gpu: &VirtualGpu, listener: fn(Violation)) -> Result<(), Lo
     let control = unsafe { Control::open(&gpu.library, hear) };
     let control = control.map_err(|error| LoadError::Absent(error.to_string()))?;
     ATTACHED.get_or_init(|| (control, gpu.seed));
+    ur_conform_adapters::ur::clear_stack_before_calls();
     Ok(())
+}
+
+/// Whether this worker is on the virtual GPU.
+pub(crate) fn is_attached() -> bool {
+    ATTACHED.get().is_some()
 }
 
 fn violation(Finding { rule, call, detail }: Finding) -> Violation {

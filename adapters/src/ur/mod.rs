@@ -16,7 +16,7 @@ mod selection;
 mod session;
 mod survey;
 
-pub use api::{Library, Outputs, number};
+pub use api::{Library, Outputs, clear_stack_before_calls, number};
 pub use discovery::{Root, has_one_domain};
 pub use fixtures::{Fixtures, QueryTarget, objects};
 pub use ledger::Held;

@@ -6,6 +6,7 @@ use super::lower::{Outputs, Storage, WORDS};
 use crate::FailedCall;
 use crate::log::{self, Argument, Call, Step};
 use std::mem::transmute;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use ur_conform_expectations::{Function, Got, Release, ResultCode, Table};
 
 /// Calls `$address` with more words than any function takes. C has the caller remove them, so
@@ -25,6 +26,19 @@ macro_rules! spread {
 }
 
 type Untyped = unsafe extern "C" fn();
+
+static CLEARS_STACK: AtomicBool = AtomicBool::new(false);
+
+/// Has each later call start on a stack of zeros. An adapter that reads a variable which it never
+/// set then does the same in each run, whatever the suite's own functions have left there.
+pub fn clear_stack_before_calls() {
+    CLEARS_STACK.store(true, Relaxed);
+}
+
+#[inline(never)]
+fn clear_stack() {
+    std::hint::black_box(&mut [0_u8; 4096]);
+}
 
 /// A call that is laid out as C has it, and not made yet.
 pub(in crate::ur) struct Prepared<'a> {
@@ -88,6 +102,9 @@ impl Prepared<'_> {
     pub unsafe fn invoke(&self) -> Result<Outputs, FailedCall> {
         let Self { call, address, words, .. } = *self;
         log::record(|| Step::Call(call.clone()));
+        if CLEARS_STACK.load(Relaxed) {
+            clear_stack();
+        }
         // SAFETY: the caller vouches for the values.
         let result = unsafe { spread!(address, words) };
         self.storage.reuse();

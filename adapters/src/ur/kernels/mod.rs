@@ -133,7 +133,8 @@ fn module_of(kernel: &str) -> Option<&'static Module> {
 
 fn spirv(module: &Module, scope: &ObjectScope<'_>) -> Result<&'static [u8], Missing> {
     let listed = scope.session.text(scope.device(), IL_VERSION)?.unwrap_or_default();
-    if !listed.contains("SPIR-V") {
+    // UR's Level Zero adapters spell the driver's "none" as a version.
+    if !listed.contains("SPIR-V") || listed.trim() == "SPIR-V_0.0" {
         let why =
             "the device's IL_VERSION names no SPIR-V; --kernels takes a build that it can run";
         return Err(Missing::Untried(why.into()));

@@ -9,6 +9,7 @@ use super::clock::thread_clock;
 use super::*;
 use std::sync::{MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
+use ur_conform_virtual_gpu::Profile;
 
 /// The steps of the kernel in the shortest delay, which take about 2 ms. One work-item is far
 /// slower on a GPU.
@@ -54,6 +55,10 @@ impl Trial<'_> {
                 let now = *trial.delay_state();
                 Ok((now, now.began.map_or(Duration::MAX, |began| thread_clock() - began)))
             })?;
+            // Its schedules make the race, and no clock may change what it finds.
+            if self.is_on_virtual_gpu()? {
+                return Ok(());
+            }
             let [runs_at_once, held_the_host] = [0, 1].map(|part| {
                 before.is_some_and(|before| follows(before.spent[part], now.spent[part]))
             });
@@ -169,6 +174,12 @@ impl Trial<'_> {
         let answer = self.session.number(object, query).ok().flatten();
         delay.was_running = answer.map(|answer| answer != u64::from(done));
         Ok(())
+    }
+
+    /// A worker on the virtual GPU may have other devices too.
+    fn is_on_virtual_gpu(&self) -> Result<bool> {
+        let name = || self.session.text(self.device(), NAME).map(Option::unwrap_or_default);
+        Ok(crate::virtual_gpu::is_attached() && name()?.starts_with(Profile::DEVICE_NAME_PREFIX))
     }
 
     fn delay_state(&self) -> MutexGuard<'_, Delay> {

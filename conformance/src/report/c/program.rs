@@ -197,10 +197,11 @@ fn assemble(of: &Reproducer<'_>, writer: &Writer<'_>) -> String {
     // Each function stands before those that it calls, and C wants them the other way round.
     let mut used = body.clone();
     let mut support: Vec<String> = Vec::new();
-    let mut parts: Vec<_> = SUPPORT
-        .split("\n\n")
-        .filter_map(|part| part.strip_prefix("// ")?.split_once('\n'))
-        .collect();
+    let is_virtual = of.device.is_some_and(|(device, _)| device.virtual_profile().is_some());
+    let before_calls = if is_virtual { "clear_stack(), " } else { "" };
+    let all = SUPPORT.replace("BEFORE_CALLS ", before_calls);
+    let mut parts: Vec<_> =
+        all.split("\n\n").filter_map(|part| part.strip_prefix("// ")?.split_once('\n')).collect();
     parts.sort_by_key(|(mark, _)| (*mark != "find_device(", *mark == "expect("));
     for (_, text) in parts.into_iter().filter(|(mark, text)| {
         used.contains(mark) && {

@@ -1,6 +1,14 @@
 // MUST(
 /* Ends the program unless the call succeeds. */
-#define MUST(call) (result = (call), expect(result == UR_RESULT_SUCCESS, #call " to succeed", name_of(result)))
+#define MUST(call) (BEFORE_CALLS result = (call), expect(result == UR_RESULT_SUCCESS, #call " to succeed", name_of(result)))
+
+// clear_stack(
+/* As in the suite, a variable that the adapter never sets holds 0. */
+__attribute__((noinline)) static void clear_stack(void) {
+  volatile char zeros[4096];
+  for (size_t i = 0; i < sizeof zeros; i++) zeros[i] = 0;
+  (void)zeros[0];
+}
 
 // compare(
 static void compare(const void *got, const void *expected, size_t size) {

@@ -170,6 +170,13 @@ impl Chain<'_> {
             Link::WaitList | Link::OtherQueue => leaders,
             Link::Whole(operation) | Link::Listed(operation) => {
                 let waits = if self.link == Link::Whole(operation) { Vec::new() } else { leaders };
+                // A driver that batches copies has a batch open by the second, and the barrier
+                // must hold back what joins that batch later.
+                let has_bystanders = operation.is_barrier() && !waits.is_empty();
+                for _ in 0..if has_bystanders { 2 } else { 0 } {
+                    let bystander = Command { queue, ..self.plain(Operation::Write) };
+                    self.sequence.push(bystander);
+                }
                 let between = Command { queue, waits, ..self.plain(operation) };
                 let index = self.sequence.push(between);
                 if operation.is_barrier() { Vec::new() } else { vec![index] }
