@@ -160,6 +160,12 @@ impl Caller {
     it.gpu.timeline.restart(Schedule::Late, 0);
     it.gpu.free(it.memory)
 }, "")]
+#[case::stuck_before_a_restart(|it: &mut Caller| {
+    let (list, never) = (it.list(true, true), it.event(false));
+    it.fill(list, 1, Handle::NULL, &[never])?;
+    it.gpu.timeline.restart(Schedule::Late, 0);
+    it.gpu.free(it.memory)
+}, "")]
 #[case::cache_that_fills(|it: &mut Caller| it.rounds(|round| if round < 6 { 50 } else { 0 }), "")]
 #[case::slow_leak(|it: &mut Caller| it.rounds(|_| 1), "KEPT")]
 #[case::fast_leak(|it: &mut Caller| it.rounds(|_| 1000), "PILED_UP")]

@@ -18,9 +18,15 @@ fn mix(mut bits: u64) -> u64 {
 }
 
 impl Timeline {
-    /// Runs what is left, and starts `schedule` from its beginning. What has run counts as seen,
+    /// Runs what is left, and starts `schedule` from its beginning. All then counts as seen,
     /// so one test's missing wait is not held against the next.
     pub fn restart(&mut self, schedule: Schedule, seed: u32) {
+        self.drain();
+        // The rest waits for a signal that will never come. It ends, and does no work.
+        for id in &self.pending {
+            let command = &mut self.nodes.get_mut(id).expect("it is remembered").command;
+            (command.work, command.accesses, command.waits) = Default::default();
+        }
         self.drain();
         self.learn(self.ran.clone().into());
         (self.schedule, self.seed, self.submitted) = (schedule, seed, 0);
