@@ -32,6 +32,10 @@ impl Search<'_, '_, '_, '_> {
         let (mut seen, mut failed, mut rest) = (Vec::new(), Vec::new(), Vec::new());
         let (mut in_a_row, mut in_all) = (0, 0);
         for sequence in self.test.sequences(self.runner.seed.into()) {
+            if let Some(link) = self.broken_link(&sequence) {
+                rest.push(Record::not_run(format!("{link} failed")));
+                continue;
+            }
             let record = self.perform(&sequence);
             let symptoms = self.symptoms(&record);
             in_a_row = if costs_a_worker(&record) { in_a_row + 1 } else { 0 };
@@ -91,6 +95,14 @@ impl Search<'_, '_, '_, '_> {
             Some(false)
         });
         Record { found: Some(Box::new(Found { sequence, others: Vec::new() })), ..record }
+    }
+
+    /// The earlier test that has shown that nothing keeps `sequence` in order, whatever its flags.
+    /// The sequence would pass or fail by chance.
+    fn broken_link(&self, sequence: &Sequence) -> Option<&'static str> {
+        let link = self.test.test_of_link(sequence)?;
+        let (_, record) = self.runner.devices[self.device].tasks.get(link)?;
+        judge::symptoms(record, link).iter().any(|it| Got::is_of_memory(&it.got)).then_some(link)
     }
 
     /// Gives an error to the earlier test that it belongs to, unless that has found one itself.

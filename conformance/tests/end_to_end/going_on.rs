@@ -93,6 +93,12 @@ fn a_fault_that_needs_no_flag_of_a_queue_is_not_blamed_on_one() {
         assert!(failed.contains(&"barrier"), "{run}");
         assert!(!failed.iter().any(|name| name.starts_with("queue_with_")), "{run}");
     }
+    // Once the barrier's own test has failed, a flag's test is blocked even if it would be lucky.
+    let fault = "urQueueCreate then $flags[phQueue[0]]:=pProperties.flags
+        urEnqueueEventsWaitWithBarrier if=$flags[hQueue]<2 instead=urEnqueueEventsWait";
+    let run =
+        run(&suite.faults(fault), &["ordering::barrier", "ordering::queue_with_profiling_enable"]);
+    assert_eq!(run.exits(1).test("queue_with_profiling_enable")["reason"], "barrier failed");
 }
 
 #[test]

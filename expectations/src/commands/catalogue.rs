@@ -55,17 +55,22 @@ impl Test {
     /// The earlier test that a fault belongs to, if this one is about a flag of a queue and the
     /// `shrunk` sequence that shows the fault does without that flag.
     pub fn owner_of(&self, shrunk: &Sequence) -> Option<&'static str> {
-        if self.flag == 0 || shrunk.queues.iter().any(|flags| flags & self.flag != 0) {
+        self.test_of_link(shrunk).filter(|_| shrunk.queues.iter().all(|it| it & self.flag == 0))
+    }
+
+    /// The earlier test of what keeps `sequence` in order, if this one is about a flag of a queue.
+    pub fn test_of_link(&self, sequence: &Sequence) -> Option<&'static str> {
+        if self.flag == 0 {
             return None;
         }
-        let has = |operation| shrunk.commands.iter().any(|command| command.operation == operation);
+        let has = |operation| sequence.commands.iter().any(|it| it.operation == operation);
         Some(if has(Barrier) {
             "barrier"
         } else if has(Finish) {
             "host_finishes_queue"
-        } else if shrunk.queues.len() > 1 {
+        } else if sequence.queues.len() > 1 {
             "wait_list_across_queues"
-        } else if shrunk.commands.iter().any(|command| !command.waits.is_empty()) {
+        } else if sequence.commands.iter().any(|command| !command.waits.is_empty()) {
             "wait_list"
         } else {
             "in_order_queue"
