@@ -17,7 +17,7 @@ pub use stream::{Order, Stream};
 
 use super::Handle;
 use crate::{Finding, Schedule};
-use signal::Raised;
+use signal::{Raised, since};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt;
 use std::rc::Rc;
@@ -152,7 +152,7 @@ impl Timeline {
         node.command.work.take().inspect(|work| work());
         node.command.resets.take().inspect(Signal::reset);
         if let Some(signal) = node.command.raises.take() {
-            signal.raise(Raised { by: Some(id), epoch: node.epoch, times: [start, now()] });
+            signal.raise(Raised { by: Some(id), epoch: node.epoch, times: since(start) });
         }
         node.is_shown = self.schedule == Schedule::Early;
         self.nodes.insert(id, node);
@@ -161,7 +161,7 @@ impl Timeline {
 
     /// Raises a signal from the host. Whatever waits for it follows all that the host knows.
     pub fn raise(&mut self, signal: &Signal) {
-        signal.raise(Raised { by: None, epoch: self.epoch, times: [now(); 2] });
+        signal.raise(Raised { by: None, epoch: self.epoch, times: since(now()) });
         self.on_host_signal();
     }
 

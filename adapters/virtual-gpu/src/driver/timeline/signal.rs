@@ -1,6 +1,7 @@
 //! The state of an event or a fence.
 
 use super::{Epoch, Id};
+use crate::driver::describe::TICK;
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::LazyLock;
@@ -10,6 +11,13 @@ use std::time::Instant;
 pub fn now() -> u64 {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     1_000_000_000 + START.elapsed().as_nanos() as u64
+}
+
+/// `start`, and the present once that is a later tick. A caller takes an end that is no later than
+/// its start for a counter that has wrapped.
+pub(super) fn since(start: u64) -> [u64; 2] {
+    let end = std::iter::repeat_with(now).find(|end| end / TICK > start / TICK);
+    [start, end.expect("time goes on")]
 }
 
 /// How a signal came to be raised.

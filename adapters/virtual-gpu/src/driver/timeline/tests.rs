@@ -198,3 +198,11 @@ fn forgetting_an_old_wait_breaks_no_order() {
     bench.copy(1, 'b', &[]);
     assert_eq!((bench.finish().as_str(), &bench.timeline.hazards[..]), ("Ab", &[][..]));
 }
+
+#[test]
+fn even_a_signal_of_the_host_ends_a_tick_after_it_starts() {
+    let signal = Signal::default();
+    Timeline::new(Schedule::Late, 0).raise(&signal);
+    let ticks = crate::driver::events::timestamps(&signal).global;
+    assert!(ticks.kernelStart < ticks.kernelEnd);
+}
