@@ -62,6 +62,10 @@ struct Node {
     after: Vec<Id>,
     /// Those that Intel's driver also waits for. The schedule does too.
     usually_after: Vec<Id>,
+    /// How many of both kinds have yet to run.
+    blockers: usize,
+    /// The commands that count it among their blockers.
+    blocked: Vec<Id>,
     /// It starts after all that the host knew at this time.
     epoch: Epoch,
     /// When the host learnt of its end.
@@ -88,7 +92,9 @@ pub struct Timeline {
     nodes: BTreeMap<Id, Node>,
     /// The commands that have not run.
     pending: BTreeSet<Id>,
-    /// The others, in the order in which they ran. They are forgotten in that order, so no link
+    /// Those of them that have no blocker, and so wait at most for a signal.
+    unblocked: BTreeSet<Id>,
+    /// The commands that have run, in that order. They are forgotten in the same, so no link
     /// between two remembered commands is lost.
     ran: VecDeque<Id>,
     next: Id,
@@ -106,17 +112,47 @@ pub struct Timeline {
 
 impl Timeline {
     pub fn new(schedule: Schedule, seed: u32) -> Self {
-        let (nodes, pending, ran, polls, hazards, trace) = Default::default();
+        let (nodes, pending, unblocked, ran, polls, hazards, trace) = Default::default();
         let (next, epoch, submitted) = (0, 0, 0);
-        Self { nodes, pending, ran, next, epoch, schedule, seed, submitted, polls, hazards, trace }
+        Self {
+            nodes,
+            pending,
+            unblocked,
+            ran,
+            next,
+            epoch,
+            schedule,
+            seed,
+            submitted,
+            polls,
+            hazards,
+            trace,
+        }
     }
 
     fn add(&mut self, command: Command, after: Vec<Id>, usually_after: Vec<Id>) -> Id {
         let (id, epoch, priority) = (self.next, self.epoch, self.priority(&command));
         self.next += 1;
         command.raises.iter().for_each(|signal| signal.promise(id));
-        let (known_at, is_shown) = (None, false);
-        let node = Node { id, command, after, usually_after, epoch, known_at, is_shown, priority };
+        let mut blockers = 0;
+        for before in after.iter().chain(&usually_after).filter(|id| self.pending.contains(id)) {
+            self.nodes.entry(*before).and_modify(|before| before.blocked.push(id));
+            blockers += 1;
+        }
+        self.unblocked.extend((blockers == 0).then_some(id));
+        let (blocked, known_at, is_shown) = Default::default();
+        let node = Node {
+            id,
+            command,
+            after,
+            usually_after,
+            blockers,
+            blocked,
+            epoch,
+            known_at,
+            is_shown,
+            priority,
+        };
         self.nodes.insert(id, node);
         self.pending.insert(id);
         self.on_submission(id);
@@ -130,14 +166,19 @@ impl Timeline {
 
     fn is_ready(&self, id: Id) -> bool {
         let node = &self.nodes[&id];
-        node.predecessors().all(|before| !self.pending.contains(&before))
-            && node.command.waits.iter().all(|signal| signal.raised().is_some())
+        node.blockers == 0 && node.command.waits.iter().all(|signal| signal.raised().is_some())
     }
 
     /// Runs a command that is ready.
     fn run(&mut self, id: Id) {
         self.pending.remove(&id);
         let mut node = self.nodes.remove(&id).expect("a pending command is remembered");
+        self.unblocked.remove(&id);
+        for next in node.blocked.drain(..) {
+            let blockers = &mut self.nodes.get_mut(&next).expect("it is pending").blockers;
+            *blockers -= 1;
+            self.unblocked.extend((*blockers == 0).then_some(next));
+        }
         // Only now is it settled which signal of an event the command has waited for.
         for raised in node.command.waits.drain(..).filter_map(|signal| signal.raised()) {
             node.after.extend(raised.by);
@@ -186,8 +227,13 @@ impl Timeline {
         }
         // What was known before any pending command was submitted can race with nothing.
         let horizon = self.pending.first().map_or(self.epoch, |id| self.nodes[id].epoch);
-        self.nodes.retain(|_, node| node.known_at.is_none_or(|known_at| known_at > horizon));
-        self.ran.retain(|id| self.nodes.contains_key(id));
+        self.ran.retain(|id| {
+            let is_past = self.nodes[id].known_at.is_some_and(|known_at| known_at <= horizon);
+            if is_past {
+                self.nodes.remove(id);
+            }
+            !is_past
+        });
     }
 
     fn in_flight(&self, handle: Handle) -> impl Iterator<Item = (&Id, &Node)> {

@@ -78,7 +78,7 @@ impl Timeline {
     }
 
     fn ready(&self) -> impl Iterator<Item = Id> {
-        self.pending.iter().copied().filter(|id| self.is_ready(*id))
+        self.unblocked.iter().copied().filter(|id| self.is_ready(*id))
     }
 
     fn run_oldest(&mut self) -> bool {

@@ -206,3 +206,12 @@ fn even_a_signal_of_the_host_ends_a_tick_after_it_starts() {
     let ticks = crate::driver::events::timestamps(&signal).global;
     assert!(ticks.kernelStart < ticks.kernelEnd);
 }
+
+#[test]
+fn only_the_head_of_a_stream_that_waits_is_looked_at() {
+    let (mut bench, gate) = (Bench::new(Schedule::Early, 0), Signal::default());
+    (0..100).for_each(|_| drop(bench.copy(0, 'a', &[&gate])));
+    assert_eq!(bench.timeline.unblocked.len(), 1);
+    bench.timeline.raise(&gate);
+    assert_eq!(bench.ran.borrow().len(), 100);
+}
