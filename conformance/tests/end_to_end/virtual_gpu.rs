@@ -41,14 +41,17 @@ fn a_cache_that_cannot_be_written_is_the_users_trouble() {
 #[case::its_status("exit 7", 7)]
 #[case::its_signal("kill -TERM $$", 128 + 15)]
 #[case::the_driver("test -s \"$ZE_ENABLE_ALT_DRIVERS\" -a $VIRTUAL_GPU_PROFILE = dg2", 0)]
-#[case::its_own_files("echo kept > \"$1\"", 0)]
 fn any_program_runs_on_it(#[case] script: &str, #[case] exit: i32) {
-    let (suite, own) = (bare(), ["--json", "own.json"]);
-    suite.write("own.json", "kept\n");
-    suite
-        .command(&[&["virtual-gpu", "dg2", "--", "sh", "-c", script][..], &own].concat())
-        .exits(exit);
-    assert_eq!(suite.read("own.json"), "kept\n");
+    bare().command(&["virtual-gpu", "dg2", "--", "sh", "-c", script]).exits(exit);
+}
+
+#[test]
+fn the_programs_flags_are_not_ours() {
+    let suite = bare();
+    suite.run(&["--backend", "cpu", "::NAME"]).exits(0);
+    let report = suite.read("report.json");
+    suite.command(&["virtual-gpu", "dg2", "--", "true", "--json", "report.json"]).exits(0);
+    assert_eq!(suite.read("report.json"), report);
 }
 
 #[test]
