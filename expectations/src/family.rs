@@ -14,8 +14,10 @@ pub const TRANSFERS: &str = "transfers";
 pub const ORDERING: &str = "ordering";
 /// Tests of how long objects live, and of what their state allows.
 pub const LIFETIME: &str = "lifetime";
+/// Tests that each function refuses the bad arguments which its description lists.
+pub const ERRORS: &str = "errors";
 /// The families that use a device.
-pub const USES: [&str; 5] = [CLAIMS, LIMITS, TRANSFERS, ORDERING, LIFETIME];
+pub const USES: [&str; 6] = [CLAIMS, LIMITS, TRANSFERS, ORDERING, LIFETIME, ERRORS];
 
 /// The families that `--family device` stands for.
 pub const DEVICE: &[&str] = &[

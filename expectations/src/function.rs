@@ -1,6 +1,6 @@
 //! One exported function, as one release or header declares it.
 
-use crate::ResultCode;
+use crate::{Clause, ResultCode};
 
 /// The declaration of a `ur*` function.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,4 +11,14 @@ pub struct Function {
     pub types: Vec<String>,
     /// The results that its description lists, by rising number.
     pub results: Vec<ResultCode>,
+    /// The conditions that its description gives for them.
+    pub clauses: Vec<Clause>,
+}
+
+impl Function {
+    /// Each form of each function of the built-in releases, by name: its name, its parameters as C
+    /// has them, and whether it has a simple clause. This makes no table, and so costs little.
+    pub fn forms() -> impl Iterator<Item = (&'static str, &'static str, bool)> {
+        crate::builtin::forms()
+    }
 }

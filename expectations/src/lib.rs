@@ -27,6 +27,7 @@ pub mod text;
 
 mod builtin;
 mod check;
+mod clause;
 mod facts;
 mod function;
 mod getter;
@@ -44,6 +45,7 @@ mod walk;
 
 pub use builtin::generated::{constants, identifiers, query_names as queries};
 pub use check::{Check, Severity, Violation};
+pub use clause::{Clause, Is, Term};
 pub use function::Function;
 pub use getter::Getter;
 pub use got::Got;

@@ -39,6 +39,8 @@ pub enum Step {
     Store(Handle, Data),
     /// The virtual GPU has started the schedule of this name, with this seed.
     Schedule(Name, u32),
+    /// From here on the heap's free blocks are filled with this byte, unless it is 0.
+    Heap(u8),
     /// The host has slept.
     Pause(Duration),
     /// The test has compared something, and whether that was as expected.

@@ -1,6 +1,7 @@
 //! The `ur` backend: a real `libur_loader`, through its exported functions alone.
 
 pub mod kernels;
+pub mod surroundings;
 
 mod api;
 mod discovery;
@@ -78,6 +79,7 @@ fn load(options: &Options) -> Result<Loaded, LoadError> {
     let (log, session) = Log::during(|| Session::start(library, identity.own, &mut notes));
     let runtime = session.and_then(|mut session| {
         (session.vendor_kernels, session.exclusive) = (vendor_kernels, options.exclusive);
+        session.tested = identity.tested.clone();
         Runtime::discover(session, &identity.tested, &mut notes)
     });
     let complaints = log.complaints();

@@ -4,6 +4,7 @@
 //! on. The judge decides what is blocked, and words the findings.
 
 mod claims;
+mod functions;
 mod lifetime;
 mod limits;
 mod sequences;
@@ -17,8 +18,14 @@ impl DeviceTest {
     /// Every test, each after its controls.
     pub fn all() -> &'static [Self] {
         static ALL: LazyLock<Vec<DeviceTest>> = LazyLock::new(|| {
-            let families =
-                [claims::tests(), limits::tests(), sequences::tests(), lifetime::tests()];
+            let families = [
+                claims::tests(),
+                limits::tests(),
+                functions::inputs::tests(),
+                sequences::tests(),
+                functions::errors::tests(),
+                lifetime::tests(),
+            ];
             std::iter::once(limits::kernels_run()).chain(families.into_iter().flatten()).collect()
         });
         &ALL
@@ -46,6 +53,9 @@ mod tests {
             for control in &test.controls {
                 assert!(names.contains(control), "{}: {control} is no earlier test", test.name);
             }
+            let is_late =
+                |own: &DeviceTest| own.inputs_of().is_some() && !names.contains(&*own.name);
+            assert!(!(test.is_strict && DeviceTest::all().iter().any(is_late)), "{}", test.name);
             assert!(names.insert(&*test.name), "{} is there twice", test.name);
         }
     }
@@ -67,7 +77,11 @@ mod tests {
             let Some(rest) = word.strip_prefix("ur") else { continue };
             if rest.starts_with(char::is_uppercase) {
                 let mut functions = tables.iter().flat_map(|table| table.functions());
-                assert!(functions.any(|function| function == word), "{word}");
+                let is_start = source.contains(&format!("{word}*"))
+                    || source.contains(&format!("starts_with(\"{word}\")"));
+                let is_it =
+                    |function: &str| function == word || is_start && function.starts_with(word);
+                assert!(functions.any(is_it), "{word}");
             } else if rest.ends_with("_t") && !rest.ends_with("_handle_t") {
                 assert!(tables.iter().any(|table| table.ty(word).is_some()), "{word}");
             }

@@ -180,7 +180,8 @@ fn judge_test(
     }
     if let Some(record) = skipped.as_ref().or(record.as_deref()) {
         let mut judgement = task::task(record, &test.name);
-        if let TestKind::DeviceTest(_) = test.kind {
+        // A test of a function's inputs leaves its results to the others.
+        if matches!(test.kind, TestKind::DeviceTest(test) if test.inputs_of().is_none()) {
             super::undocumented::warn(&mut judgement, &record.steps, &plan.table);
         }
         return judgement;

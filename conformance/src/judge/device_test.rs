@@ -4,11 +4,16 @@ use super::Judgement;
 use crate::device_tests::DeviceTest;
 use crate::model::{Basis, Gap, Mismatch, Outcome};
 use ur_conform_adapters::Missing;
-use ur_conform_expectations::{Check, Got, Severity, Violation};
+use ur_conform_expectations::{Check, Got, Severity, Violation, family};
 
 /// The check of what the device test `name` finds.
 pub(super) fn check_of(name: &str) -> Option<Check> {
-    Some(DeviceTest::named(name)?.sequences.map_or(Check::Claim, |_| Check::Command))
+    let test = DeviceTest::named(name)?;
+    Some(match test.sequences {
+        Some(_) => Check::Command,
+        None if test.family == family::ERRORS => Check::Arguments,
+        None => Check::Claim,
+    })
 }
 
 /// Judges the `outcome` of the test `name`.

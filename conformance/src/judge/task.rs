@@ -1,9 +1,11 @@
 //! The tests that are neither a query's nor a rule's.
 
 use super::{Judgement, protocol, refusal};
+use crate::device_tests::DeviceTest;
 use crate::model::{Found, GetterCall, Record, Reply, Verdict};
 use std::cmp::Reverse;
 use ur_conform_adapters::LoadError;
+use ur_conform_adapters::log::Step;
 use ur_conform_expectations::{Check, Getter, Got, Severity, Violation};
 
 /// What tells one fault from another in the same test.
@@ -46,6 +48,19 @@ pub(crate) fn task(record: &Record, what: &str) -> Judgement {
         let lost = Violation::error(check, function, "a device that stays usable", code);
         judgement.check(check, [lost.citing("UR: the device hung, was reset or was removed")]);
         judgement.excuse = None;
+    }
+    if let Some(function) = DeviceTest::named(what).and_then(DeviceTest::inputs_of)
+        && record.steps.iter().any(|step| matches!(step, Step::Call(call) if call.is_strict))
+    {
+        // How an adapter treats its own objects is for the tests of the function's effect.
+        judgement
+            .violations
+            .retain(|it| (it.check, it.severity) != (Check::Usage, Severity::Warning));
+        for crash in judgement.violations.iter_mut().filter(|found| found.check == Check::Crash) {
+            crash.detail.get_or_insert(format!(
+                "each input of {function} ends at a guard page, and is unmapped once it returns"
+            ));
+        }
     }
     if let Some(Found { sequence, others }) = record.found.as_deref() {
         for violation in &mut judgement.violations {

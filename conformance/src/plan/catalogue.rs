@@ -128,7 +128,7 @@ impl Planned {
                 .iter()
                 .any(|query| query.family == self.family && getters.contains(&query.getter)),
             TestKind::Driver(own, _) => own == backend,
-            TestKind::DeviceTest(_) => listing.makes_objects,
+            TestKind::DeviceTest(test) => listing.makes_objects && test.is_in(table),
         }
     }
 

@@ -9,7 +9,7 @@ use ur_conform_adapters::libraries::{LoadedLibrary, Role};
 #[rustfmt::skip]
 const STEERING: &[&str] = &[
     "UR_", "SYCL_", "ONEAPI_", "UMF_", "LD_LIBRARY_PATH", "LD_PRELOAD", // UR and the system
-    "ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS", // sanitizers
+    "ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS", "MALLOC_PERTURB_", // sanitizers
     "ZE_", "ZES_", "ZET_", "NEO", // Level Zero and Intel's driver
     "OCL_ICD_", "OPENCL_", "CL_CONFIG_", "POCL_", "RUSTICL_", // OpenCL
     "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_", "CUDA_MPS_", "CUDA_LAUNCH_BLOCKING", // NVIDIA

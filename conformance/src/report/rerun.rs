@@ -6,8 +6,9 @@ use crate::model::{Report, Test};
 use crate::plan::selection::covers;
 use crate::text::shell_word;
 use crate::vocabulary::{DEFAULT_FILE, INCIDENTAL};
-use ur_conform_expectations::Check;
+use ur_conform_adapters::ur::surroundings::{DIRTY_HEAP, DISPATCH};
 use ur_conform_expectations::names::fold;
+use ur_conform_expectations::{Check, family};
 
 /// A flag's name and its values. A switch has none.
 type Flag = (String, Vec<String>);
@@ -47,7 +48,12 @@ pub(crate) fn command_after(
     };
     flags.retain(|(_, values)| !values.is_empty());
     let filters = filters.iter().map(|filter| format!(" {}", shell_word(filter)));
-    spell(exported, matrix, column, flags) + &filters.collect::<String>()
+    // A device test has these in any case, but not under `--in-process`, nor in another program.
+    let ours = [DIRTY_HEAP, DISPATCH].into_iter().filter(|(name, _)| {
+        family::USES.contains(&&*test.family) && !matrix.variables(column).contains_key(*name)
+    });
+    let ours = String::from_iter(ours.map(|(name, value)| format!("{name}={value} ")));
+    ours + &spell(exported, matrix, column, flags) + &filters.collect::<String>()
 }
 
 /// The variables that all the failures' commands have, if there are several: `NAME=value`.

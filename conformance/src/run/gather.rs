@@ -7,6 +7,7 @@ use crate::model::{Ask, Ending, GetterCall, Task};
 use crate::plan::{Depth, Need, Planned, TestKind};
 use crate::vocabulary::{CONCURRENCY, RELEASE_OBJECTS};
 use std::collections::BTreeSet;
+use ur_conform_adapters::ur::surroundings::DISPATCH;
 use ur_conform_expectations::Getter;
 use ur_conform_expectations::family::{self, Object};
 
@@ -173,7 +174,8 @@ impl Runner<'_, '_, '_> {
         let busy = self.devices.iter().zip(&wanted).filter(|(_, tests)| !tests.is_empty());
         let backends: BTreeSet<String> = busy.map(|(run, _)| run.device.backend.clone()).collect();
         for (position, backend) in backends.iter().enumerate() {
-            if position > 0 {
+            // The queries were asked as the user's environment has it.
+            if self.workers.add_variable(DISPATCH) || position > 0 {
                 self.release();
                 self.workers.renew();
             }
@@ -196,8 +198,7 @@ impl Runner<'_, '_, '_> {
         let all = || DeviceTest::all().iter();
         for (position, device) in self.devices.iter().enumerate() {
             if all().any(|test| test.is_strict && wanted[position].contains(&*test.name)) {
-                let is_declared = |function| self.plan.table.function(function).is_some();
-                let own = all().filter(|test| test.inputs_of().is_some_and(is_declared));
+                let own = all().filter(|it| it.inputs_of().is_some() && it.is_in(&self.plan.table));
                 wanted[device.parent.unwrap_or(position)].extend(own.map(|test| &*test.name));
             }
         }

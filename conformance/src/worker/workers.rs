@@ -35,6 +35,7 @@ pub(crate) struct Workers<'a> {
     variables: Vec<(&'static str, OsString)>,
     most_output: u64,
     has_virtual_gpu: bool,
+    is_in_process: bool,
     pub watcher: &'a dyn Fn(&Request, Notice<'_>),
     process: Option<Process>,
     restarts: usize,
@@ -69,6 +70,7 @@ impl<'a> Workers<'a> {
         variables.extend(start.virtual_gpu.iter().flat_map(crate::virtual_gpu::environment));
         let mut workers = Self {
             timeout,
+            is_in_process: worker.is_some(),
             process: Some(worker.map_or_else(|| Process::spawn(&variables), Ok)?),
             variables,
             most_output: start.most_output,
@@ -124,6 +126,15 @@ impl<'a> Workers<'a> {
     pub fn keep_transcript(&mut self) {
         let transcript = self.transcript.insert(Transcript::default());
         self.replayed.iter_mut().for_each(|(request, record)| transcript.note(request, record));
+    }
+
+    /// Gives later workers a variable that the user has not set, and tells whether the present one
+    /// has to be renewed for it. One in this process stays, since a debugger is watching it.
+    pub fn add_variable(&mut self, (name, value): (&'static str, &str)) -> bool {
+        let is_ours = self.variables.iter().any(|(own, _)| *own == name);
+        let is_new = !is_ours && std::env::var_os(name).is_none();
+        self.variables.extend(is_new.then(|| (name, value.into())));
+        is_new && !self.is_in_process
     }
 
     /// Ends the present worker, so that the next task runs in a new one.

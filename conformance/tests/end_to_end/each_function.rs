@@ -2,6 +2,7 @@
 //!
 //! The functions are those in the journal of a clean run, so a new test is covered unasked.
 
+use crate::functions::WITHOUT_GENERATED;
 use crate::support::{Outcome, Suite};
 use rstest::rstest;
 use std::collections::BTreeSet;
@@ -84,5 +85,6 @@ fn of_the_library_alone(#[values("", "after=1")] condition: &str) {
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
 fn of_a_real_driver(#[case] drivers: &[&str], #[case] device: &str) {
     let suite = |faults: &str| Suite::wrapping(faults).drivers(drivers);
-    fail_each(&suite, &["--device", device, "--known-failures", "builtin"], "", 60);
+    let arguments = ["--device", device, "--known-failures", "builtin"];
+    fail_each(&suite, &[&arguments[..], &WITHOUT_GENERATED].concat(), "", 60);
 }

@@ -22,6 +22,7 @@ mod exemptions;
 mod explain;
 mod faults;
 mod filing;
+mod functions;
 mod going_on;
 mod helping;
 mod info;

@@ -43,7 +43,7 @@ fn assert_shows_a_fault(suite: &Suite, test: &str) {
 }
 
 /// The program fails with the faults of `suite`, and exits 0 without them.
-fn assert_follows_the_fault(suite: Suite, release: &str, test: &str) {
+pub fn assert_follows_the_fault(suite: Suite, release: &str, test: &str) {
     build(&suite, release, &faulty_library(), test);
     assert_shows_a_fault(&suite, test);
     execute(&suite.faults("")).exits(0).says("PASS");

@@ -12,7 +12,7 @@ pub(crate) mod generated {
     pub(super) mod types;
 }
 
-use crate::{Constant, Field, Function, Getter, Kind, Query, Release, ResultCode, Type};
+use crate::{Clause, Constant, Field, Function, Getter, Kind, Query, Release, ResultCode, Type};
 use generated::{functions::FUNCTIONS, queries::QUERIES, types::TYPES};
 use rows::{ConstantRow, FieldRow, Mark, Shape};
 use std::collections::BTreeMap;
@@ -46,6 +46,10 @@ pub(crate) fn functions(release: Release) -> impl Iterator<Item = &'static str> 
     FUNCTIONS.iter().filter(move |row| row.0.has(release)).map(|row| row.1)
 }
 
+pub(crate) fn forms() -> impl Iterator<Item = (&'static str, &'static str, bool)> {
+    FUNCTIONS.iter().map(|row| (row.1, row.2, row.4.iter().any(|(_, cases)| !cases.is_empty())))
+}
+
 pub(crate) fn function(release: Release, name: &str) -> Option<&'static Function> {
     static MADE: [OnceLock<Function>; FUNCTIONS.len()] =
         [const { OnceLock::new() }; FUNCTIONS.len()];
@@ -53,10 +57,12 @@ pub(crate) fn function(release: Release, name: &str) -> Option<&'static Function
     let mut forms = FUNCTIONS[first..].iter().take_while(|row| row.1 == name);
     let at = first + forms.position(|row| row.0.has(release))?;
     Some(MADE[at].get_or_init(|| {
-        let (_, _, parameters, results) = FUNCTIONS[at];
+        let (_, _, parameters, results, clauses) = FUNCTIONS[at];
         let parameters = parameters.split(", ").filter_map(|each| each.rsplit_once(' '));
         let (types, parameters) = parameters.map(|(ty, name)| (ty.into(), name.into())).unzip();
-        Function { parameters, types, results: results.iter().copied().map(ResultCode).collect() }
+        let results = results.iter().copied().map(ResultCode).collect();
+        let clauses = clauses.iter().map(|(code, cases)| Clause::noted(ResultCode(*code), cases));
+        Function { parameters, types, results, clauses: clauses.collect() }
     }))
 }
 

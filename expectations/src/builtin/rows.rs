@@ -34,8 +34,9 @@ pub(super) enum Mark {
 pub(super) type QueryRow =
     (Span, Getter, u32, &'static str, &'static str, &'static str, &'static [Mark]);
 
-/// Releases, name, parameters and results. Sorted by name.
-pub(super) type FunctionRow = (Span, &'static str, &'static str, &'static [u32]);
+/// Releases, name, parameters, results, and each clause's result and notation. Sorted by name.
+pub(super) type FunctionRow =
+    (Span, &'static str, &'static str, &'static [u32], &'static [(u32, &'static str)]);
 
 /// Releases, name and shape.
 pub(super) type TypeRow = (Span, &'static str, Shape);

@@ -5,7 +5,7 @@ use super::lexer::Token;
 use super::macros::split_call;
 use super::scope::{Scope, State};
 use super::{Cause, HeaderFault, expression};
-use crate::{Function, Kind, ResultCode};
+use crate::{Clause, Function, Kind, ResultCode};
 use std::sync::Arc;
 
 pub(super) struct Parser<'a, 's> {
@@ -101,10 +101,12 @@ impl<'a, 's> Parser<'a, 's> {
                     let (types, parameters) = parts.into_iter().filter_map(parameter).unzip();
                     let len = group.len();
                     let function = self.cursor.tokens[self.cursor.at - len - 1].text;
-                    let results = results(&self.cursor.documentation(start));
+                    let documentation = self.cursor.documentation(start);
+                    let (results, clauses) =
+                        (results(&documentation), Clause::all_in(&documentation));
                     self.scope
                         .functions
-                        .insert(function.into(), Function { parameters, types, results });
+                        .insert(function.into(), Function { parameters, types, results, clauses });
                 }
                 _ => {}
             }

@@ -42,7 +42,7 @@ fn clear_stack() {
 
 /// A call that is laid out as C has it, and not made yet.
 pub(in crate::ur) struct Prepared<'a> {
-    call: &'a Call,
+    pub call: &'a Call,
     address: Untyped,
     words: [usize; WORDS],
     /// What its arguments point to.

@@ -276,7 +276,7 @@ mod tests {
     #[should_panic(expected = "takes 27 words")]
     fn a_word_too_many_panics() {
         let (parameters, types) = (vec!["size".into(); 27], vec!["size_t".into(); 27]);
-        let function = Function { parameters, types, results: Vec::new() };
+        let function = Function { parameters, types, results: Vec::new(), clauses: Vec::new() };
         Storage::default().words(
             &Table::builtin(Release::LATEST),
             &function,

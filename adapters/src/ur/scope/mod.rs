@@ -212,6 +212,7 @@ impl<'a> ObjectScope<'a> {
     ///
     /// The arguments are valid, as UR's specification has it.
     unsafe fn invoke(&self, call: Prepared<'_>) -> Result<Outputs, FailedCall> {
+        super::surroundings::spare_huge_blocks(&call.call.arguments);
         self.mark();
         // SAFETY: the caller's promise.
         let result = unsafe { call.invoke() };

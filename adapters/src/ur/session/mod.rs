@@ -28,6 +28,8 @@ pub struct Session {
     pub library: Library,
     /// The table that describes the library.
     pub table: Arc<Table>,
+    /// The table that it is held to, which `--spec` may make another.
+    pub tested: Arc<Table>,
     pub(super) config: Result<Handle, FailedCall>,
     /// Whether the validation layer is on.
     pub validates: bool,
@@ -83,6 +85,7 @@ impl Session {
             vendor_kernels: None,
             is_running: true,
             library,
+            tested: table.clone(),
             table,
             config,
             getters,

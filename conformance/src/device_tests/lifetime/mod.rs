@@ -15,6 +15,8 @@ mod releases;
 mod startup;
 mod usage;
 
+pub(super) use programs::binary_of_smallest;
+
 use super::toolkit::*;
 use ur_conform_expectations::family;
 

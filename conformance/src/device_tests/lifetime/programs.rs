@@ -57,8 +57,9 @@ fn linked(trial: &Trial) -> Result {
     trial.each([ran, compiled, linked], |result| result)
 }
 
-fn reloaded(trial: &Trial) -> Result {
-    let (context, original) = (trial.shared_context()?, trial.fixtures.program_with(SMALLEST, "")?);
+/// Host memory that holds the binary of a built program with [`SMALLEST`], and its size.
+pub(in crate::device_tests) fn binary_of_smallest(trial: &Trial) -> Result<(Handle, usize)> {
+    let original = trial.fixtures.program_with(SMALLEST, "")?;
     let size = trial.session.number(original, PROGRAM_INFO_BINARY_SIZES)?.unwrap_or(0);
     trial.expect_output("urProgramGetInfo", size, 1..=BINARY_ROOM[1])?;
     let binary = trial.host(size.max(BINARY_ROOM[0]) as usize);
@@ -69,10 +70,15 @@ fn reloaded(trial: &Trial) -> Result {
         pPropValue: [binary]
     });
     // SAFETY: the program has one device, for whose binary there is room.
-    let program = unsafe {
-        trial.call(get)?;
-        trial.make(trial.program_call(context, Format::Binary, binary.into(), size as usize))?
-    };
+    unsafe { trial.call(get) }?;
+    Ok((binary, size as usize))
+}
+
+fn reloaded(trial: &Trial) -> Result {
+    let (context, (binary, size)) = (trial.shared_context()?, binary_of_smallest(trial)?);
+    // SAFETY: the binary is of this size.
+    let program =
+        unsafe { trial.make(trial.program_call(context, Format::Binary, binary.into(), size)) }?;
     trial.build(context, program, "")?;
     trial.expect_to_run("urProgramCreateWithBinary", trial.kernel(program, SMALLEST)?)
 }

@@ -2,8 +2,9 @@
 
 use super::*;
 use crate::model::Reply;
-use ur_conform_adapters::ur::Fixtures;
+use ur_conform_adapters::ur::{Fixtures, surroundings};
 use ur_conform_expectations::commands::{self, Sequence};
+use ur_conform_expectations::{Table, family};
 
 /// The objects that a test needs to write to a buffer.
 pub const WITH_BUFFER: &[&str] = &["command_queue", "buffer", "event"];
@@ -167,6 +168,12 @@ impl Definition {
         self
     }
 
+    /// It is a generated test of `function`, which only the releases with that function have.
+    pub fn of_function(mut self, function: &'static str) -> Self {
+        self.0.function = Some(function);
+        self
+    }
+
     /// It may take most of the device's memory, or hang it, and so needs `--exclusive`.
     pub fn exclusive(self) -> Self {
         self.only_if(Requirement::Exclusive)
@@ -206,9 +213,19 @@ impl DeviceTest {
         self.inputs.iter().chain(&self.verifies).map(|query| query.as_str())
     }
 
+    /// Whether a library that is held to `table` has it.
+    pub fn is_in(&self, table: &Table) -> bool {
+        self.function.is_none_or(|function| {
+            table.function(function).is_some_and(|declared| {
+                self.family != family::ERRORS
+                    || declared.clauses.iter().any(|clause| !clause.cases.is_empty())
+            })
+        })
+    }
+
     /// The function that it makes a strict call of, if it is that function's own test of those.
     pub fn inputs_of(&self) -> Option<&'static str> {
-        self.function.filter(|_| self.family == ur_conform_expectations::family::LIFETIME)
+        self.function.filter(|_| self.family == family::LIFETIME)
     }
 
     /// Runs it, or one `sequence` of it, on the device of `fixtures`. Strict calls have found fault
@@ -219,12 +236,11 @@ impl DeviceTest {
         sequence: Option<&Sequence>,
         lenient: &[String],
     ) -> Reply {
-        let run = || {
-            Trial::run(fixtures, |trial| {
-                self.requirements.iter().try_for_each(|requirement| requirement.check(trial))?;
-                (self.body)(trial, sequence)
-            })
+        let body = |trial: &Trial<'_>| {
+            self.requirements.iter().try_for_each(|requirement| requirement.check(trial))?;
+            (self.body)(trial, sequence)
         };
+        let run = || surroundings::on_dirty_heap(|| Trial::run(fixtures, body));
         if self.is_strict { fixtures.scope.session.strictly(lenient, run) } else { run() }
     }
 }

@@ -10,6 +10,7 @@ use std::ffi::OsString;
 use std::time::Duration;
 use ur_conform_adapters::Handle;
 use ur_conform_adapters::log::{Argument, Step};
+use ur_conform_adapters::ur::surroundings::DISPATCH;
 use ur_conform_expectations::{Check, Kind, ResultCode, Table};
 use ur_conform_virtual_gpu::Rule;
 
@@ -59,6 +60,10 @@ pub(crate) fn program(of: &Reproducer<'_>) -> Result<String, Unshown> {
             string(name.as_bytes()),
             string(value.as_bytes())
         ));
+    }
+    if let Some(Step::Heap(byte)) = record.steps.iter().find(|it| matches!(it, Step::Heap(_))) {
+        writer.line(format!("setenv(\"{}\", \"{}\", 0);", DISPATCH.0, DISPATCH.1));
+        writer.line(format!("dirty_heap({byte});"));
     }
     if of.finding.check == Check::Timeout {
         writer.line(format!("alarm({});", of.timeout.as_secs() + 2));

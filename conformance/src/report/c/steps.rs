@@ -52,6 +52,9 @@ impl Writer<'_> {
                     self.line(format!("memcpy({start}, {bytes}, {});", data.size()));
                 }
                 Step::Schedule(name, seed) => self.line(format!("schedule(\"{name}\", {seed});")),
+                Step::Heap(0) => self.line("dirty_heap(0);".into()),
+                // The program does that from its start, for the sake of the shared objects.
+                Step::Heap(_) => {}
                 Step::Pause(time) => self.line(format!("usleep({});", time.as_micros())),
                 // Another finding of the test would end the program ahead of this one.
                 Step::Expect(_, false) if blamed(at).is_none() => {}

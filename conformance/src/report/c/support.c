@@ -82,6 +82,11 @@ static void *virtual_gpu(const char *function) {
   return driver ? dlsym(driver, function) : NULL;
 }
 
+// dirty_heap(
+#include <malloc.h>
+/* Does what MALLOC_PERTURB_ does. */
+static void dirty_heap(int byte) { mallopt(M_PERTURB, byte); }
+
 // reusing(
 static struct { uint8_t *start; size_t size; } inputs[1024];
 static size_t input_count;

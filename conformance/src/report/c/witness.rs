@@ -93,8 +93,12 @@ fn culprit(finding: &Finding, steps: &[Step], fatal: bool) -> Option<usize> {
     }
     let is_got =
         |result: &ResultCode| *result != ResultCode::SUCCESS && result.to_string() == finding.got;
-    let failed = steps.iter().rposition(|step| matches!(step, Step::Return(name, result, _) if *name == finding.call && is_got(result)));
     let unmet = |step: &Step| matches!(step, Step::Expect(_, false));
+    // Another call of the function may have been right to give that result.
+    let failed = (0..steps.len()).rfind(|at| {
+        matches!(&steps[*at], Step::Return(name, result, _) if *name == finding.call && is_got(result))
+            && !matches!(steps.get(at + 1), Some(Step::Expect(Expectation::Result(codes), true)) if !codes.is_empty() && finding.check == Check::Arguments)
+    });
     let returned = |step: &Step| matches!(step, Step::Return(name, ..) if *name == finding.call);
     let is_memory = |step: &Step| matches!(step, Step::Expect(Expectation::Memory(..), _));
     let is_about_data =

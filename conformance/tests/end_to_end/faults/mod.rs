@@ -5,6 +5,7 @@
 
 mod arithmetic;
 pub mod claims;
+mod functions;
 mod lifetime;
 mod limits;
 mod queries;
@@ -79,6 +80,7 @@ fn rounds() -> Vec<Round> {
         limits::rounds(),
         sequences::rounds(),
         lifetime::rounds(),
+        functions::rounds(),
         queries::rounds(),
     ];
     tables.into_iter().flatten().collect()
@@ -212,7 +214,9 @@ impl Round {
 #[test]
 fn every_test_has_a_fault_that_does_the_wrong_thing() {
     let trips = rounds().into_iter().flat_map(|round| round.trips);
-    let wrong = trips.filter(|trip| !is_failed_call(&trip.found)).map(|trip| trip.test);
+    // A test of inputs turns the wrong thing into a crash by itself.
+    let is_wrong = |trip: &Trip| !is_failed_call(&trip.found) || trip.test.ends_with("_inputs");
+    let wrong = trips.filter(is_wrong).map(|trip| trip.test);
     let guarded = BTreeSet::from_iter(wrong.chain(rules::all().map(|rule| rule.name.into())));
     let unguarded = Vec::from_iter(FAMILIES.keys().filter(|name| !guarded.contains(*name)));
     assert_eq!(unguarded, UNGUARDED, "each test needs a row in a table of this folder");

@@ -29,8 +29,12 @@ impl<'a> Arguments<'a> {
 
     /// The arguments of a function that the table does not declare, such as a printer.
     pub fn none(table: &'a Table, words: &Words) -> Self {
-        static UNDECLARED: Function =
-            Function { parameters: Vec::new(), types: Vec::new(), results: Vec::new() };
+        static UNDECLARED: Function = Function {
+            parameters: Vec::new(),
+            types: Vec::new(),
+            results: Vec::new(),
+            clauses: Vec::new(),
+        };
         Self { table, declared: &UNDECLARED, words: Cell::new(*words) }
     }
 

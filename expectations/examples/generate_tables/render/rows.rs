@@ -69,11 +69,13 @@ pub fn functions(tables: &[Table]) -> String {
             let parameters = function.types.iter().zip(&function.parameters);
             let parameters = Vec::from_iter(parameters.map(|(ty, name)| format!("{ty} {name}")));
             let results = Vec::from_iter(function.results.iter().map(|result| result.0));
-            rows.add(release, (name, parameters.join(", "), results));
+            let clauses = function.clauses.iter().map(|it| (it.result.0, it.notation()));
+            rows.add(release, (name, parameters.join(", "), results, Vec::from_iter(clauses)));
         }
     }
-    let lines = rows.spans().into_iter().map(|(span, (function, parameters, results))| {
-        format!("    ({:<28}{function:?}, {parameters:?}, &{results:?}),\n", span + ",")
+    let lines = rows.spans().into_iter().map(|(span, (function, parameters, results, clauses))| {
+        let span = span + ",";
+        format!("    ({span:<28}{function:?}, {parameters:?}, &{results:?}, &{clauses:?}),\n")
     });
     format!(
         "use crate::builtin::rows::{{ALL, FunctionRow, since}};\n\n\
