@@ -11,6 +11,7 @@
 #include "printing.cl"
 #include "sampling.cl"
 #include "shaped.cl"
+#include "signatures.cl"
 #include "sub_groups.cl"
 #include "system_atomics.cl"
 #include "unresolved.cl"

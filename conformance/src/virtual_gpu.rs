@@ -106,18 +106,17 @@ fn violation(Finding { rule, call, detail }: Finding) -> Violation {
 
 /// Performs a test. On the virtual GPU it is performed under each schedule in turn, until one
 /// finds a fault. A test that submits no work has no use for a second schedule. While the test
-/// leaves ever more objects behind, it is performed again. One that looks only at a call's
-/// arguments is performed `once`, under the late schedule.
+/// leaves ever more objects behind, it is performed again, up to `most` times in all.
 pub(crate) fn on_each_schedule(
-    once: bool,
+    most: usize,
     mut test: impl FnMut() -> Result<Reply, Missing>,
 ) -> Result<Reply, Missing> {
     let Some((control, seed)) = ATTACHED.get() else { return test() };
     let mut first = None;
     HAS_ERROR.store(false, Relaxed);
     control.start_census();
-    let schedules = Schedule::ALL.into_iter().filter(|_| !once).chain(repeat(Schedule::Late));
-    for (round, schedule) in (1..).zip(schedules) {
+    for (round, schedule) in (1..=most).zip(Schedule::ALL.into_iter().chain(repeat(Schedule::Late)))
+    {
         control.restart(schedule, *seed);
         log::record(|| Step::Schedule(schedule.name().into(), *seed));
         let reply = test();
@@ -130,7 +129,7 @@ pub(crate) fn on_each_schedule(
             }
             last => return Ok(last),
         }
-        if once || !control.end_round() && !has_other_schedules {
+        if !control.end_round() && !has_other_schedules {
             break;
         }
     }

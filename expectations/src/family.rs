@@ -12,12 +12,14 @@ pub const LIMITS: &str = "limits";
 pub const TRANSFERS: &str = "transfers";
 /// Tests that commands keep their order, and that events describe them.
 pub const ORDERING: &str = "ordering";
+/// Long generated programs, which mix all that the model of commands knows.
+pub const WORKLOADS: &str = "workloads";
 /// Tests of how long objects live, and of what their state allows.
 pub const LIFETIME: &str = "lifetime";
 /// Tests that each function refuses the bad arguments which its description lists.
 pub const ERRORS: &str = "errors";
 /// The families that use a device.
-pub const USES: [&str; 6] = [CLAIMS, LIMITS, TRANSFERS, ORDERING, LIFETIME, ERRORS];
+pub const USES: [&str; 7] = [CLAIMS, LIMITS, TRANSFERS, ORDERING, WORKLOADS, LIFETIME, ERRORS];
 
 /// The families that `--family device` stands for.
 pub const DEVICE: &[&str] = &[

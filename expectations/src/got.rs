@@ -28,6 +28,8 @@ pub enum Got {
     ABSURD_COUNT,
     ABSURD_SIZE,
     CHANGED_COUNT,
+    OTHER_COUNT,
+    OTHER_TYPE,
     MISALIGNED,
     MISSING_DEVICE,
     OTHER_DEVICES,
@@ -47,6 +49,7 @@ pub enum Got {
     WRONG_BYTES,
     OVERRUN,
     STALE_HOST_MEMORY,
+    SOURCE_CHANGED,
 
     // What a command was to bring about.
     NOT_CALLED,
@@ -54,6 +57,7 @@ pub enum Got {
     CALLED_AGAIN,
     NOT_PRINTED,
     STILL_INCOMPLETE,
+    COMPLETE_EARLY,
 
     // Times.
     BACKWARDS,

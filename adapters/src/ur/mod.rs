@@ -23,7 +23,7 @@ pub use fixtures::{Fixtures, QueryTarget, objects};
 pub use ledger::Held;
 pub use loading::{build_command, loader_in, shared_loader};
 pub use opencl_objects::{OpenClKind, OpenClObject};
-pub use scope::{Arg, Location, ObjectScope, Range, UNTOUCHED, Usm, image_desc};
+pub use scope::{Arg, BindlessEnd, Location, ObjectScope, Range, UNTOUCHED, Usm, image_desc};
 pub use session::Session;
 
 pub use selection::{set_variable_for, variable_for};

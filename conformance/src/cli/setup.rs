@@ -43,7 +43,7 @@ pub(crate) struct SetupArgs {
     /// Run the driver in this process, with no timeout, for a debugger, Valgrind or a sanitizer
     #[arg(long, env = "UR_CONFORM_IN_PROCESS", value_parser = clap::builder::BoolishValueParser::new(), help_heading = "Driver")]
     in_process: bool,
-    /// Try other sequences of commands in `transfers` and `ordering`, and other schedules of the virtual GPU [default: 0]
+    /// Try other sequences of commands in `transfers`, `ordering` and `workloads`, and other schedules of the virtual GPU [default: 0]
     #[arg(long, value_name = "N", env = "UR_CONFORM_SEED", help_heading = "Selection")]
     seed: Option<u32>,
     /// A file of exemptions, `builtin` or `none`; may repeat [default: ./known_failures.toml if it is there]

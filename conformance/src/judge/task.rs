@@ -62,6 +62,14 @@ pub(crate) fn task(record: &Record, what: &str) -> Judgement {
             ));
         }
     }
+    if DeviceTest::named(what).is_some_and(|test| !test.is_promised()) {
+        let stacks = judgement.backtraces.iter_mut().map(|(violation, _)| violation);
+        judgement
+            .violations
+            .iter_mut()
+            .chain(stacks)
+            .for_each(|it| it.severity = Severity::Warning);
+    }
     if let Some(Found { sequence, others }) = record.found.as_deref() {
         for violation in &mut judgement.violations {
             let seen = violation.detail.take().map(|seen| seen + "\n").unwrap_or_default();

@@ -80,9 +80,8 @@ impl<'a> Prober<'a> {
                 let test = DeviceTest::named(&name).expect("the plan took it from there");
                 let fixtures = self.objects.fixtures(index)?;
                 let lenient = self.lenient.entry(index.root).or_default();
-                on_each_schedule(test.function.is_some(), || {
-                    Ok(test.run(fixtures, sequence.as_deref(), lenient))
-                })?
+                let most = test.most_rounds(sequence.as_deref());
+                on_each_schedule(most, || Ok(test.run(fixtures, sequence.as_deref(), lenient)))?
             }
             Task::Lenient(function) => {
                 self.lenient.entry(index.root).or_default().push(function);

@@ -179,14 +179,28 @@ impl Runner<'_, '_, '_> {
                 self.release();
                 self.workers.renew();
             }
+            let mut was_unpromised = false;
             for test in DeviceTest::all() {
                 for (position, wanted) in wanted.iter().enumerate() {
                     if self.devices[position].device.backend == *backend
                         && wanted.contains(&*test.name)
                     {
+                        // What UR does not promise may wreck a process, so it has one to itself.
+                        let task = Task::DeviceTest(test.name.clone(), None);
+                        let is_unpromised = !test.is_promised()
+                            && self.devices[position].obstacle(&task, &self.plan.table).is_none();
+                        if std::mem::replace(&mut was_unpromised, is_unpromised) {
+                            self.workers.renew();
+                        } else if is_unpromised {
+                            self.release();
+                            self.workers.renew();
+                        }
                         self.run_device_test(position, test);
                     }
                 }
+            }
+            if was_unpromised {
+                self.workers.renew();
             }
         }
     }

@@ -4,17 +4,22 @@
 
 use super::runner::Runner;
 use crate::judge::{self, Symptom};
-use crate::model::{Ending, Found, Record, Reply, Task};
+use crate::model::{Ending, Found, Outcome, Record, Reply, Task};
 use ur_conform_adapters::Missing;
 use ur_conform_expectations::commands::{self, Mode, Sequence, Test};
+use ur_conform_expectations::family::WORKLOADS;
 use ur_conform_expectations::{Check, Got, Severity};
 
 /// What shrinking one sequence may cost, in runs and in new workers.
 const RUNS: usize = 600;
 const WORKERS: usize = 24;
+/// A workload's warnings, and its faults after the first few, are worth that many times less.
+const THRIFT: usize = 4;
 /// A test ends once its own sequences have cost so many workers in a row, or so many in all.
 const WORKERS_IN_A_ROW: usize = 4;
 const WORKERS_IN_ALL: usize = 16;
+/// A test stops shrinking once so many of its faults have turned out to be another test's.
+const HAND_OVERS: usize = 2;
 /// How often a sequence that can race is run before it is taken to pass.
 const RACES: usize = 3;
 
@@ -30,7 +35,7 @@ impl Search<'_, '_, '_, '_> {
     /// shrunk, and holds those of the others that fail in another way.
     pub fn run(mut self) -> Record {
         let (mut seen, mut failed, mut rest) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut in_a_row, mut in_all) = (0, 0);
+        let (mut in_a_row, mut in_all, mut handed_over) = (0, 0, 0);
         for sequence in self.test.sequences(self.runner.seed.into()) {
             if let Some(link) = self.broken_link(&sequence) {
                 rest.push(Record::not_run(format!("{link} failed")));
@@ -41,21 +46,40 @@ impl Search<'_, '_, '_, '_> {
             in_a_row = if costs_a_worker(&record) { in_a_row + 1 } else { 0 };
             in_all += usize::from(in_a_row > 0);
             let is_last = is_blocked(&record) || symptoms.iter().any(is_slow);
-            if let Some(symptom) = symptoms.iter().find(|symptom| !seen.contains(*symptom)) {
-                let shrunk = self.shrink(sequence, record, symptom);
+            if symptoms.is_empty() {
+                rest.push(record.clone());
+            }
+            for symptom in &symptoms {
+                if seen.contains(symptom) || handed_over >= HAND_OVERS {
+                    continue;
+                }
+                let is_minor = symptom.severity != Severity::Error || failed.len() >= 3;
+                let thrift = if is_minor && self.test.family == WORKLOADS { THRIFT } else { 1 };
+                let shrunk = self.shrink(sequence.clone(), record.clone(), symptom, thrift);
                 match self.hand_over(&shrunk, symptom) {
-                    Some(blocked) => rest.push(blocked),
+                    // An event of the wrong type keeps nothing else from being judged.
+                    Some(owner) if owner.ends_with("_event") => {
+                        seen.push(symptom.clone());
+                        rest.push(Record::of(Ending::Replied(Reply::Tested(Outcome::default()))));
+                    }
+                    Some(owner) => {
+                        handed_over += 1;
+                        rest.push(Record::not_run(format!("{owner} failed")));
+                        break;
+                    }
                     None => {
                         seen.extend(self.symptoms(&shrunk));
                         failed.push((symptom.severity, shrunk));
                     }
                 }
-            } else if symptoms.is_empty() {
-                rest.push(record);
             }
             if is_last || in_a_row >= WORKERS_IN_A_ROW || in_all >= WORKERS_IN_ALL {
                 break;
             }
+        }
+        // A program that has crashed one worker may have left the next one to crash in another test.
+        if in_all > 0 && self.test.family == WORKLOADS {
+            self.runner.workers.renew();
         }
         let rest = rest.into_iter().rev().max_by_key(weight);
         failed.sort_by_key(|(severity, record)| {
@@ -69,20 +93,26 @@ impl Search<'_, '_, '_, '_> {
     }
 
     /// The record of the simplest form of `sequence` that shows `symptom`.
-    fn shrink(&mut self, sequence: Sequence, mut record: Record, symptom: &Symptom) -> Record {
+    fn shrink(
+        &mut self,
+        sequence: Sequence,
+        mut record: Record,
+        symptom: &Symptom,
+        thrift: usize,
+    ) -> Record {
         let (mut runs, mut workers) = (0, 0);
         let mut is_spent = is_slow(symptom);
         let sequence = commands::shrink(sequence, |simpler| {
-            let can_race =
-                matches!(simpler.mode, Mode::Threads(_)) || simpler.slow_command().is_some();
+            let can_race = matches!(simpler.mode, Mode::Threads(_) | Mode::SharedQueues(_))
+                || simpler.slow_command().is_some();
             for _ in 0..if can_race { RACES } else { 1 } {
                 if is_spent {
                     return None;
                 }
                 let again = self.perform(simpler);
                 let symptoms = self.symptoms(&again);
-                runs += 1;
-                workers += usize::from(costs_a_worker(&again));
+                runs += thrift * cost(simpler);
+                workers += thrift * usize::from(costs_a_worker(&again));
                 is_spent = runs >= RUNS
                     || workers >= WORKERS
                     || matches!(again.ending, Ending::NotRun(_))
@@ -106,20 +136,20 @@ impl Search<'_, '_, '_, '_> {
     }
 
     /// Gives an error to the earlier test that it belongs to, unless that has found one itself.
-    /// The sequence is then blocked here, and this is its record.
-    fn hand_over(&mut self, shrunk: &Record, symptom: &Symptom) -> Option<Record> {
+    /// Tells which test that is.
+    fn hand_over(&mut self, shrunk: &Record, symptom: &Symptom) -> Option<String> {
         let sequence =
             &shrunk.found.as_ref().filter(|_| symptom.severity == Severity::Error)?.sequence;
         let owner = self.test.owner_of(sequence)?;
-        let known = self.runner.devices[self.device].tasks.get(owner);
-        let mut found = known.into_iter().flat_map(|(_, record)| judge::symptoms(record, owner));
+        let known = self.runner.devices[self.device].tasks.get(&owner);
+        let mut found = known.into_iter().flat_map(|(_, record)| judge::symptoms(record, &owner));
         if !found.any(|found| found == *symptom) {
             let mut record = shrunk.clone();
             record.found.as_mut()?.others =
                 known.map(|(_, record)| record.flattened()).unwrap_or_default();
-            self.runner.file(self.device, &Task::DeviceTest(owner.into(), None), record);
+            self.runner.file(self.device, &Task::DeviceTest(owner.clone(), None), record);
         }
-        Some(Record::not_run(format!("{owner} failed")))
+        Some(owner)
     }
 
     fn perform(&mut self, sequence: &Sequence) -> Record {
@@ -136,6 +166,15 @@ impl Search<'_, '_, '_, '_> {
 fn is_slow(symptom: &Symptom) -> bool {
     let waits = [Got::NEVER_CALLED, Got::STILL_INCOMPLETE];
     symptom.check == Check::Timeout || waits.iter().any(|got| got.to_string() == symptom.got)
+}
+
+/// How many runs of a small sequence take about as long as one of `sequence`.
+fn cost(sequence: &Sequence) -> usize {
+    let bytes: usize = (0..sequence.memories.len()).map(|memory| sequence.size(memory)).sum();
+    match sequence.mode {
+        Mode::Repeated | Mode::Huge => 40,
+        _ => 1 + sequence.commands.len() / 16 + (bytes >> 23),
+    }
 }
 
 fn costs_a_worker(record: &Record) -> bool {

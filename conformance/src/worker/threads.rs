@@ -6,7 +6,17 @@ use ur_conform_adapters::log::{self, Step};
 /// The steps, given with their threads, so ordered that each call is followed by its own return.
 /// While several threads run, each has its steps together, and one that is still in a call is last.
 pub(super) fn untangle(steps: Vec<(i32, Step)>) -> Vec<Step> {
-    let is_other = |(thread, _): &(i32, Step)| *thread != steps[0].0;
+    let (mut caller, mut others) = (None, steps.iter());
+    let is_interleaved = others.any(|(thread, step)| {
+        let interrupts = caller.is_some_and(|caller| caller != *thread);
+        caller = match step {
+            Step::Call(_) | Step::NativeCall(..) => Some(*thread),
+            Step::Return(..) => None,
+            _ => caller,
+        };
+        interrupts
+    });
+    let is_other = |step: &(i32, Step)| is_interleaved && step.0 != steps[0].0;
     let first = steps.iter().position(is_other).unwrap_or(0);
     let end = steps.iter().rposition(is_other).map_or(0, |last| last + 1);
     let mut steps = steps.into_iter();

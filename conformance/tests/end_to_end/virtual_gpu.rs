@@ -5,7 +5,8 @@ use crate::support::{Outcome, SHIPPED_FILE, Suite, Test};
 use rstest::rstest;
 use std::collections::BTreeSet;
 
-const DEVICE_TESTS: [&str; 5] = ["claims", "limits", "transfers", "ordering", "lifetime"];
+const DEVICE_TESTS: [&str; 6] =
+    ["claims", "limits", "transfers", "ordering", "workloads", "lifetime"];
 const BARRIER: &str = "ur_level_zero_v2::0::ordering::barrier";
 /// An entry for all hardware, whose fault the virtual GPU does not show.
 const FOR_HARDWARE: &str = "format = 1\n

@@ -1,10 +1,10 @@
-//! The tests of `transfers` and `ordering`. Each is one operation or one property.
+//! The tests of `transfers` and `ordering`, each of which is one operation or one property.
 
 use super::generate::{self, Draw, Focus, Link, Twist};
 use super::operation::End;
-use super::{Operation, Sequence, Shape, Usm, text};
+use super::{Habit, Operation, Sequence, Shape, Usm, text};
 use crate::constants::*;
-use crate::family::{ORDERING, TRANSFERS};
+use crate::family::{ORDERING, TRANSFERS, WORKLOADS};
 use Operation::*;
 use std::sync::LazyLock;
 
@@ -22,18 +22,23 @@ const ON_SUB_DEVICES: &[&str] = &[
     "device_usm_fill",
 ];
 
+type Theme = dyn Fn(&Sequence) -> bool + Send + Sync;
+
 /// One test, which is a source of sequences.
 pub struct Test {
     /// Stable, and in lower case.
     pub name: String,
-    /// `transfers` or `ordering`.
+    /// `transfers`, `ordering` or `workloads`.
     pub family: &'static str,
     /// What UR requires, for people.
     pub statement: String,
-    /// The earlier test that shows whether its memory can be set up and read back at all.
-    pub control: Option<String>,
-    /// The flag of a queue that it is about, or 0.
-    flag: u32,
+    /// The earlier tests that show whether its memory can be set up and read back at all, and
+    /// whether its theme works by itself.
+    pub controls: Vec<String>,
+    /// Whether UR promises its statement. If not, whatever it finds is a warning.
+    pub is_promised: bool,
+    /// Whether a sequence has what the test is about, where that is more than its commands.
+    pub(super) theme: Option<Box<Theme>>,
     /// How many sequences are of edge cases. A quarter as many follow from the seed.
     edge_cases: usize,
     generate: Box<dyn Fn(&mut Draw) -> Sequence + Send + Sync>,
@@ -52,15 +57,28 @@ impl Test {
         })
     }
 
-    /// The earlier test that a fault belongs to, if this one is about a flag of a queue and the
-    /// `shrunk` sequence that shows the fault does without that flag.
-    pub fn owner_of(&self, shrunk: &Sequence) -> Option<&'static str> {
-        self.test_of_link(shrunk).filter(|_| shrunk.queues.iter().all(|it| it & self.flag == 0))
+    /// The earlier test that a fault belongs to, if the `shrunk` sequence that shows it does
+    /// without this one's theme, or is only about the event of one basic command.
+    pub fn owner_of(&self, shrunk: &Sequence) -> Option<String> {
+        let is_themed = self.theme.as_ref()?(shrunk);
+        if let ([command], [Habit::ChecksTypes]) = (&shrunk.commands[..], &shrunk.habits[..]) {
+            let operation = if command.operation == Compute { Kernel } else { command.operation };
+            return operation.is_basic().then(|| format!("{}_event", subject(operation)));
+        }
+        if is_themed || self.family != WORKLOADS {
+            return self.test_of_link(shrunk).filter(|_| !is_themed).map(Into::into);
+        }
+        // The first of the family has no theme, and takes what no later one does.
+        let family = tests().iter().filter(|test| test.family == WORKLOADS);
+        let earlier = Vec::from_iter(family.take_while(|test| test.name != self.name));
+        let themed =
+            earlier.iter().rfind(|test| test.theme.as_ref().is_some_and(|has| has(shrunk)));
+        themed.or(earlier.first()).map(|test| test.name.clone())
     }
 
     /// The earlier test of what keeps `sequence` in order, if this one is about a flag of a queue.
     pub fn test_of_link(&self, sequence: &Sequence) -> Option<&'static str> {
-        if self.flag == 0 {
+        if self.family != ORDERING || self.theme.is_none() {
             return None;
         }
         let has = |operation| sequence.commands.iter().any(|it| it.operation == operation);
@@ -98,34 +116,38 @@ pub fn tests() -> &'static [Test] {
         list.links();
         list.each_operation();
         list.events();
+        list.family = WORKLOADS;
+        list.workloads();
         list.tests
     });
     &TESTS
 }
 
-struct List {
+pub(super) struct List {
     tests: Vec<Test>,
     family: &'static str,
     control: Option<String>,
 }
 
 impl List {
-    fn add(
+    pub(super) fn add(
         &mut self,
         name: impl Into<String>,
         statement: impl Into<String>,
         edge_cases: usize,
         generate: impl Fn(&mut Draw) -> Sequence + Send + Sync + 'static,
-    ) {
+    ) -> &mut Test {
         self.tests.push(Test {
             name: name.into(),
             family: self.family,
             statement: statement.into(),
-            control: self.control.clone(),
-            flag: 0,
+            controls: self.control.iter().cloned().collect(),
+            is_promised: true,
+            theme: None,
             edge_cases,
             generate: Box::new(generate),
         });
+        self.tests.last_mut().expect("it was added")
     }
 
     fn transfer(
@@ -161,7 +183,7 @@ impl List {
     fn transfers(&mut self) {
         self.memory("buffer", Focus::Any, ON_BUFFERS, 16);
         self.transfer("buffer_fill_wide_pattern", Fill, Focus::Any, Twist::WidePattern, 6);
-        for &operation in Operation::ALL {
+        for operation in Operation::basic() {
             let Some(function) = operation.appended() else { continue };
             let name =
                 format!("command_buffer_{}", subject(operation).trim_start_matches("buffer_"));
@@ -244,8 +266,8 @@ impl List {
                 });
                 let operation = draw.pick(COMMON);
                 generate::linked(draw, link, operation, flag)
-            });
-            self.tests.last_mut().expect("it was added").flag = flag;
+            })
+            .theme = Some(Box::new(move |it| it.queues.iter().any(|flags| flags & flag != 0)));
         }
         for (name, statement, in_order) in [
             (
@@ -268,8 +290,8 @@ impl List {
     /// Each function has its own code for its wait list.
     fn each_operation(&mut self) {
         let waits =
-            |operation: &&Operation| operation.ends()[1] != End::Nothing && **operation != Advise;
-        for &operation in Operation::ALL.iter().filter(waits) {
+            |operation: &Operation| operation.ends()[1] != End::Nothing && *operation != Advise;
+        for operation in Operation::basic().filter(waits) {
             let statement = format!(
                 "{} starts after its wait list, and its event completes after it",
                 operation.function()
@@ -296,7 +318,8 @@ impl List {
         self.add("event_times", statement, Operation::enqueued().count(), generate::timed);
         let [complete, running, submitted] =
             [EXECUTION_INFO_COMPLETE, EXECUTION_INFO_RUNNING, EXECUTION_INFO_SUBMITTED];
-        let statement = "urEventSetCallback has the function called once, when the command reaches or has passed that status";
+        let statement = "urEventSetCallback has the function called once, when the command \
+            reaches or has passed that status";
         for (name, statuses) in [
             ("callback_when_complete", vec![complete]),
             ("callback_when_running", vec![running]),
@@ -319,9 +342,13 @@ fn subject(operation: Operation) -> String {
 
 fn effect(operation: Operation, function: &str) -> String {
     match operation {
-        Map => "a mapping shows the buffer's bytes, as does a host pointer that the buffer uses, and the unmap keeps what the host wrote".into(),
+        Map => "a mapping shows the buffer's bytes, as does a host pointer that the buffer uses, \
+            and the unmap keeps what the host wrote"
+            .into(),
         Prefetch | Advise => format!("{function} is a hint, and changes no byte"),
-        _ if operation.fills() => format!("{function} repeats its pattern over its region, and changes no other byte"),
+        _ if operation.fills() => {
+            format!("{function} repeats its pattern over its region, and changes no other byte")
+        }
         _ => format!("{function} gives its region the source's bytes, and changes no other byte"),
     }
 }

@@ -3,8 +3,11 @@
 use super::{Command, Operation, Place, Sequence, Storage};
 use std::ops::Range;
 
+/// The most wrong bytes that are looked at.
+const MOST_COUNTED: usize = 1 << 20;
+
 /// The memory of a sequence, part of the way through it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Contents<'a> {
     sequence: &'a Sequence,
     bytes: Vec<Vec<u8>>,
@@ -17,7 +20,7 @@ pub struct Contents<'a> {
 pub struct Difference {
     /// The first wrong byte, counted from the start of what was seen.
     pub at: usize,
-    /// How many bytes are wrong.
+    /// How many bytes are wrong, up to a MiB.
     pub count: usize,
     /// Whether no command has named that byte. Such a byte is preferred, as the worse fault.
     pub outside: bool,
@@ -39,13 +42,28 @@ impl<'a> Contents<'a> {
         &self.bytes[memory]
     }
 
-    /// Does `command`. `data` is a fill's pattern, or what the host writes into a mapping.
+    /// Does what the command at `index` does. `data` gives the pattern or the seed of the command
+    /// at a position, in so many bytes.
+    pub fn run(&mut self, index: usize, data: impl Fn(usize, usize) -> Vec<u8>) {
+        let sequence = self.sequence;
+        for (origin, command) in sequence.effects(index, &sequence.commands[index]) {
+            self.apply(command, &data(origin.latest, command.pattern));
+        }
+    }
+
+    /// Does `command`. `data` is that pattern or seed, or what the host writes into a mapping.
     pub fn apply(&mut self, command: &Command, data: &[u8]) {
         let Some(to) = command.to else { return };
         let source: Vec<u8> = match command.from {
             Some(from) => {
                 let rows = self.rows(command, &from).into_iter();
-                rows.map(|row| &self.bytes[from.memory][row]).collect::<Vec<_>>().concat()
+                let bytes =
+                    rows.map(|row| &self.bytes[from.memory][row]).collect::<Vec<_>>().concat();
+                if command.operation.computes() {
+                    command.launch.compute(&bytes, data)
+                } else {
+                    bytes
+                }
             }
             None if command.operation.fills() || command.operation == Operation::Map => {
                 data.repeat(command.region.iter().product::<usize>() / data.len())
@@ -66,14 +84,16 @@ impl<'a> Contents<'a> {
         if expected == seen {
             return None;
         }
-        let mut named = vec![false; self.bytes[memory].len()];
-        for row in &self.written[memory] {
-            named[row.clone()].fill(true);
-        }
-        let wrong = || (0..seen.len()).filter(|at| seen[*at] != expected[*at]);
-        let outside = wrong().find(|at| !named[start + at]);
-        let at = outside.or(wrong().next())?;
-        Some(Difference { at, count: wrong().count(), outside: outside.is_some() })
+        // Memory may be large, so only the blocks that differ are looked at byte by byte.
+        let blocks = (0..).step_by(4096).zip(seen.chunks(4096).zip(expected.chunks(4096)));
+        let differing = blocks.filter(|(_, (seen, expected))| seen != expected);
+        let wrong = differing.flat_map(|(first, (block, _))| first..first + block.len());
+        let mut wrong = wrong.filter(|at| seen[*at] != expected[*at]).take(MOST_COUNTED);
+        let is_outside =
+            |at: &usize| self.written[memory].iter().all(|row| !row.contains(&(start + at)));
+        let outside = wrong.clone().find(is_outside);
+        let count = wrong.clone().count();
+        Some(Difference { at: outside.or(wrong.next())?, count, outside: outside.is_some() })
     }
 
     /// The bytes of each row that `command` names at `place`.

@@ -1,4 +1,4 @@
-//! What commands must do: the `transfers` and `ordering` families.
+//! What commands must do: the `transfers`, `ordering` and `workloads` families.
 //!
 //! A [`Test`] gives [`Sequence`]s of commands. [`schedule`] proves that the specification fixes
 //! the result of one, and says when the host may look. [`Contents`] says what it must see there.
@@ -7,6 +7,8 @@
 mod catalogue;
 mod contents;
 mod generate;
+pub mod launch;
+mod lifetimes;
 mod operation;
 mod order;
 mod sequence;
@@ -14,12 +16,18 @@ mod shrink;
 #[cfg(test)]
 mod tests;
 mod text;
+mod themes;
 mod validity;
+mod workload;
 
 pub use crate::objects::Usm;
 pub use catalogue::{Test, tests};
 pub use contents::{Contents, Difference};
+pub use launch::{Launch, Program};
+use operation::End;
 pub use operation::{Operation, Shape};
 pub use order::{Settled, schedule};
 pub use sequence::{Command, Memory, Mode, Place, Sequence, Storage};
 pub use shrink::shrink;
+pub use themes::PLAIN;
+pub use workload::{BLOCK, Devices, Graph, Habit, Making};

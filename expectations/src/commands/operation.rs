@@ -29,6 +29,8 @@ pub(super) enum End {
     Pointer,
     /// A buffer or USM.
     Global,
+    /// Any of those that a kernel can take.
+    Argument,
 }
 
 macro_rules! operations {
@@ -40,7 +42,7 @@ macro_rules! operations {
         }
 
         impl Operation {
-            pub(super) const ALL: &[Self] = &[$(Self::$variant,)*];
+            const ALL: &[Self] = &[$(Self::$variant,)*];
 
             /// The word for it in the names of tests.
             pub(super) fn name(self) -> &'static str {
@@ -62,7 +64,7 @@ macro_rules! operations {
                 match self { $(Self::$variant => [End::$from, End::$to],)* }
             }
 
-            /// The `ur_command_t` of its event. None if it is the host that waits.
+            /// The `ur_command_t` of its event. None if it is the host that acts.
             pub fn command_type(self) -> Option<u32> {
                 match self { $(Self::$variant => None$(.or(Some($ty)))?,)* }
             }
@@ -96,17 +98,46 @@ operations! {
     Finish     "finish"      urQueueFinish                     Flat   Nothing Nothing;
     Wait       "wait"        urEventWait                       Flat   Nothing Nothing;
     Poll       "poll"        urEventGetInfo                    Flat   Nothing Nothing;
+    // The rest are only in workloads.
+    Compute          "compute"        urEnqueueKernelLaunchWithArgsExp     Flat Argument Argument COMMAND_KERNEL_LAUNCH;
+    Submit           "submit"         urEnqueueCommandBufferExp            Flat Nothing  Nothing  COMMAND_ENQUEUE_COMMAND_BUFFER_EXP;
+    Timestamp        "timestamp"      urEnqueueTimestampRecordingExp       Flat Nothing  Nothing  COMMAND_TIMESTAMP_RECORDING_EXP;
+    HostTask         "host_task"      urEnqueueHostTaskExp                 Flat Nothing  Nothing  COMMAND_HOST_TASK_EXP;
+    NativeCommand    "native_command" urEnqueueNativeCommandExp            Flat Nothing  Nothing  COMMAND_ENQUEUE_NATIVE_EXP;
+    EnqueuedAllocate "allocate"       urEnqueueUSMDeviceAllocExp           Flat Nothing  Usm      COMMAND_ENQUEUE_USM_DEVICE_ALLOC_EXP;
+    EnqueuedFree     "free"           urEnqueueUSMFreeExp                  Flat Nothing  Usm      COMMAND_ENQUEUE_USM_FREE_EXP;
+    Allocate         "allocate"       urUSMDeviceAlloc                     Flat Nothing  Global;
+    Release          "release"        urUSMFree                            Flat Nothing  Global;
+    ReleaseQueue     "release"        urQueueRelease                       Flat Nothing  Nothing;
+    Update           "update"         urCommandBufferUpdateKernelLaunchExp Flat Argument Argument;
+    ContextCopy      "context_copy"   urUSMContextMemcpyExp                Flat Usm      Usm;
+    DeviceWait       "device_wait"    urDeviceWaitExp                      Flat Nothing  Nothing;
 }
 
 impl Operation {
-    /// Those that put a command on a queue.
+    /// Those that each have tests of their own in `transfers` and `ordering`.
+    pub(super) fn basic() -> impl Iterator<Item = Self> {
+        Self::ALL.iter().copied().take_while(|operation| *operation != Self::Compute)
+    }
+
+    /// Whether it is one of them.
+    pub fn is_basic(self) -> bool {
+        Self::basic().any(|basic| basic == self)
+    }
+
+    /// Those of them that put a command on a queue.
     pub(super) fn enqueued() -> impl Iterator<Item = Self> {
-        Self::ALL.iter().copied().filter(|operation| operation.command_type().is_some())
+        Self::basic().filter(|operation| operation.command_type().is_some())
     }
 
     /// Whether it repeats a pattern over its destination.
     pub fn fills(self) -> bool {
         matches!(self, Self::Fill | Self::UsmFill | Self::UsmFill2d | Self::Kernel)
+    }
+
+    /// Whether it launches one of the [signatures](super::launch::SIGNATURES), now or later.
+    pub fn computes(self) -> bool {
+        matches!(self, Self::Compute | Self::Update)
     }
 
     /// Whether the caller can ask it to block.

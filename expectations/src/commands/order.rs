@@ -4,10 +4,29 @@
 //! same memory, and one of them writes, the result is open and the sequence is refused.
 
 use super::validity::{self, require};
-use super::{Command, Mode, Operation, Sequence, Storage, Usm};
+use super::{Command, Mode, Operation, Sequence, Storage, Usm, lifetimes};
 
 /// Commands, as one bit each.
-type Set = u64;
+#[derive(Clone, Copy, Default)]
+struct Set([u128; 4]);
+
+impl Set {
+    const MOST: usize = 512;
+
+    fn has(&self, command: usize) -> bool {
+        self.0[command / 128] >> (command % 128) & 1 == 1
+    }
+
+    fn with(mut self, command: usize) -> Self {
+        self.0[command / 128] |= 1 << (command % 128);
+        self
+    }
+
+    fn union(self, Self([e, f, g, h]): Self) -> Self {
+        let [a, b, c, d] = self.0;
+        Self([a | e, b | f, c | g, d | h])
+    }
+}
 
 /// What the host may look at once a call has returned.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,88 +41,146 @@ pub struct Settled {
 
 /// What each command of `sequence` settles, or why its result is not fixed.
 pub fn schedule(sequence: &Sequence) -> Result<Vec<Settled>, &'static str> {
-    require(sequence.commands.len() < Set::BITS as usize, "there are too many commands")?;
-    let mut order = Order { sequence, after: Vec::new(), complete: 0, open_maps: Vec::new() };
+    require(sequence.commands.len() < Set::MOST, "there are too many commands")?;
+    let mut order = Order::default();
     let settled =
-        (0..sequence.commands.len()).map(|at| order.give(at)).collect::<Result<_, _>>()?;
+        sequence.commands.iter().map(|_| order.give(sequence)).collect::<Result<_, _>>()?;
     require(order.open_maps.is_empty(), "a buffer is left mapped")?;
-    Ok(settled)
+    require(order.unawaited(sequence).is_empty(), "nothing waits for a released queue's command")?;
+    lifetimes::check(sequence).map(|()| settled)
 }
 
-struct Order<'a> {
-    sequence: &'a Sequence,
-    /// For each command, all that are complete once it is, with itself.
+/// What is known of the commands so far. Each method takes the sequence that they are from.
+#[derive(Default)]
+pub(super) struct Order {
+    /// For each command, all that are complete once it is, with itself. For a command in a graph
+    /// these are of that graph.
     after: Vec<Set>,
+    /// For each memory, the commands that use it, and whether they write to it.
+    users: Vec<Vec<(usize, bool)>>,
+    /// The commands that are on a queue.
+    enqueued: Vec<usize>,
     /// What the host knows to be complete.
     complete: Set,
     open_maps: Vec<usize>,
 }
 
-impl Order<'_> {
-    fn give(&mut self, index: usize) -> Result<Settled, &'static str> {
-        validity::check(self.sequence, index)?;
-        let command = &self.sequence.commands[index];
-        let before = self.predecessors(command);
-        self.check_races(command, before)?;
-        self.track_maps(index)?;
-        self.after.push(before | 1 << index);
-        if !self.host_waits(command) {
+impl Order {
+    /// Takes the next command.
+    pub fn give(&mut self, sequence: &Sequence) -> Result<Settled, &'static str> {
+        let index = self.after.len();
+        validity::check(sequence, index)?;
+        let command = &sequence.commands[index];
+        require(self.rivals(sequence, command).is_empty(), "two commands race")?;
+        self.after.push(self.predecessors(sequence, command).with(index));
+        let effects = sequence.effects(index, command);
+        for (position, (_, later)) in effects.iter().enumerate() {
+            let node = |position: usize| effects[position].0.node;
+            let races = |at: &usize| {
+                effects[*at].1.conflicts_with(later) && !self.after[node(position)].has(node(*at))
+            };
+            require(!(0..position).any(|at| races(&at)), "two commands of a graph race")?;
+        }
+        self.users.resize(sequence.memories.len(), Vec::new());
+        for (memory, writes) in effects.iter().flat_map(|(_, effect)| effect.accesses()) {
+            self.users[memory].push((index, writes));
+        }
+        self.track_maps(sequence, index)?;
+        if command.is_enqueued() {
+            self.enqueued.push(index);
+        }
+        if !host_waits(sequence, command) {
             return Ok(Settled::default());
         }
-        let fresh = self.after[index] & !self.complete;
-        self.complete |= fresh;
-        Ok(self.settled(index, fresh))
+        let known = self.complete;
+        self.complete = known.union(self.after[index]);
+        Ok(self.settled(sequence, index, known))
     }
 
-    /// The commands so far that are on a queue.
-    fn enqueued(&self) -> impl Iterator<Item = (usize, &Command)> {
-        let given = self.sequence.commands[..self.after.len()].iter().enumerate();
-        given.filter(|(_, command)| command.operation.command_type().is_some())
+    /// The earlier commands that would race with `command` if it came next. It has to be kept
+    /// behind each, and by a wait of the host's where that is marked.
+    pub fn rivals(&self, sequence: &Sequence, command: &Command) -> Vec<(usize, bool)> {
+        let (before, mut rivals) = (self.predecessors(sequence, command), Vec::new());
+        if command.operation == Operation::Release && command.flags != 0 {
+            return rivals;
+        }
+        let effects = sequence.effects(self.after.len(), command);
+        for (memory, writes) in effects.iter().flat_map(|(_, effect)| effect.accesses()) {
+            // A driver may take the host's own memory as it is when the call is made.
+            let by_host =
+                sequence.memories[memory].storage == Storage::Host || !command.is_enqueued();
+            let ordered = if by_host { self.complete } else { before };
+            let users = self.users.get(memory).into_iter().flatten();
+            let racing = users.filter(|(at, wrote)| (writes || *wrote) && !ordered.has(*at));
+            rivals.extend(racing.map(|(at, _)| (*at, by_host)));
+        }
+        rivals.sort_unstable();
+        rivals.dedup();
+        rivals
     }
 
-    fn predecessors(&self, command: &Command) -> Set {
-        let operation = command.operation;
+    /// Whether the command `earlier` is complete once `later` is.
+    pub fn implies(&self, later: usize, earlier: usize) -> bool {
+        self.after[later].has(earlier)
+    }
+
+    /// The commands that may still be running once the host has finished each queue that it holds.
+    pub fn unawaited(&self, sequence: &Sequence) -> Vec<usize> {
+        let releases =
+            sequence.commands.iter().filter(|it| it.operation == Operation::ReleaseQueue);
+        let gone = Vec::from_iter(releases.map(|release| release.queue));
+        let (lost, held): (Vec<usize>, _) =
+            self.enqueued.iter().partition(|at| gone.contains(&sequence.commands[**at].queue));
+        let ended = held.iter().fold(self.complete, |set, at| set.union(self.after[*at]));
+        lost.into_iter().filter(|at| !ended.has(*at)).collect()
+    }
+
+    fn predecessors(&self, sequence: &Sequence, command: &Command) -> Set {
+        let (operation, commands) = (command.operation, &sequence.commands);
+        let add = |set: Set, at: &usize| set.union(self.after[*at]);
+        if let Some(graph) = command.graph.filter(|_| command.is_node()) {
+            let last = commands[..self.after.len()]
+                .iter()
+                .rposition(|it| it.is_node() && it.graph == command.graph);
+            return command
+                .waits
+                .iter()
+                .chain(&last.filter(|_| sequence.graphs[graph].in_order))
+                .fold(Set::default(), add);
+        }
         let awaits_queue = operation == Operation::Finish
             || command.waits.is_empty()
                 && (operation == Operation::Marker || operation.is_barrier());
-        let awaits_all = awaits_queue || self.sequence.is_in_order(command.queue);
-        let awaits = |(at, earlier): &(usize, &Command)| {
-            let shares_queue = earlier.queue == command.queue
-                && !matches!(operation, Operation::Wait | Operation::Poll);
-            command.waits.contains(at)
-                || shares_queue && (awaits_all || earlier.operation.is_barrier())
+        let has_queue = command.is_enqueued() || operation == Operation::Finish;
+        let awaits_all = awaits_queue || sequence.is_in_order(command.queue);
+        let awaits = |at: &&usize| {
+            let earlier = &commands[**at];
+            operation == Operation::DeviceWait
+                || has_queue && earlier.queue == command.queue && (awaits_all || earlier.operation.is_barrier())
+                // A graph's submissions run one after another.
+                || operation == Operation::Submit && earlier.graph == command.graph
         };
-        self.enqueued().filter(awaits).fold(self.complete, |set, (at, _)| set | self.after[at])
+        let waits = command.waits.iter().filter(|_| operation != Operation::Update);
+        self.enqueued.iter().filter(awaits).chain(waits).fold(self.complete, add)
     }
 
-    fn check_races(&self, command: &Command, before: Set) -> Result<(), &'static str> {
-        let writes = |command: &Command, memory| command.to.is_some_and(|to| to.memory == memory);
-        for place in command.places() {
-            // A driver may take the host's own memory as it is when the call is made.
-            let is_hosts = self.sequence.storage(place) == Storage::Host;
-            let ordered = if is_hosts { self.complete } else { before };
-            for (at, earlier) in self.enqueued().filter(|(_, earlier)| earlier.uses(place.memory)) {
-                let conflict = writes(earlier, place.memory) || writes(command, place.memory);
-                require(!conflict || has(ordered, at), "two commands race")?;
-            }
-        }
-        Ok(())
-    }
-
-    fn track_maps(&mut self, index: usize) -> Result<(), &'static str> {
-        let commands = &self.sequence.commands;
+    fn track_maps(&mut self, sequence: &Sequence, index: usize) -> Result<(), &'static str> {
+        let commands = &sequence.commands;
         let command = &commands[index];
         if command.operation == Operation::Unmap {
-            let map = self.sequence.map_of(index).ok_or("nothing is mapped")?;
+            let map = sequence.map_of(index).ok_or("nothing is mapped")?;
             self.open_maps.retain(|open| *open != map);
-            return require(has(self.complete, map), "the host has not seen the mapping");
+            return require(self.complete.has(map), "the host has not seen the mapping");
         }
         for map in self.open_maps.iter().map(|open| &commands[*open]) {
-            let (Some(mapped), Some(to)) = (map.to, command.to) else { continue };
-            let [a, b] = [mapped.origin[0], to.origin[0]];
+            let Some(mapped) = map.to else { continue };
+            let [a, b] = [mapped.origin[0], command.to.unwrap_or_default().origin[0]];
             let apart = a + map.region[0] <= b || b + command.region[0] <= a;
-            let allowed = command.operation == Operation::Map && apart;
-            require(allowed || !command.uses(mapped.memory), "the buffer is mapped")?;
+            let is_used = self.users[mapped.memory].last().is_some_and(|(user, _)| *user == index);
+            require(
+                command.operation == Operation::Map && apart || !is_used,
+                "the buffer is mapped",
+            )?;
         }
         if command.operation == Operation::Map {
             self.open_maps.push(index);
@@ -111,38 +188,37 @@ impl Order<'_> {
         Ok(())
     }
 
-    /// Whether the command is complete when its call returns. A blocking write may only have
-    /// taken its source, so blocking counts where it delivers to the host.
-    fn host_waits(&self, command: &Command) -> bool {
-        let delivers = command.operation == Operation::Map
-            || command.to.is_some_and(|to| is_visible(self.sequence.storage(&to)));
-        command.operation.command_type().is_none() || command.blocking && delivers
-    }
-
-    fn settled(&self, index: usize, fresh: Set) -> Settled {
-        let Sequence { commands, memories, mode, .. } = self.sequence;
+    /// What the command at `index` adds to what was `known` to be complete.
+    fn settled(&self, sequence: &Sequence, index: usize, known: Set) -> Settled {
+        let Sequence { commands, memories, mode, .. } = sequence;
         let is_settled = |memory: &usize| {
-            let users = self.enqueued().filter(|(_, command)| command.uses(*memory));
-            let users = users.fold(0, |set, (at, _)| set | 1 << at);
+            let users = || self.users[*memory].iter().map(|(at, _)| *at);
             is_visible(memories[*memory].storage)
-                && users & fresh != 0
-                && users & !self.complete == 0
+                && users().any(|at| !known.has(at))
+                && users().all(|at| self.complete.has(at))
+                && users().next_back().is_some_and(|last| commands[last].leaves_data())
         };
         let is_spent = |at: &usize| {
             let named = commands[index + 1..].iter().any(|later| later.waits.contains(at));
             commands[index].operation == Operation::Wait && !named
         };
-        let judged_by_data = *mode != Mode::Events;
+        let looks = !matches!(mode, Mode::Events | Mode::Repeated | Mode::Huge);
+        let is_fresh = |map: &usize| self.complete.has(*map) && !known.has(*map);
         Settled {
-            maps: self.open_maps.iter().copied().filter(|map| has(fresh, *map)).collect(),
-            memories: (0..memories.len()).filter(|at| judged_by_data && is_settled(at)).collect(),
+            maps: self.open_maps.iter().copied().filter(is_fresh).collect(),
+            memories: (0..memories.len()).filter(|at| looks && is_settled(at)).collect(),
             events: commands[index].waits.iter().copied().filter(is_spent).collect(),
         }
     }
 }
 
-fn has(set: Set, command: usize) -> bool {
-    set >> command & 1 == 1
+/// Whether `command` is complete when its call returns. A blocking write may only have taken its
+/// source, so blocking counts where it delivers to the host.
+fn host_waits(sequence: &Sequence, command: &Command) -> bool {
+    let delivers = command.operation == Operation::Map
+        || command.to.is_some_and(|to| is_visible(sequence.storage(&to)));
+    command.operation.command_type().is_none() && command.graph.is_none()
+        || command.blocking && delivers
 }
 
 /// Whether the host may read it while the device is busy elsewhere. Some devices forbid that

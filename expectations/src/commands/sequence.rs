@@ -1,6 +1,6 @@
 //! A sequence of commands, as data. It names no device, so a seed means the same everywhere.
 
-use super::{Operation, Shape, Usm};
+use super::{Devices, Graph, Habit, Launch, Making, Operation, Shape, Usm};
 use crate::constants::*;
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +12,14 @@ pub(super) const GUARD: usize = 64;
 pub struct Sequence {
     /// The `ur_queue_flags_t` of each queue.
     pub queues: Vec<u32>,
+    /// Where the queues are.
+    pub devices: Devices,
+    /// The [site](Self::site) of each queue, where there are several.
+    pub sites: Vec<usize>,
+    /// The command buffers that its commands name.
+    pub graphs: Vec<Graph>,
+    /// What else the host does.
+    pub habits: Vec<Habit>,
     /// Each starts with bytes of its own.
     pub memories: Vec<Memory>,
     /// In the order in which the host gives them.
@@ -30,6 +38,12 @@ pub enum Mode {
     Direct,
     /// So many threads each run it at once, with queues and memory of their own.
     Threads(usize),
+    /// The same, where the threads share the queues.
+    SharedQueues(usize),
+    /// It is enqueued over and over, and judged by what the process gains.
+    Repeated,
+    /// Each of its bytes stands for a [`BLOCK`](super::BLOCK) of equal ones.
+    Huge,
     /// It is appended to a command buffer, which is submitted so many times. The buffer is in
     /// order if the one queue is, and wait lists are lists of sync points.
     Recorded(usize),
@@ -82,6 +96,20 @@ pub struct Memory {
     pub storage: Storage,
     /// How far it goes on beyond what the commands name: in bytes, or in pixels each way.
     pub spare: usize,
+    /// How it is made.
+    pub making: Making,
+}
+
+impl Memory {
+    /// Whether a kernel can be given it to write to, or else to read from.
+    pub(super) fn suits_kernel(&self, writes: bool) -> bool {
+        let access = match (self.storage, self.making) {
+            (Storage::Host | Storage::Image { .. }, _) => return false,
+            (Storage::Buffer(flags), _) | (_, Making::Access(flags)) => flags,
+            _ => MEM_FLAG_READ_WRITE,
+        };
+        access & if writes { MEM_FLAG_READ_ONLY } else { MEM_FLAG_WRITE_ONLY } == 0
+    }
 }
 
 /// Where a command's region lies.
@@ -108,7 +136,7 @@ impl Place {
     }
 
     /// The bytes from one row to the next, and from one slice to the next.
-    pub(super) fn strides(&self, [width, height, _]: [usize; 3]) -> [usize; 2] {
+    pub fn strides(&self, [width, height, _]: [usize; 3]) -> [usize; 2] {
         let row = if self.pitch == 0 { width } else { self.pitch };
         [row, row * if self.rows == 0 { height } else { self.rows }]
     }
@@ -127,13 +155,19 @@ pub struct Command {
     pub to: Option<Place>,
     /// In bytes, rows and slices.
     pub region: [usize; 3],
-    /// The bytes of a fill's pattern.
+    /// The bytes of a fill's pattern, or of the seed of a kernel's values.
     pub pattern: usize,
-    /// The flags of a map, a prefetch, an advice or a barrier. A kernel is slow unless it has one.
+    /// The flags of a map, a prefetch, an advice or a barrier. A kernel is slow unless it has one,
+    /// a release that has one does not wait for the commands that use its memory, and an update
+    /// that has one names only the arguments that change.
     pub flags: u32,
     /// Whether the call is to block.
     pub blocking: bool,
-    /// The earlier commands whose events it waits for.
+    /// The graph that it is appended to, submits or updates.
+    pub graph: Option<usize>,
+    /// What it launches, if it computes or updates.
+    pub launch: Launch,
+    /// The earlier commands whose events or sync points it waits for, or the one that it updates.
     pub waits: Vec<usize>,
     /// Whether it asks for an event, even if nothing waits for it.
     pub event: bool,
@@ -153,6 +187,8 @@ impl Command {
             pattern: 1,
             flags: 0,
             blocking: false,
+            graph: None,
+            launch: Launch::default(),
             waits: Vec::new(),
             event: false,
             callbacks: Vec::new(),
@@ -173,7 +209,8 @@ impl Command {
         self.from.iter_mut().chain(&mut self.to)
     }
 
-    pub(super) fn uses(&self, memory: usize) -> bool {
+    /// Whether it names `memory`.
+    pub fn uses(&self, memory: usize) -> bool {
         self.places().any(|place| place.memory == memory)
     }
 }
@@ -181,7 +218,7 @@ impl Command {
 impl Sequence {
     /// The size of a memory in bytes, rows and slices. Only an image has more than one row.
     pub fn extent(&self, memory: usize) -> [usize; 3] {
-        let Memory { storage, spare } = self.memories[memory];
+        let Memory { storage, spare, .. } = self.memories[memory];
         let mut extent = [0; 3];
         for command in &self.commands {
             for place in command.places().filter(|place| place.memory == memory) {
@@ -208,7 +245,10 @@ impl Sequence {
     pub fn signals(&self, index: usize) -> bool {
         let command = &self.commands[index];
         let awaited = self.commands.iter().any(|later| later.waits.contains(&index));
-        command.event || awaited || !command.callbacks.is_empty()
+        command.event
+            || awaited
+            || !command.callbacks.is_empty()
+            || command.operation == Operation::Timestamp
     }
 
     /// The position of the slow command that later commands or its own callbacks race, if any.
@@ -216,6 +256,11 @@ impl Sequence {
         let (_, racers) = self.commands.split_last()?;
         let races = |command: &Command| self.mode == Mode::Direct || !command.callbacks.is_empty();
         racers.iter().position(|command| command.is_slow() && races(command))
+    }
+
+    /// Whether the commands of `queue` can give events.
+    pub fn has_events(&self, queue: usize) -> bool {
+        self.queues[queue] & QUEUE_FLAG_DISCARD_EVENTS == 0
     }
 
     /// Whether a queue keeps the order of its commands by itself.

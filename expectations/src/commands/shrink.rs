@@ -1,9 +1,17 @@
 //! Cuts a failing sequence down to the fewest and smallest commands that still fail.
 
 use super::sequence::GUARD;
-use super::{Command, Memory, Mode, Operation, Sequence, Storage, schedule};
+use super::{
+    Command, Devices, Graph, Launch, Making, Memory, Mode, Operation, Program, Sequence, Storage,
+    schedule,
+};
 use crate::constants::*;
 use std::collections::HashSet;
+
+/// The sizes and offsets of a sequence are made smaller once it has so few commands.
+const FEW: usize = 12;
+
+type Change = dyn Fn(&mut Sequence);
 
 /// The simplest form of `sequence` that `fails` holds for. Only valid sequences are tried, and
 /// each once. When `fails` gives no answer the search ends, with the best so far.
@@ -15,18 +23,23 @@ pub fn shrink(
     // Going on from where the last step succeeded spares retrying what has just been refused.
     let mut resume = 0;
     'search: loop {
-        let mut candidates: Vec<_> = simpler(&sequence).into_iter().enumerate().collect();
+        let mut candidates: Vec<_> = changes(&sequence).into_iter().enumerate().collect();
         let start = resume.min(candidates.len());
         candidates.rotate_left(start);
-        for (position, candidate) in candidates {
-            if schedule(&candidate).is_err() || !tried.insert(candidate.clone()) {
+        for (position, change) in candidates {
+            let mut candidate = sequence.clone();
+            change(&mut candidate);
+            let candidate = tidy(candidate);
+            if !tried.insert(candidate.clone()) || schedule(&candidate).is_err() {
                 continue;
             }
             match fails(&candidate) {
                 Some(false) => {}
                 Some(true) => {
                     let is_shorter = candidate.commands.len() < sequence.commands.len();
-                    resume = if is_shorter { 0 } else { position };
+                    // Each attempt on a long sequence is dear, so it does not start again.
+                    resume =
+                        if is_shorter && candidate.commands.len() <= FEW { 0 } else { position };
                     sequence = candidate;
                     continue 'search;
                 }
@@ -37,61 +50,91 @@ pub fn shrink(
     }
 }
 
-/// The sequences that are one step simpler, the boldest steps first. Some are not valid.
-fn simpler(sequence: &Sequence) -> Vec<Sequence> {
-    let mut all = Vec::new();
-    let mut add = |change: &dyn Fn(&mut Sequence)| {
-        let mut changed = sequence.clone();
-        change(&mut changed);
-        all.push(tidy(changed));
-    };
+/// Each way to make `sequence` one step simpler, the boldest first. Some make it invalid.
+fn changes(sequence: &Sequence) -> Vec<Box<Change>> {
+    let mut all: Vec<Box<Change>> = Vec::new();
     let count = sequence.commands.len();
-    for kept in 0..count {
-        add(&|changed| {
-            (0..count).rev().filter(|at| *at != kept).for_each(|at| remove(changed, at))
-        });
+    let mut without = |mut gone: Vec<usize>| {
+        let unmaps = (0..count).filter(|at| sequence.commands[*at].operation == Operation::Unmap);
+        gone.extend(Vec::from_iter(
+            unmaps.filter(|at| sequence.map_of(*at).is_some_and(|map| gone.contains(&map))),
+        ));
+        gone.sort_unstable();
+        gone.dedup();
+        all.push(Box::new(move |it| gone.iter().rev().for_each(|at| remove(it, *at))));
+    };
+    if count <= FEW {
+        (0..count).for_each(|kept| without((0..count).filter(|at| *at != kept).collect()));
     }
-    for index in (0..count).rev() {
-        add(&|changed| {
-            let unmap = (index..count).find(|at| {
-                sequence.commands[*at].operation == Operation::Unmap
-                    && sequence.map_of(*at) == Some(index)
-            });
-            unmap.into_iter().chain([index]).for_each(|at| remove(changed, at));
-        });
+    // Halves, quarters and so on, each from the end: a fault rests only on what came before it.
+    for length in (1..usize::BITS).map(|bits| count >> bits).take_while(|length| *length > 1) {
+        (0..count)
+            .step_by(length)
+            .rev()
+            .for_each(|start| without((start..count.min(start + length)).collect()));
+    }
+    (0..count).rev().for_each(|index| without(vec![index]));
+    for memory in (0..sequence.memories.len()).filter(|memory| !sequence.keeps(*memory)) {
+        without((0..count).filter(|at| sequence.commands[*at].uses(memory)).collect());
+    }
+    for index in 0..sequence.habits.len() {
+        all.push(Box::new(move |it| _ = it.habits.remove(index)));
+    }
+    all.push(Box::new(|it| it.devices = Devices::One));
+    if !sequence.graphs.is_empty() {
+        all.push(Box::new(|it| {
+            it.graphs.fill(Graph { in_order: true });
+            it.queues.fill(0);
+        }));
     }
     match sequence.mode {
-        Mode::Threads(_) => add(&|changed| changed.mode = Mode::Direct),
-        Mode::Recorded(_) => add(&|changed| changed.mode = Mode::Recorded(1)),
+        Mode::Threads(_) | Mode::SharedQueues(_) | Mode::Huge => {
+            all.push(Box::new(|it| it.mode = Mode::Direct))
+        }
+        Mode::Recorded(_) => all.push(Box::new(|it| it.mode = Mode::Recorded(1))),
+        // A leak takes long to see, and hardly ever depends on a size.
+        Mode::Repeated => return all,
         Mode::Direct | Mode::Events => {}
     }
     for (queue, flags) in sequence.queues.iter().enumerate() {
         for flag in (0..u32::BITS).map(|bit| 1 << bit).filter(|flag| flags & flag != 0) {
-            add(&|changed| changed.queues[queue] &= !flag);
+            all.push(Box::new(move |it| it.queues[queue] &= !flag));
         }
     }
     for (index, command) in sequence.commands.iter().enumerate() {
-        for command in simpler_commands(command) {
-            add(&|changed| changed.commands[index] = command.clone());
+        for command in simpler_commands(command, count <= FEW) {
+            all.push(Box::new(move |it| it.commands[index] = command.clone()));
         }
     }
-    for (index, memory) in sequence.memories.iter().enumerate() {
+    for (index, memory) in sequence.memories.iter().enumerate().filter(|_| count <= FEW) {
         for memory in simpler_memories(*memory, count == 0) {
-            add(&|changed| changed.memories[index] = memory);
+            all.push(Box::new(move |it| it.memories[index] = memory));
         }
         if count == 0 && sequence.memories.len() > 1 {
-            add(&|changed| _ = changed.memories.remove(index));
+            all.push(Box::new(move |it| _ = it.memories.remove(index)));
         }
     }
     all
 }
 
-fn simpler_commands(command: &Command) -> Vec<Command> {
+fn simpler_commands(command: &Command, with_numbers: bool) -> Vec<Command> {
     let mut all = vec![
         Command { queue: 0, ..command.clone() },
         Command { blocking: false, ..command.clone() },
         Command { event: false, ..command.clone() },
     ];
+    if command.operation == Operation::Update {
+        all.push(Command { flags: 0, ..command.clone() });
+    }
+    let launch = command.launch;
+    let launches = [
+        Launch { signature: 0, extra: [0; 3], ..launch },
+        Launch { program: Program::Built, ..launch },
+        Launch { order: 0, ..launch },
+        Launch { shape: 0, ..launch },
+        Launch { extra: [0; 3], ..launch },
+    ];
+    all.extend(launches.map(|launch| Command { launch, ..command.clone() }));
     for index in 0..command.waits.len() {
         all.push(command.clone());
         all.last_mut().map(|changed| changed.waits.remove(index));
@@ -100,13 +143,16 @@ fn simpler_commands(command: &Command) -> Vec<Command> {
         all.push(command.clone());
         all.last_mut().map(|changed| changed.callbacks.remove(index));
     }
-    for (index, value) in numbers(&mut command.clone()).into_iter().enumerate() {
+    for (index, value) in
+        numbers(&mut command.clone()).into_iter().enumerate().filter(|_| with_numbers)
+    {
         for smaller in below(*value) {
             let mut changed = command.clone();
             *numbers(&mut changed)[index] = smaller;
             all.push(changed);
         }
     }
+    all.retain(|simpler| simpler != command);
     all
 }
 
@@ -140,7 +186,10 @@ fn simpler_memories(memory: Memory, is_unused: bool) -> Vec<Memory> {
     };
     let spares = if is_unused { below(memory.spare).collect() } else { vec![guard] };
     let resized = spares.into_iter().map(|spare| Memory { spare, ..memory });
-    [Memory { storage, ..memory }].into_iter().chain(resized).collect()
+    [Memory { making: Making::Plain, ..memory }, Memory { storage, ..memory }]
+        .into_iter()
+        .chain(resized)
+        .collect()
 }
 
 /// Takes a command out. Those that waited for it wait for what it waited for.
@@ -160,7 +209,7 @@ fn remove(sequence: &mut Sequence, index: usize) {
     }
 }
 
-/// Drops the waits for nothing, and the queues and memories that no command uses.
+/// Drops the waits for nothing, and the graphs, queues and memories that no command uses.
 fn tidy(mut sequence: Sequence) -> Sequence {
     let is_idle = |command: &Command| {
         matches!(command.operation, Operation::Wait | Operation::Poll) && command.waits.is_empty()
@@ -168,10 +217,20 @@ fn tidy(mut sequence: Sequence) -> Sequence {
     while let Some(index) = sequence.commands.iter().position(is_idle) {
         remove(&mut sequence, index);
     }
-    let Sequence { queues, memories, commands, .. } = &mut sequence;
+    let Sequence { queues, sites, graphs, memories, commands, .. } = &mut sequence;
+    for graph in (0..graphs.len()).rev() {
+        if commands.iter().all(|command| command.graph != Some(graph)) {
+            graphs.remove(graph);
+            let named = commands.iter_mut().filter_map(|command| command.graph.as_mut());
+            named.for_each(|other| *other -= usize::from(*other > graph));
+        }
+    }
     for queue in (0..queues.len()).rev() {
         if queues.len() > 1 && commands.iter().all(|command| command.queue != queue) {
             queues.remove(queue);
+            if queue < sites.len() {
+                sites.remove(queue);
+            }
             commands
                 .iter_mut()
                 .for_each(|command| command.queue -= usize::from(command.queue > queue));

@@ -1,6 +1,10 @@
 //! A sequence in words, as a finding shows it.
 
-use super::{Command, Mode, Operation, Place, Sequence, Shape, Storage, Usm};
+use super::launch::SHAPES;
+use super::{
+    BLOCK, Command, Devices, Habit, Launch, Making, Mode, Operation, Place, Program, Sequence,
+    Shape, Storage, Usm,
+};
 use crate::constants::*;
 use std::fmt::{self, Display, Formatter};
 
@@ -59,9 +63,34 @@ impl Display for Sequence {
         let mode = match self.mode {
             Mode::Threads(threads) => Some(format!("{threads} threads each have all this")),
             Mode::Recorded(times) => Some(format!("in a command buffer; submissions: {times}")),
+            Mode::SharedQueues(threads) => {
+                Some(format!("{threads} threads share the queues, and each has the rest"))
+            }
+            Mode::Repeated => Some("over and over".into()),
+            Mode::Huge => Some(format!("each byte here stands for {BLOCK}")),
             Mode::Direct | Mode::Events => None,
         };
-        let objects = memories.chain(queues).chain(mode).collect::<Vec<_>>().join("; ");
+        let sites = (0..self.queues.len()).filter_map(|queue| {
+            let place = match (self.devices, self.site(queue)) {
+                (Devices::One, _) => return None,
+                (Devices::Contexts, site) => format!("in context {site}"),
+                (_, 0) => "on the device".into(),
+                (Devices::Peers, _) => "on its peer".into(),
+                (Devices::SubDevices, site) => format!("on its sub-device {}", site - 1),
+            };
+            Some(format!("q{queue} is {place}"))
+        });
+        let in_order = self.graphs.iter().enumerate().filter(|(_, graph)| graph.in_order);
+        let graphs = in_order.map(|(at, _)| format!("g{at} is in order"));
+        let habits = self.habits.iter().map(|habit| habit.words().into());
+        let objects = memories
+            .chain(queues)
+            .chain(sites)
+            .chain(graphs)
+            .chain(habits)
+            .chain(mode)
+            .collect::<Vec<_>>()
+            .join("; ");
         f.write_str(if objects.is_empty() { "q0 has no flags" } else { &objects })?;
         for (index, command) in self.commands.iter().enumerate() {
             write!(
@@ -79,13 +108,32 @@ impl Display for Sequence {
 impl Sequence {
     /// The function that the command at `index` is given with.
     pub fn function(&self, index: usize) -> &'static str {
-        let operation = self.commands[index].operation;
-        let appended = operation.appended().filter(|_| matches!(self.mode, Mode::Recorded(_)));
-        appended.unwrap_or(operation.function())
+        use Operation::*;
+        let command = &self.commands[index];
+        let is_appended = command.is_node() || matches!(self.mode, Mode::Recorded(_));
+        let is_bindless =
+            command.places().any(|at| self.memories[at.memory].making == Making::Bindless);
+        match (command.operation, command.to.map(|to| self.storage(&to))) {
+            (Kernel | Compute, _) if is_appended => "urCommandBufferAppendKernelLaunchWithArgsExp",
+            (operation, _) if is_appended => operation.appended().unwrap_or(operation.function()),
+            _ if is_bindless => "urBindlessImagesImageCopyExp",
+            (Allocate, Some(Storage::Usm(kind))) => kind.function(),
+            (Allocate, _) => "urMemBufferCreate",
+            (Release, Some(Storage::BUFFER)) => "urMemRelease",
+            (EnqueuedAllocate, Some(Storage::Usm(Usm::Host))) => "urEnqueueUSMHostAllocExp",
+            (EnqueuedAllocate, Some(Storage::Usm(Usm::Shared))) => "urEnqueueUSMSharedAllocExp",
+            (operation, _) => operation.function(),
+        }
     }
 
     fn memory(&self, memory: usize) -> String {
         let [width, height, depth] = self.extent(memory);
+        let making = match self.memories[memory].making {
+            Making::Plain => String::new(),
+            Making::Access(flags) => named(flags, MEM_FLAGS),
+            Making::Pooled => " from a pool".into(),
+            Making::Bindless => " (bindless)".into(),
+        };
         let kind = match self.memories[memory].storage {
             Storage::Host => "host memory".into(),
             Storage::Usm(Usm::Host) => "host USM".into(),
@@ -99,12 +147,12 @@ impl Sequence {
             Storage::Image { dimensions, pixel, flags } => {
                 let size = joined([width / pixel, height, depth].into_iter().take(dimensions), "x");
                 return format!(
-                    "an image{} of {size} {pixel}-byte pixels",
+                    "an image{}{making} of {size} {pixel}-byte pixels",
                     named(flags, MEM_FLAGS)
                 );
             }
         };
-        format!("{kind} of {}", bytes(&[width]))
+        format!("{kind}{making} of {}", bytes(&[width]))
     }
 
     fn arguments(&self, command: &Command) -> Vec<String> {
@@ -117,7 +165,9 @@ impl Sequence {
         let size = bytes(&command.region[..axes]);
         let moved = match (command.from, command.to) {
             (_, None) => None,
-            (_, Some(to)) if operation == Operation::Unmap => Some(format!("m{}", to.memory)),
+            (_, Some(to)) if operation == Operation::Unmap || !command.leaves_data() => {
+                Some(format!("m{}", to.memory))
+            }
             (None, Some(to)) => Some(format!("{size} at {}", self.place(command, to))),
             (Some(from), Some(to)) => {
                 let [from, to] = [from, to].map(|place| self.place(command, place));
@@ -126,18 +176,27 @@ impl Sequence {
         };
         let detail = match operation {
             Operation::Kernel => command.is_slow().then(|| "slowly".into()),
+            Operation::Release => (command.flags != 0).then(|| "at once".into()),
+            _ if operation.computes() => Some(command.launch.to_string()),
             Operation::Map => Some(format!("flags{}", named(command.flags, MAP_FLAGS))),
             _ if operation.fills() => Some(format!("{}-byte pattern", command.pattern)),
             _ => (command.flags != 0).then(|| format!("flags {:#x}", command.flags)),
         };
         let waits = joined(command.waits.iter().map(|wait| wait + 1), " and ");
-        let has_queue = !matches!(operation, Operation::Wait | Operation::Poll);
+        let has_queue = command.is_enqueued()
+            || matches!(operation, Operation::Finish | Operation::ReleaseQueue);
+        let verb = match (operation, command.flags) {
+            (Operation::Update, 0) => "updates each argument of",
+            (Operation::Update, _) => "updates what differs from",
+            _ => "waits for",
+        };
         let words = [
             has_queue.then(|| format!("q{}", command.queue)),
+            command.graph.map(|graph| format!("g{graph}")),
             moved,
             detail,
             command.blocking.then(|| "blocking".into()),
-            (!waits.is_empty()).then(|| format!("waits for {waits}")),
+            (!waits.is_empty()).then(|| format!("{verb} {waits}")),
             command.event.then(|| "with an event".into()),
         ];
         let callbacks = command.callbacks.iter().map(|status| match *status {
@@ -158,5 +217,44 @@ impl Sequence {
             (_, Shape::Rect) => format!("m{memory}[{x},{y},{z}] (pitches {row} and {slice})"),
             (_, Shape::Pixels) => format!("m{memory}[{x}] (pitches {row} and {slice})"),
         }
+    }
+}
+
+impl Habit {
+    fn words(self) -> &'static str {
+        match self {
+            Self::ReleasesEvents => "each event is released once no later call names it",
+            Self::ReleasesKernels => "each kernel is released once it is launched",
+            Self::ChecksTypes => "each event is asked for its type",
+            Self::ChecksStatus => "each event is asked for its status",
+            Self::ReusesSources => "the source of each copied buffer is overwritten",
+            Self::NewThreads => "each call is made by a new thread",
+        }
+    }
+}
+
+impl Display for Launch {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (global, local) = SHAPES[self.shape];
+        let program = match self.program {
+            Program::Built => "",
+            Program::Linked => " of a linked program",
+            Program::Reloaded => " of a reloaded program",
+        };
+        write!(f, "{}{program} over {} items", self.kernel(), joined(global.iter().copied(), "x"))?;
+        if let Some(local) = local {
+            write!(f, " in groups of {}", joined(local.into_iter().take(global.len()), "x"))?;
+        }
+        if self.has_locals() {
+            write!(
+                f,
+                ", local arguments of {} elements",
+                joined(self.extra.map(|it| it + 1), "/")
+            )?;
+        }
+        if self.order > 0 {
+            write!(f, ", arguments in the order {}", joined(self.positions(), " "))?;
+        }
+        Ok(())
     }
 }

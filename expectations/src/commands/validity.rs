@@ -1,8 +1,8 @@
 //! Whether one command is a valid call, whose result the specification fixes.
 
+use super::launch::ITEMS;
 use super::operation::End;
-use super::{Command, Mode, Operation, Place, Sequence, Shape, Storage, Usm};
-use crate::constants::*;
+use super::{Command, Devices, Making, Mode, Operation, Place, Sequence, Shape, Storage, Usm};
 
 /// `Err(why)` unless `holds`.
 pub(super) fn require(holds: bool, why: &'static str) -> Result<(), &'static str> {
@@ -24,8 +24,12 @@ pub(super) fn check(sequence: &Sequence, index: usize) -> Result<(), &'static st
     for place in command.places() {
         check_place(sequence, command, place)?;
     }
-    if let (Some(from), Some(to)) = (command.from, command.to) {
-        check_copy(sequence, command, from, to)?;
+    match (command.from, command.to) {
+        (Some(from), Some(to)) if operation.computes() => {
+            check_launch(sequence, command, from, to)?
+        }
+        (Some(from), Some(to)) => check_copy(sequence, command, from, to)?,
+        _ => {}
     }
     if let Some(to) = command.to.filter(|_| operation.fills()) {
         let divides = |bytes: usize| bytes.is_multiple_of(command.pattern);
@@ -37,10 +41,13 @@ pub(super) fn check(sequence: &Sequence, index: usize) -> Result<(), &'static st
             }
             Operation::Kernel => {
                 require(command.pattern == 4 && to.origin[0] == 0, "a kernel writes whole words")?;
+                require(sequence.devices == Devices::One, "the slow command is of one context")?;
             }
             _ => {}
         }
     }
+    require(command.waits.iter().all(|wait| *wait < index), "it waits for a later command")?;
+    check_graph(sequence, index)?;
     check_events(sequence, index)
 }
 
@@ -53,6 +60,7 @@ fn takes(end: End, storage: Option<Storage>) -> bool {
         End::Usm => matches!(storage, Some(Storage::Usm(_))),
         End::Host => matches!(storage, Some(Storage::Host | Storage::Usm(Usm::Host | Usm::Shared))),
         End::Pointer => matches!(storage, Some(Storage::Host | Storage::Usm(_))),
+        End::Argument => storage.is_some(),
         End::Global => matches!(storage, Some(Storage::BUFFER | Storage::Usm(_))),
     }
 }
@@ -94,6 +102,73 @@ fn format(storage: Storage) -> Option<(usize, usize)> {
     Some((dimensions, pixel))
 }
 
+fn check_launch(
+    sequence: &Sequence,
+    command: &Command,
+    from: Place,
+    to: Place,
+) -> Result<(), &'static str> {
+    let size = command.region[0];
+    require(
+        command.pattern == 4 && size.is_multiple_of(4) && size <= 4 * ITEMS,
+        "an item has one word",
+    )?;
+    require(from.memory != to.memory || from == to, "the input may overlap the output")?;
+    [(from, false), (to, true)].into_iter().try_for_each(|(place, writes)| {
+        let is_pointer = matches!(sequence.storage(&place), Storage::Usm(_));
+        require(sequence.memories[place.memory].suits_kernel(writes), "a kernel cannot take it")?;
+        require(
+            place.origin[0] == 0 || is_pointer && place.origin[0].is_multiple_of(4),
+            "no such offset",
+        )
+    })
+}
+
+fn check_graph(sequence: &Sequence, index: usize) -> Result<(), &'static str> {
+    let (command, earlier) = (&sequence.commands[index], &sequence.commands[..index]);
+    let operation = command.operation;
+    let is_sibling = |other: &Command| other.is_node() && other.graph == command.graph;
+    let mut awaited = command.waits.iter().map(|wait| earlier.get(*wait));
+    if command.is_node() || operation == Operation::Update {
+        require(
+            awaited.all(|other| other.is_some_and(is_sibling)),
+            "it names no command of its graph",
+        )?;
+        require(
+            command.queue == 0 && !command.blocking && !command.event,
+            "a graph cannot hold it",
+        )?;
+    } else {
+        require(
+            awaited.all(|other| other.is_some_and(Command::is_enqueued)),
+            "it waits for no event",
+        )?;
+    }
+    let was_submitted =
+        earlier.iter().any(|it| it.operation == Operation::Submit && it.graph == command.graph);
+    let fits = match (operation, &command.waits[..]) {
+        _ if command.graph.is_none() => return Ok(()),
+        (Operation::Submit, _) => earlier.iter().any(is_sibling),
+        (Operation::Update, &[node]) => {
+            let (old, is_usm) = (&earlier[node], |place: &Place| {
+                matches!(sequence.storage(place), Storage::Usm(_))
+            });
+            let dimensions = |of: &Command| super::launch::SHAPES[of.launch.shape].0.len();
+            was_submitted
+                && old.operation == Operation::Compute
+                && (old.launch.signature, old.launch.program)
+                    == (command.launch.signature, command.launch.program)
+                && dimensions(old) == dimensions(command)
+                && old.places().map(is_usm).eq(command.places().map(is_usm))
+        }
+        _ => {
+            operation.appended().is_some()
+                || matches!(operation, Operation::Kernel | Operation::Compute)
+        }
+    };
+    require(fits && sequence.devices == Devices::One, "the graph cannot take it")
+}
+
 fn check_copy(
     sequence: &Sequence,
     command: &Command,
@@ -107,23 +182,35 @@ fn check_copy(
     require(from.memory != to.memory || apart, "the source may overlap the destination")?;
     require(ends != [Storage::Host; 2], "a copy of USM has no USM")?;
     let alike = command.operation != Operation::ImageCopy || format(ends[0]) == format(ends[1]);
-    require(alike, "the images differ in kind")
+    let [one, other] =
+        [from, to].map(|place| sequence.memories[place.memory].making == Making::Bindless);
+    require(
+        alike && (one == other || command.operation != Operation::ImageCopy),
+        "the images differ in kind",
+    )
 }
 
 fn check_events(sequence: &Sequence, index: usize) -> Result<(), &'static str> {
     let command = &sequence.commands[index];
     let (operation, signals) = (command.operation, sequence.signals(index));
-    require(command.waits.iter().all(|wait| *wait < index), "it waits for a later command")?;
     require(!signals || operation.command_type().is_some(), "the host's wait has no event")?;
-    let discards = sequence.queues[command.queue] & QUEUE_FLAG_DISCARD_EVENTS != 0;
-    require(!(signals && discards), "the queue discards events")?;
+    require(
+        !signals || command.is_node() || sequence.has_events(command.queue),
+        "the queue discards events",
+    )?;
+    let is_near = |wait: &usize| {
+        sequence.site(sequence.commands[*wait].queue) == sequence.site(command.queue)
+    };
+    let may_cross = operation == Operation::Wait || sequence.devices != Devices::Contexts;
+    require(may_cross || command.waits.iter().all(is_near), "an event is of another context")?;
     let recorded = matches!(sequence.mode, Mode::Recorded(_));
     let appendable = operation.appended().is_some() && command.queue == 0 && !command.blocking;
     require(!recorded || appendable, "a command buffer cannot hold it")?;
     let fits = match operation {
         Operation::Wait => !command.waits.is_empty(),
         Operation::Poll => command.waits.len() == 1,
-        Operation::Finish => command.waits.is_empty(),
+        Operation::Update => true,
+        _ if operation.command_type().is_none() => command.waits.is_empty(),
         Operation::Advise => recorded || command.waits.is_empty(),
         _ => true,
     };

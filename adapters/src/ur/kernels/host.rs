@@ -5,6 +5,7 @@
 //! call for its first item. A barrier is then the end of a loop over the items.
 
 use std::ffi::{CStr, c_void};
+use ur_conform_expectations::commands::launch::{Parameter, SIGNATURES, blend, fold};
 
 pub(super) type Entry = unsafe extern "C" fn(*const *mut c_void, *const State);
 
@@ -42,6 +43,12 @@ pub(super) const KERNELS: &[(&CStr, Entry)] = kernels! {
     c"specialized" => |group| group.write(0, 0, 1),
     c"shaped_1" => shaped,
     c"shaped_64" => shaped,
+    c"blend" => blends::<0>,
+    c"blend_scalars" => blends::<1>,
+    c"blend_scalars_and_vectors" => blends::<2>,
+    c"structs_blend" => blends::<3>,
+    c"blend_locals" => blends::<4>,
+    c"blend_locals_wide" => blends::<5>,
     c"argument_bytes_32" => argument_bytes::<32>,
     c"argument_bytes_256" => argument_bytes::<256>,
     c"argument_bytes_1024" => argument_bytes::<1024>,
@@ -250,6 +257,34 @@ kernel! {
             if run < count as usize {
                 group.write(0, run, first.wrapping_add(run as u32));
             }
+        }
+    }
+
+    fn blends<const SIGNATURE>(group) {
+        let parameters = SIGNATURES[SIGNATURE].1;
+        let find = |wanted| parameters.iter().position(|parameter| *parameter == wanted);
+        let lengths = find(Parameter::Lengths).map_or(0, |at| group.read(at, 0)).to_le_bytes();
+        let (mut locals, mut folded) = (lengths.into_iter().enumerate(), Vec::new());
+        for (at, parameter) in parameters.iter().enumerate() {
+            let start: *mut u8 = group.pointer(at).cast();
+            match *parameter {
+                Parameter::Value(size) => folded.push((None, start, size)),
+                Parameter::Local(size) => {
+                    let (number, length) = locals.next().unwrap_or_default();
+                    for element in 0..usize::from(length) {
+                        start.add(element * size).write_bytes((64 * number + element + 1) as u8, size);
+                    }
+                    folded.push((Some((start.addr() % size) as u8), start, usize::from(length) * size));
+                }
+                _ => {}
+            }
+        }
+        let hash = fold(folded.into_iter().flat_map(|(misalignment, start, size)| {
+            misalignment.into_iter().chain(std::slice::from_raw_parts(start, size).iter().copied())
+        }));
+        let [output, input, count] = [Parameter::Output, Parameter::Input, Parameter::Count].map(find).map(Option::unwrap_or_default);
+        for i in group.items().filter(|i| *i < group.read(count, 0) as usize) {
+            group.write(output, i, blend(group.read(input, i), hash, i as u32));
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::ObjectScope;
 use crate::log::{Call, OUT, Struct};
+use crate::ur::Outputs;
 use crate::ur::ledger::Held;
 use crate::{FailedCall, Handle, call, fields};
 
@@ -69,7 +70,7 @@ impl ObjectScope<'_> {
         self.checked(call!(urCommandBufferFinalizeExp { hCommandBuffer: buffer })).map(drop)
     }
 
-    /// Appends a command to an updatable `buffer`, and gives the handle by which it is updated.
+    /// Appends a command to an updatable `buffer`, and gives its sync point and its handle.
     ///
     /// # Safety
     ///
@@ -78,16 +79,18 @@ impl ObjectScope<'_> {
         &self,
         buffer: Handle,
         append: Call,
-    ) -> Result<Handle, FailedCall> {
+    ) -> Result<Outputs, FailedCall> {
         let append =
             append.with(fields!(hCommandBuffer = buffer, pSyncPoint = OUT, phCommand = OUT));
-        let command = self.checked(append)?.handle(1)?;
+        let outputs = self.checked(append)?;
+        let command = outputs.handle(1)?;
         // Since 2025.2 a command belongs to its buffer, and there is no such function.
         let release = call!(urCommandBufferReleaseCommandExp { hCommand: command });
         let undo = self.session.owes(&release.function).then_some(release);
         let held = Held::Object("ur_exp_command_buffer_command_handle_t");
         // SAFETY: the command is new, and its buffer is released after it.
-        Ok(unsafe { self.hold(command, held, undo) })
+        unsafe { self.hold(command, held, undo) };
+        Ok(outputs)
     }
 
     /// The call that submits a finalized command buffer, less its queue and events.
@@ -98,26 +101,34 @@ impl ObjectScope<'_> {
         )
     }
 
-    /// Updates a `command` of `buffer` by the members of `update`, which may name a new kernel.
+    /// Updates each command of `buffer` by its members, which may name a new kernel. That is one
+    /// call in the releases that take a list.
     ///
     /// # Safety
     ///
-    /// The members are valid for that command.
-    pub unsafe fn update_launch(
+    /// The members are valid for their commands.
+    pub unsafe fn update_launches(
         &self,
         buffer: Handle,
-        command: Handle,
-        update: Struct,
+        updates: Vec<(Handle, Struct)>,
     ) -> Result<(), FailedCall> {
-        let old = call!(urCommandBufferUpdateKernelLaunchExp {
-            hCommand: command,
-            pUpdateKernelLaunch: update.clone()
-        });
-        let new = call!(urCommandBufferUpdateKernelLaunchExp {
+        let list = updates
+            .iter()
+            .map(|(command, update)| update.clone().with(fields!(hCommand = *command)));
+        let all = call!(urCommandBufferUpdateKernelLaunchExp {
             hCommandBuffer: buffer,
-            numKernelUpdates: 1,
-            pUpdateKernelLaunch: update.with(fields!(hCommand = command))
+            numKernelUpdates: updates.len(),
+            pUpdateKernelLaunch: Vec::from_iter(list)
         });
-        self.checked(self.session.library.either(old, new)).map(drop)
+        if self.session.library.takes(&all) {
+            return self.checked(all).map(drop);
+        }
+        updates.into_iter().try_for_each(|(command, update)| {
+            let one = call!(urCommandBufferUpdateKernelLaunchExp {
+                hCommand: command,
+                pUpdateKernelLaunch: update
+            });
+            self.checked(one).map(drop)
+        })
     }
 }

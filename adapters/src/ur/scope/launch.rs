@@ -47,7 +47,7 @@ impl Range {
 }
 
 /// An argument of a kernel.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Arg {
     /// A number or struct, by its bytes.
     Value(Vec<u8>),
@@ -57,8 +57,8 @@ pub enum Arg {
     Pointer(Handle),
     /// A buffer that the kernel may read and write.
     Buffer(Handle),
-    /// An image, with the `MEM_FLAG` of the kernel's access.
-    Image(Handle, u32),
+    /// A buffer or an image, with the `MEM_FLAG` of the kernel's access.
+    Object(Handle, u32),
     /// So many bytes of local memory.
     Local(usize),
     /// A sampler.
@@ -94,7 +94,7 @@ impl Arg {
             Self::ValueAt(value, size) => (EXP_KERNEL_ARG_TYPE_VALUE, size, fields!(value)),
             Self::Pointer(pointer) => (EXP_KERNEL_ARG_TYPE_POINTER, word, fields!(pointer)),
             Self::Buffer(buffer) => memory(buffer, MEM_FLAG_READ_WRITE),
-            Self::Image(image, flags) => memory(image, flags),
+            Self::Object(object, flags) => memory(object, flags),
             Self::Local(size) => (EXP_KERNEL_ARG_TYPE_LOCAL, size, fields!()),
             Self::Sampler(sampler) => (EXP_KERNEL_ARG_TYPE_SAMPLER, word, fields!(sampler)),
         };
@@ -118,7 +118,7 @@ impl Arg {
             }
             Self::Pointer(pointer) => call!(urKernelSetArgPointer { pArgValue: pointer }),
             Self::Buffer(buffer) => memory(buffer, MEM_FLAG_READ_WRITE),
-            Self::Image(image, flags) => memory(image, flags),
+            Self::Object(object, flags) => memory(object, flags),
             Self::Local(size) => call!(urKernelSetArgLocal { argSize: size }),
             Self::Sampler(sampler) => call!(urKernelSetArgSampler { hArgValue: sampler }),
         }
@@ -134,8 +134,12 @@ impl ObjectScope<'_> {
         range: Range,
         args: &[Arg],
     ) -> Result<Call, FailedCall> {
-        let forms = [call!(urEnqueueKernelLaunchWithArgsExp {}), call!(urEnqueueKernelLaunch {})];
-        self.with_args(forms, kernel, range, args)
+        self.launch_or_append(
+            false,
+            kernel,
+            range,
+            &Vec::from_iter(args.iter().cloned().enumerate()),
+        )
     }
 
     /// The call that appends a launch to a command buffer, less that buffer and the outputs.
@@ -145,11 +149,12 @@ impl ObjectScope<'_> {
         range: Range,
         args: &[Arg],
     ) -> Result<Call, FailedCall> {
-        let forms = [
-            call!(urCommandBufferAppendKernelLaunchWithArgsExp {}),
-            call!(urCommandBufferAppendKernelLaunchExp {}),
-        ];
-        self.with_args(forms, kernel, range, args)
+        self.launch_or_append(
+            true,
+            kernel,
+            range,
+            &Vec::from_iter(args.iter().cloned().enumerate()),
+        )
     }
 
     /// The event of a finished launch of `kernel`.
@@ -181,19 +186,27 @@ impl ObjectScope<'_> {
         Ok(self.checked(suggest)?.number(0))
     }
 
-    fn with_args(
+    /// Either of those calls, with `args` in this order, each of which comes with its index.
+    pub fn launch_or_append(
         &self,
-        [new, old]: [Call; 2],
+        appends: bool,
         kernel: Handle,
         range: Range,
-        args: &[Arg],
+        args: &[(usize, Arg)],
     ) -> Result<Call, FailedCall> {
-        for arg in args {
+        let [new, old] = match appends {
+            true => [
+                call!(urCommandBufferAppendKernelLaunchWithArgsExp {}),
+                call!(urCommandBufferAppendKernelLaunchExp {}),
+            ],
+            false => [call!(urEnqueueKernelLaunchWithArgsExp {}), call!(urEnqueueKernelLaunch {})],
+        };
+        for (_, arg) in args {
             if let Arg::ValueAt(value, size) = arg {
                 self.check_memory(*value, *size, true);
             }
         }
-        let args = args.iter().enumerate();
+        let args = args.iter().map(|(index, arg)| (*index, arg));
         let list = Vec::from_iter(args.clone().map(|(index, arg)| arg.properties(index)));
         let new = new.with(fields!(numArgs = list.len(), pArgs = list));
         let call = if self.session.library.takes(&new) {

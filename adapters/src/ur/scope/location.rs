@@ -48,7 +48,7 @@ impl Location {
         match self {
             Self::Buffer(buffer, 0) => Arg::Buffer(buffer),
             Self::Buffer(..) => panic!("a kernel takes a whole buffer"),
-            Self::Image(image, ..) => Arg::Image(image, MEM_FLAG_READ_ONLY),
+            Self::Image(image, ..) => Arg::Object(image, MEM_FLAG_READ_ONLY),
             Self::Address(start) => Arg::Pointer(start),
         }
     }

@@ -54,9 +54,20 @@ impl ObjectScope<'_> {
         origin: usize,
         size: usize,
     ) -> Result<Handle, FailedCall> {
+        self.sub_buffer_with(parent, MEM_FLAG_READ_WRITE, origin, size)
+    }
+
+    /// The same, with the access that `flags` give to kernels.
+    pub fn sub_buffer_with(
+        &self,
+        parent: Handle,
+        flags: u32,
+        origin: usize,
+        size: usize,
+    ) -> Result<Handle, FailedCall> {
         self.create(call!(urMemBufferPartition {
             hBuffer: parent,
-            flags: MEM_FLAG_READ_WRITE,
+            flags,
             bufferCreateType: BUFFER_CREATE_TYPE_REGION,
             pRegion: fields!(origin, size),
             phMem: OUT

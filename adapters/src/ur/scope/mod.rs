@@ -3,6 +3,7 @@
 //! The safe methods check each handle and range against what the suite holds, and panic on a
 //! stranger, which is a bug in the test. Any other call goes through [`ObjectScope::call`].
 
+mod bindless;
 mod commands;
 mod host;
 mod launch;
@@ -10,6 +11,7 @@ mod location;
 mod memory;
 mod programs;
 
+pub use bindless::BindlessEnd;
 pub(super) use host::Pages;
 pub use launch::{Arg, Range};
 pub use location::{Location, UNTOUCHED};
@@ -60,6 +62,7 @@ struct Owned {
     arguments: Vec<Storage>,
     host: Vec<Pages>,
     latest_function: Name,
+    uses_new_threads: bool,
 }
 
 impl<'a> ObjectScope<'a> {
@@ -163,14 +166,19 @@ impl<'a> ObjectScope<'a> {
     ///
     /// UR allows that now, whatever was made from it or is still using it.
     pub unsafe fn release_early(&self, handle: Handle) -> Result<(), FailedCall> {
-        let at = self.owned().handles.iter().rposition(|(own, _)| *own == handle);
-        let entry = self.owned().handles.remove(at.expect("the scope holds the handle"));
+        // Threads share a scope, so one lock covers both steps.
+        let mut owned = self.owned();
+        let at = owned.handles.iter().rposition(|(own, _)| *own == handle);
+        let entry = owned.handles.remove(at.expect("the scope holds the handle"));
+        drop(owned);
         self.give_back(entry)
     }
 
     /// Releases all that it holds, the last one first, and gives the calls that failed.
     pub fn release(&self) -> Vec<FailedCall> {
-        let Owned { handles, arguments, host, .. } = std::mem::take(&mut *self.owned());
+        let Owned { handles, arguments, host, uses_new_threads, .. } =
+            std::mem::take(&mut *self.owned());
+        self.owned().uses_new_threads = uses_new_threads;
         let failures =
             self.session.failed(handles.into_iter().rev().map(|entry| self.give_back(entry)));
         if !failures.is_empty() {
@@ -205,7 +213,21 @@ impl<'a> ObjectScope<'a> {
         self.session.ledger.remove(handle);
         undo.iter().for_each(|undo| self.owned().latest_function = undo.function.clone());
         // SAFETY: whoever left the call promised that it is valid.
-        undo.map_or(Ok(()), |undo| unsafe { self.session.library.call(&undo) }.map(drop))
+        undo.map_or(Ok(()), |undo| {
+            self.on_a_thread(|| unsafe { self.session.library.call(&undo) }).map(drop)
+        })
+    }
+
+    /// Has each later call be the only one of a new thread, which this one waits for.
+    pub fn call_from_new_threads(&self) {
+        self.owned().uses_new_threads = true;
+    }
+
+    fn on_a_thread<T: Send>(&self, call: impl FnOnce() -> T + Send) -> T {
+        if !self.owned().uses_new_threads {
+            return call();
+        }
+        std::thread::scope(|scope| scope.spawn(call).join().expect("a panic ends the worker"))
     }
 
     /// # Safety
@@ -215,7 +237,7 @@ impl<'a> ObjectScope<'a> {
         super::surroundings::spare_huge_blocks(&call.call.arguments);
         self.mark();
         // SAFETY: the caller's promise.
-        let result = unsafe { call.invoke() };
+        let result = self.on_a_thread(|| unsafe { call.invoke() });
         let mut owned = self.owned();
         owned.arguments.push(call.storage);
         let (Ok(Outputs { function, .. }) | Err(FailedCall { function, .. })) = &result;

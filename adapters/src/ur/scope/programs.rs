@@ -6,12 +6,22 @@ use crate::log::{self, Argument, Call, OUT, Step};
 use crate::ur::kernels::{Code, Format, Shaped};
 use crate::{Handle, call, fields};
 use ur_conform_expectations::constants::PROGRAM_METADATA_TYPE_BYTE_ARRAY;
+use ur_conform_expectations::queries::PROGRAM_INFO_BINARIES;
 
 impl ObjectScope<'_> {
     /// A program of `code` that is not built yet.
     pub fn program(&self, context: Handle, code: &Code) -> Result<Handle, FailedCall> {
+        self.program_for([context, self.device], code)
+    }
+
+    /// The same, for any device of the context.
+    pub(in crate::ur) fn program_for(
+        &self,
+        site: [Handle; 2],
+        code: &Code,
+    ) -> Result<Handle, FailedCall> {
         let call =
-            self.program_call(context, code.format(), code.bytes().into(), code.bytes().len());
+            self.program_call_for(site, code.format(), code.bytes().into(), code.bytes().len());
         if code.format() == Format::HostFunctions {
             log::record(|| Step::Unreproducible("its kernels are functions of the suite".into()));
         }
@@ -27,17 +37,23 @@ impl ObjectScope<'_> {
         code: Argument,
         size: usize,
     ) -> Call {
+        self.program_call_for([context, self.device], format, code, size)
+    }
+
+    fn program_call_for(
+        &self,
+        [context, device]: [Handle; 2],
+        format: Format,
+        code: Argument,
+        size: usize,
+    ) -> Call {
         let call = match format {
             Format::Il => call!(urProgramCreateWithIL { pIL: code, length: size }),
             _ => self.session.library.either(
-                call!(urProgramCreateWithBinary {
-                    hDevice: self.device,
-                    size,
-                    pBinary: code.clone()
-                }),
+                call!(urProgramCreateWithBinary { hDevice: device, size, pBinary: code.clone() }),
                 call!(urProgramCreateWithBinary {
                     numDevices: 1,
-                    phDevices: [self.device],
+                    phDevices: [device],
                     pLengths: [size],
                     ppBinaries: [code]
                 }),
@@ -54,6 +70,35 @@ impl ObjectScope<'_> {
             pOptions: options
         }))
         .map(drop)
+    }
+
+    /// Compiles `object`, and gives the call that links it.
+    pub fn compile(&self, context: Handle, object: Handle) -> Result<Call, FailedCall> {
+        self.checked(call!(urProgramCompile { hContext: context, hProgram: object }))?;
+        Ok(call!(urProgramLink {
+            hContext: context,
+            count: 1,
+            phPrograms: [object],
+            phProgram: OUT
+        }))
+    }
+
+    /// Host memory that holds the binary of `original`, which is said to have `size` bytes.
+    ///
+    /// # Safety
+    ///
+    /// `original` is built for one device.
+    pub unsafe fn binary_of(&self, original: Handle, size: usize) -> Result<Handle, FailedCall> {
+        // The size may be understated.
+        let binary = self.host(size.max(16 << 20));
+        let query = self.session.table.find(&PROGRAM_INFO_BINARIES).map(|query| query.number);
+        self.checked(call!(urProgramGetInfo {
+            hProgram: original,
+            propName: query,
+            propSize: size_of::<usize>(),
+            pPropValue: [binary]
+        }))?;
+        Ok(binary)
     }
 
     /// The kernel `name` of a built `program`.

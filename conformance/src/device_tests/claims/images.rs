@@ -78,56 +78,23 @@ fn reach_their_limits(trial: &Trial) -> Result {
     })
 }
 
-fn bindless_memory(trial: &Trial, (format, desc): (Struct, Struct)) -> Result<Handle> {
-    let owner = fields!(hContext = trial.shared_context()?, hDevice = trial.device());
-    let allocate = call!(urBindlessImagesImageAllocateExp {
-        pImageFormat: format,
-        pImageDesc: desc,
-        phImageMem: OUT
-    });
-    // SAFETY: the context is live.
-    let memory = unsafe { trial.output(allocate.with(owner.clone())) }?;
-    let free = call!(urBindlessImagesImageFreeExp { hImageMem: memory }).with(owner);
-    // SAFETY: it is freed once, while its context lives.
-    Ok(unsafe { trial.hold(memory, Held::Object("ur_exp_image_mem_native_handle_t"), Some(free)) })
-}
-
 fn bindless(trial: &Trial) -> Result {
-    bindless_memory(trial, image_desc(RGBA, IMAGE_SIZE))?;
+    let context = trial.shared_context()?;
+    trial.bindless_image(context, image_desc(RGBA, IMAGE_SIZE))?;
     // Adapters have taken a copy's width in pixels and in bytes. With one channel both are right.
     let ([width, height], (format, desc)) =
         (IMAGE_SIZE, image_desc(IMAGE_CHANNEL_ORDER_R, IMAGE_SIZE));
     let (queue, data) = (trial.new_queue(0)?, Data::noise(2, width * height));
-    let image = (bindless_memory(trial, (format.clone(), desc.clone()))?, desc.clone());
-    let rows = |data: &Data| (trial.host_with(data), desc.clone().with(fields!(rowPitch = width)));
+    let memory = trial.bindless_image(context, (format.clone(), desc.clone()))?;
+    let image = BindlessEnd { memory, is_image: true, format, desc, origin: [0; 3] };
+    let rows = |data: &Data| {
+        let desc = image.desc.clone().with(fields!(rowPitch = width));
+        BindlessEnd { memory: trial.host_with(data), is_image: false, desc, ..image.clone() }
+    };
     let (source, seen) = (rows(&data), rows(&Data::filled(UNTOUCHED, data.size())));
-    for (from, to, direction, kinds) in [
-        (
-            &source,
-            &image,
-            EXP_IMAGE_COPY_FLAG_HOST_TO_DEVICE,
-            EXP_IMAGE_COPY_INPUT_TYPES_MEM_TO_IMAGE,
-        ),
-        (
-            &image,
-            &seen,
-            EXP_IMAGE_COPY_FLAG_DEVICE_TO_HOST,
-            EXP_IMAGE_COPY_INPUT_TYPES_IMAGE_TO_MEM,
-        ),
-    ] {
-        let copy = call!(urBindlessImagesImageCopyExp {
-            pSrc: from.0,
-            pDst: to.0,
-            pSrcImageDesc: from.1.clone(),
-            pDstImageDesc: to.1.clone(),
-            pSrcImageFormat: format.clone(),
-            pDstImageFormat: format.clone(),
-            pCopyRegion: fields!(copyExtent = fields!(width, height, depth = 1)),
-            imageCopyFlags: direction
-        });
-        let with_kinds = copy.clone().with(fields!(imageCopyInputTypes = kinds));
+    for (from, to) in [(source, image.clone()), (image.clone(), seen.clone())] {
         // SAFETY: each copy is of the whole image.
-        unsafe { trial.complete(queue, trial.session.library.either(with_kinds, copy)) }?;
+        unsafe { trial.complete(queue, trial.bindless_copy_call(from, to, [width, height, 1])) }?;
     }
-    trial.expect_memory("urBindlessImagesImageCopyExp", seen.0, &data)
+    trial.expect_memory("urBindlessImagesImageCopyExp", seen.memory, &data)
 }

@@ -15,7 +15,7 @@ mod refusals;
 mod sampling;
 mod stdout;
 mod sub_groups;
-mod updates;
+pub(super) mod updates;
 mod usm;
 
 pub(super) use launches::COOPERATIVE;

@@ -3,10 +3,10 @@
 use super::commands::submit;
 use crate::device_tests::toolkit::*;
 
-pub(super) const ARGUMENTS: u32 = DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_KERNEL_ARGUMENTS;
+pub const ARGUMENTS: u32 = DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_KERNEL_ARGUMENTS;
 pub(super) const OFFSET: u32 = DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_GLOBAL_WORK_OFFSET;
-pub(super) const GLOBAL: u32 = DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_GLOBAL_WORK_SIZE;
-pub(super) const LOCAL: u32 = DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_LOCAL_WORK_SIZE;
+pub const GLOBAL: u32 = DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_GLOBAL_WORK_SIZE;
+pub const LOCAL: u32 = DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_LOCAL_WORK_SIZE;
 pub(super) const HANDLE: u32 = DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_KERNEL_HANDLE;
 /// The most items of a launch, and the bytes that `ids` writes for them.
 const ITEMS: u32 = 12;
@@ -28,7 +28,7 @@ pub(super) fn tests() -> Vec<DeviceTest> {
 }
 
 /// The kinds of update that the device claims. In 2025.0 one boolean stood for all that there were.
-pub(super) fn abilities(trial: &Trial) -> Result<Option<u32>> {
+pub fn abilities(trial: &Trial) -> Result<Option<u32>> {
     Ok(match trial.session.knows(COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP) {
         true => trial.says(COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP)?.map(|flags| flags as u32),
         false => (trial.says(COMMAND_BUFFER_UPDATE_SUPPORT_EXP)?)
@@ -81,7 +81,7 @@ impl<'a> Launch<'a> {
         let append = trial.append_call(kernel, range, &[out.arg(), ITEMS.into()])?;
         let others = fields!(numKernelAlternatives = others.len(), phKernelAlternatives = others);
         // SAFETY: the kernel is told how much it may write.
-        let command = unsafe { trial.append_updatable(buffer, append.with(others)) }?;
+        let command = unsafe { trial.append_updatable(buffer, append.with(others)) }?.handle(1)?;
         trial.finalize(buffer)?;
         Ok(Self { trial, buffer, command, kernel, range, out, count: ITEMS })
     }
@@ -92,10 +92,9 @@ impl<'a> Launch<'a> {
     pub unsafe fn update(&self, members: Struct) -> Result<(), FailedCall> {
         // SAFETY: the caller's promise.
         unsafe {
-            self.trial.update_launch(
+            self.trial.update_launches(
                 self.buffer,
-                self.command,
-                members.with(fields!(newWorkDim = 3)),
+                vec![(self.command, members.with(fields!(newWorkDim = 3)))],
             )
         }
     }

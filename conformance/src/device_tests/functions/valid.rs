@@ -339,7 +339,8 @@ impl<'a> Arguments<'a> {
             )?;
             let row = fields!(workDim = 1);
             // SAFETY: these are the kernel's arguments, and it writes one word.
-            self.command = Some(unsafe { trial.append_updatable(buffer, append.with(row)) }?);
+            self.command =
+                Some(unsafe { trial.append_updatable(buffer, append.with(row)) }?.handle(1)?);
         }
         self.command_buffer = Some(buffer);
         if self.is_made && self.takes("hQueue") {

@@ -2,7 +2,6 @@
 
 use super::SIZE;
 use crate::device_tests::toolkit::*;
-use ur_conform_adapters::ur::has_one_domain;
 
 const SHARING: &str = "UR: urContextCreate takes devices of one platform, and they share the \
     context's resources";
@@ -11,25 +10,25 @@ pub(super) fn tests() -> Vec<DeviceTest> {
     vec![
         test("context_holds_two_devices", "a context of two devices of a platform serves each")
             .uses(WITH_BUFFER)
-            .run(|trial| serves_each(trial, &with_peer(trial)?)),
+            .run(|trial| serves_each(trial, &trial.with_peer()?)),
         test("context_holds_sub_devices", "a context of sub-devices serves each")
             .reads(SPLITTING)
             .uses(WITH_BUFFER)
-            .run(|trial| serves_each(trial, &with_parts(trial)?[1..])),
+            .run(|trial| serves_each(trial, &trial.fixtures.with_sub_devices()?[1..])),
         test(
             "context_holds_a_parent_with_its_sub_devices",
             "a context of a device and its sub-devices serves each",
         )
         .reads(SPLITTING)
         .uses(WITH_BUFFER)
-        .run(|trial| serves_each(trial, &with_parts(trial)?)),
+        .run(|trial| serves_each(trial, &trial.fixtures.with_sub_devices()?)),
         test(
             "two_devices_share_a_buffer",
             "each of a context's two devices sees what the other wrote to a buffer",
         )
         .uses(WITH_BUFFER)
         .checks_data()
-        .run(|trial| shares(trial, &with_peer(trial)?).citing(SHARING)),
+        .run(|trial| shares(trial, &trial.with_peer()?).citing(SHARING)),
         test(
             "sub_devices_share_a_buffer",
             "a device and its sub-devices see what each other wrote to a buffer",
@@ -37,45 +36,13 @@ pub(super) fn tests() -> Vec<DeviceTest> {
         .reads(SPLITTING)
         .uses(WITH_BUFFER)
         .checks_data()
-        .run(|trial| shares(trial, &with_parts(trial)?).citing(SHARING)),
+        .run(|trial| shares(trial, &trial.fixtures.with_sub_devices()?).citing(SHARING)),
         test(
             "context_deleter_runs_once",
             "a context's deleter is called once, when the context ends",
         )
         .run(deleter),
     ]
-}
-
-fn with_peer(trial: &Trial) -> Result<Vec<Handle>> {
-    let own = &trial.fixtures.root.listed;
-    let mut others = trial.fixtures.roots.iter().map(|root| &root.listed);
-    match others.find(|other| other.platform == own.platform && other.device != own.device) {
-        Some(peer) => Ok(vec![own.device, peer.device]),
-        None => unsupported("the platform has no second device"),
-    }
-}
-
-/// The device and two of its sub-devices: tiles if it has them, or else halves.
-fn with_parts(trial: &Trial) -> Result<Vec<Handle>> {
-    if trial.says(PARTITION_MAX_SUB_DEVICES)? >= Some(2) {
-        let listed = trial.session.numbers(trial.device(), SUPPORTED_PARTITIONS)?;
-        let domain = trial.flags(PARTITION_AFFINITY_DOMAIN)?
-            & DEVICE_AFFINITY_DOMAIN_FLAG_NEXT_PARTITIONABLE;
-        let half = trial.flags(MAX_COMPUTE_UNITS)? / 2;
-        for (way, value) in
-            [(DEVICE_PARTITION_BY_AFFINITY_DOMAIN, domain), (DEVICE_PARTITION_EQUALLY, half)]
-        {
-            match (listed.contains(&way.into()) && value > 0).then(|| trial.split(way, value)) {
-                None => {}
-                Some(Err(failure)) if has_one_domain(way, &failure) => {}
-                Some(Ok(parts)) if parts.is_empty() => {}
-                Some(parts) => {
-                    return Ok([trial.device()].into_iter().chain(parts?).take(3).collect());
-                }
-            }
-        }
-    }
-    unsupported("the device has no sub-devices")
 }
 
 fn serves_each(trial: &Trial, devices: &[Handle]) -> Result {

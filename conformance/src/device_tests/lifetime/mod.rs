@@ -13,7 +13,6 @@ mod programs;
 mod refusals;
 mod releases;
 mod startup;
-mod usage;
 
 pub(super) use programs::binary_of_smallest;
 

@@ -4,9 +4,6 @@ use super::program_of_text;
 use crate::device_tests::toolkit::*;
 use ur_conform_adapters::ur::number;
 
-/// The least room that is given for a binary, whose size may be understated, and the most.
-const BINARY_ROOM: [u64; 2] = [16 << 20, 256 << 20];
-
 pub(super) fn tests() -> Vec<DeviceTest> {
     let test = |name, statement| test(name, statement).uses_kernels();
     vec![
@@ -28,14 +25,6 @@ pub(super) fn tests() -> Vec<DeviceTest> {
     ]
 }
 
-/// Compiles `object`, and gives the call that links it.
-fn compile(trial: &Trial, object: Handle) -> Result<Call> {
-    let context = trial.shared_context()?;
-    // SAFETY: the callers hold the program, which is of that context.
-    unsafe { trial.call(call!(urProgramCompile { hContext: context, hProgram: object })) }?;
-    Ok(call!(urProgramLink { hContext: context, count: 1, phPrograms: [object], phProgram: OUT }))
-}
-
 fn linked(trial: &Trial) -> Result {
     let expect_type = |program, expected| {
         let (function, target) = (trial.latest_function(), trial.on_device(program));
@@ -46,7 +35,7 @@ fn linked(trial: &Trial) -> Result {
         )
     };
     let object = trial.unbuilt_program()?;
-    let link = compile(trial, object)?;
+    let link = trial.compile(trial.shared_context()?, object)?;
     let compiled = expect_type(object, PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
     // SAFETY: the list is of one program, which is compiled.
     let program = unsafe { trial.make(link) }?;
@@ -61,17 +50,9 @@ fn linked(trial: &Trial) -> Result {
 pub(in crate::device_tests) fn binary_of_smallest(trial: &Trial) -> Result<(Handle, usize)> {
     let original = trial.fixtures.program_with(SMALLEST, "")?;
     let size = trial.session.number(original, PROGRAM_INFO_BINARY_SIZES)?.unwrap_or(0);
-    trial.expect_output("urProgramGetInfo", size, 1..=BINARY_ROOM[1])?;
-    let binary = trial.host(size.max(BINARY_ROOM[0]) as usize);
-    let get = call!(urProgramGetInfo {
-        hProgram: original,
-        propName: trial.query(PROGRAM_INFO_BINARIES)?.number,
-        propSize: size_of::<usize>(),
-        pPropValue: [binary]
-    });
-    // SAFETY: the program has one device, for whose binary there is room.
-    unsafe { trial.call(get) }?;
-    Ok((binary, size as usize))
+    trial.expect_output("urProgramGetInfo", size, 1..=256 << 20)?;
+    // SAFETY: the shared context has one device.
+    Ok((unsafe { trial.binary_of(original, size as usize) }?, size as usize))
 }
 
 fn reloaded(trial: &Trial) -> Result {
@@ -124,8 +105,8 @@ fn failed_build(trial: &Trial) -> Result {
 }
 
 fn failed_link(trial: &Trial) -> Result {
-    let link = match compile(trial, unresolved(trial)?) {
-        Err(stop) if stop.returned(&[ResultCode::PROGRAM_BUILD_FAILURE]) => {
+    let link = match trial.compile(trial.shared_context()?, unresolved(trial)?) {
+        Err(failure) if failure.returned(&[ResultCode::PROGRAM_BUILD_FAILURE]) => {
             return untried("the adapter links as it compiles");
         }
         link => link?,

@@ -217,11 +217,8 @@ fn unfinalized_update(trial: &Trial) -> Result {
     let append = trial.append_call(kernel, Range::one_group([1; 3]), &[])?;
     // SAFETY: the kernel touches nothing, and the update changes nothing.
     let updated = unsafe {
-        trial.update_launch(
-            buffer,
-            trial.append_updatable(buffer, append)?,
-            fields!(newWorkDim = 3),
-        )
+        let command = trial.append_updatable(buffer, append)?.handle(1)?;
+        trial.update_launches(buffer, vec![(command, fields!(newWorkDim = 3))])
     };
     trial.expect_refusal(updated, &[Code::INVALID_OPERATION], "the command buffer is not finalized")
 }

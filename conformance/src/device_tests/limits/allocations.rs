@@ -64,7 +64,7 @@ pub(super) fn tests() -> Vec<DeviceTest> {
 }
 
 /// The most that may be asked for, of a buffer or of USM of `kind`.
-fn budget(trial: &Trial, kind: Option<Usm>) -> Result<u64> {
+pub fn budget(trial: &Trial, kind: Option<Usm>) -> Result<u64> {
     if !trial.session.exclusive {
         return Ok(POLITE);
     }

@@ -157,7 +157,7 @@ fn most_written(trial: &Trial) -> Result {
     let (kernel, count) = most_pointers(trial, "write_images", MAX_WRITE_IMAGE_ARGS, 1)?;
     let images: Vec<Location> =
         (0..count).map(|_| PLANE.make(trial, [1; 3], 0)).collect::<Result<_>>()?;
-    let args = images.iter().map(|image| Arg::Image(image.handle(), MEM_FLAG_WRITE_ONLY));
+    let args = images.iter().map(|image| Arg::Object(image.handle(), MEM_FLAG_WRITE_ONLY));
     let args = Vec::from_iter([FIRST.into()].into_iter().chain(args));
     // SAFETY: it writes the one pixel of each.
     unsafe { trial.launch(trial.default_queue()?, kernel, Range::items(1), &args) }

@@ -7,6 +7,8 @@ mod geometry;
 mod images;
 mod local_memory;
 
+pub(super) use allocations::budget;
+
 use super::toolkit::*;
 use ur_conform_adapters::ur::kernels;
 use ur_conform_expectations::family;

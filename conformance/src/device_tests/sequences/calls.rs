@@ -3,10 +3,10 @@
 use super::{Allocation, Run};
 use crate::device_tests::toolkit::*;
 use ur_conform_adapters::member;
-use ur_conform_expectations::commands::{Mode, Operation, Place, Storage};
+use ur_conform_expectations::commands::{Making, Operation, Place, Storage};
 
-/// What the functions that append to a command buffer call the parameter `name`.
-fn appended(name: &str) -> Option<&'static str> {
+/// `call` as one of `function`, which appends the same command to a command buffer.
+pub(super) fn appended(mut call: Call, function: &'static str) -> Call {
     let names = [
         (member!(Member::hBufferSrc), member!(Member::hSrcMem)),
         (member!(Member::hBufferDst), member!(Member::hDstMem)),
@@ -14,7 +14,12 @@ fn appended(name: &str) -> Option<&'static str> {
         (member!(Member::hostOrigin), member!(Member::hostOffset)),
         (member!(Member::pMem), member!(Member::pMemory)),
     ];
-    names.into_iter().find(|(own, _)| *own == name).map(|(_, appended)| appended)
+    call.arguments.retain(|(name, _)| !name.starts_with("blocking"));
+    for (name, _) in &mut call.arguments {
+        *name =
+            names.iter().find(|(own, _)| own == name).map_or(name.clone(), |pair| pair.1.into());
+    }
+    Call { function: function.into(), ..call }
 }
 
 impl Run<'_> {
@@ -24,23 +29,11 @@ impl Run<'_> {
     }
 
     /// The first byte that a command names at `place`, which is not in an image.
-    fn location(&self, place: Place) -> Location {
+    pub(super) fn location(&self, place: Place) -> Location {
         let Allocation { handle, .. } = self.memories[place.memory];
         match self.sequence.memories[place.memory].storage {
             Storage::Host | Storage::Usm(_) => Location::Address(handle).plus(place.origin[0]),
             _ => Location::Buffer(handle, place.origin[0]),
-        }
-    }
-
-    /// What the kernel at `index` does.
-    pub(super) fn late_fill(&self, index: usize) -> LateFill {
-        let command = &self.sequence.commands[index];
-        let word =
-            ur_conform_adapters::ur::number(&self.data(index, command.pattern).bytes()) as u32;
-        LateFill {
-            target: self.location(command.to.unwrap_or_default()),
-            size: command.region[0],
-            word,
         }
     }
 
@@ -59,7 +52,14 @@ impl Run<'_> {
             (command.region, command.blocking, command.flags);
         let region = fields!(width = size / pixel, height, depth);
         let pattern = self.data(index, command.pattern).bytes();
-        let mut call = match command.operation {
+        if self.sequence.function(index) == "urBindlessImagesImageCopyExp" {
+            let side = |place: Place| match self.sequence.memories[place.memory].making {
+                Making::Bindless => (self.whole(place.memory), place.origin, None),
+                _ => (self.location(place), [0; 3], Some(place.strides(command.region))),
+            };
+            return self.bindless_copy(side(from), side(to), command.region);
+        }
+        match command.operation {
             Operation::Read => self.location(from).read_call(dst, size, blocking),
             Operation::Write | Operation::UsmCopy => {
                 self.location(to).write_call(src, size, blocking)
@@ -171,17 +171,29 @@ impl Run<'_> {
             Operation::BarrierExt => call!(urEnqueueEventsWaitWithBarrierExt {
                 pProperties: (flags != 0).then(|| fields!(flags))
             }),
-            Operation::Kernel | Operation::Finish | Operation::Wait | Operation::Poll => {
-                unreachable!("`give` makes these calls")
+            Operation::Timestamp => call!(urEnqueueTimestampRecordingExp {}),
+            Operation::HostTask => {
+                call!(urEnqueueHostTaskExp { pfnHostTask: Argument::Counter(1) })
             }
-        };
-        if let Mode::Recorded(_) = self.sequence.mode {
-            call.function = self.sequence.function(index).into();
-            call.arguments.retain(|(name, _)| !name.starts_with("blocking"));
-            for (name, _) in &mut call.arguments {
-                *name = appended(name).map_or(name.clone(), Into::into);
+            Operation::NativeCommand => {
+                call!(urEnqueueNativeCommandExp { pfnNativeEnqueue: Argument::Counter(2) })
             }
+            Operation::EnqueuedAllocate => {
+                let (pool, size) = (self.pool_of(to.memory), self.sequence.size(to.memory));
+                let call = call!(urEnqueueUSMDeviceAllocExp { pPool: pool, size, ppMem: OUT });
+                Call { function: self.sequence.function(index).into(), ..call }
+            }
+            Operation::EnqueuedFree => {
+                call!(urEnqueueUSMFreeExp { pPool: self.pool_of(to.memory), pMem: target })
+            }
+            Operation::ContextCopy => call!(urUSMContextMemcpyExp {
+                hContext: self.sites[0].context,
+                pDst: dst,
+                pSrc: src,
+                size
+            }),
+            Operation::DeviceWait => call!(urDeviceWaitExp { hDevice: self.trial.device() }),
+            other => unreachable!("{other:?} has a call of its own"),
         }
-        call
     }
 }

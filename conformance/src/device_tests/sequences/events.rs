@@ -1,17 +1,15 @@
 //! What a command's event says of it, and its callbacks.
 
-use super::Run;
-use crate::device_tests::toolkit::*;
+use super::*;
 use std::time::Duration;
-use ur_conform_adapters::ur::Outputs;
-use ur_conform_expectations::commands::Mode;
 
 const STATUS: QueryName = EVENT_INFO_COMMAND_EXECUTION_STATUS;
 
 impl Run<'_> {
-    /// Takes the event among the `outputs` that the command at `index` has just given.
-    pub(super) fn signalled(&mut self, index: usize, outputs: &Outputs) -> Result {
-        let Ok(event) = outputs.handle(0) else {
+    /// Takes the event that the command at `index` has just given, at `position` in its `outputs`.
+    pub(super) fn signalled(&mut self, index: usize, outputs: &Outputs, position: usize) -> Result {
+        let command = &self.sequence.commands[index];
+        let Ok(event) = outputs.handle(position) else {
             let logged = self.trial.expect_output(&outputs.function, 0, 1..=u64::MAX);
             return logged
                 .or_else(|_| Stop::mismatch(&*outputs.function, "an event", Got::NO_EVENT))
@@ -19,7 +17,24 @@ impl Run<'_> {
         };
         // SAFETY: the event is new.
         self.events.insert(index, unsafe { self.trial.own(event, "ur_event_handle_t") });
-        for &status in &self.sequence.commands[index].callbacks {
+        if self.sequence.devices.share_a_context() {
+            command
+                .places()
+                .for_each(|at| self.memories[at.memory].latest = Some((command.queue, event)));
+        }
+        if self.has(Habit::ChecksTypes) && command.event {
+            let (operation, ty) =
+                (command.operation, command.operation.command_type().unwrap_or_default());
+            let typed = self.expect_constant(event, EVENT_INFO_COMMAND_TYPE, ty);
+            // One test has all the others, and a type that was never set differs each time.
+            self.trial.go_on(typed.changing(|it| {
+                if !operation.is_basic() && operation != Operation::Compute {
+                    it.tried = Some(format!("EVENT_INFO_COMMAND_TYPE is {}", it.got));
+                    (it.function, it.got) = (self.sequence.function(index).into(), Got::OTHER_TYPE);
+                }
+            }))?;
+        }
+        for &status in &command.callbacks {
             let counter = self.trial.counter();
             self.trial.optional(self.call(call!(urEventSetCallback {
                 hEvent: event,
@@ -27,7 +42,7 @@ impl Run<'_> {
                 pfnNotify: Argument::Counter(3),
                 pUserData: counter
             })))?;
-            self.counters.push(counter);
+            self.counters.push((counter, "urEventSetCallback"));
         }
         Ok(())
     }
@@ -57,13 +72,73 @@ impl Run<'_> {
                 self.trial.go_on(self.expect_constant(event, STATUS, EVENT_STATUS_COMPLETE))?;
             }
         }
-        // The slow command's event is yet to be asked whether it raced.
-        if command.callbacks.is_empty() && self.sequence.slow_command() != Some(index) {
-            self.events.remove(&index);
-            // SAFETY: its command is complete, and nothing later names it.
-            unsafe { self.trial.release_early(event) }?;
+        if self.has(Habit::ChecksStatus) {
+            self.trial.go_on(self.expect_constant(event, STATUS, EVENT_STATUS_COMPLETE))?;
+        }
+        self.release_event(index)
+    }
+
+    /// Releases the event of the command at `index`, unless the run has further use for it.
+    fn release_event(&mut self, index: usize) -> Result {
+        let is_needed = !self.sequence.commands[index].callbacks.is_empty()
+            || self.sequence.devices.share_a_context()
+            || self.starts_delay(index);
+        let event = (!is_needed).then(|| self.events.remove(&index)).flatten();
+        event.map_or(Ok(()), |event| self.release(event))
+    }
+
+    /// Releases the events that the command at `index` was the last to name, if that is the habit.
+    pub(super) fn release_unnamed_events(&mut self, index: usize) -> Result {
+        let Some((command, later)) = self.sequence.commands[index..]
+            .split_first()
+            .filter(|_| self.has(Habit::ReleasesEvents))
+        else {
+            return Ok(());
+        };
+        let mut unnamed = command
+            .waits
+            .iter()
+            .chain([&index])
+            .filter(|at| later.iter().all(|it| !it.waits.contains(at)));
+        unnamed.try_for_each(|at| self.release_event(*at))
+    }
+
+    /// Warns of an event that is complete while one of its wait list is not. Each is asked before
+    /// those, so no progress in between can make it seem so. UR lets a status lag.
+    pub(super) fn check_none_is_early(&self) -> Result {
+        let is_complete = |event: &Handle| {
+            Ok::<_, Stop>(self.info(*event, STATUS)? == u64::from(EVENT_STATUS_COMPLETE))
+        };
+        for (index, event) in self.events.iter().rev().filter(|_| self.has(Habit::ChecksStatus)) {
+            let waits = self.sequence.commands[*index].waits.iter();
+            for (wait, awaited) in waits.filter_map(|wait| self.events.get_key_value(wait)) {
+                if is_complete(event)? && !is_complete(awaited)? {
+                    let logged = self.trial.expect_output("urEventGetInfo", 1, 0..=0);
+                    let early = logged.or_else(|_| {
+                        Stop::mismatch(
+                            "urEventGetInfo",
+                            "a status behind that of its wait list",
+                            Got::COMPLETE_EARLY,
+                        )
+                    });
+                    let tried =
+                        format!("command {} is complete, and {} is not", index + 1, wait + 1);
+                    return self.trial.go_on(early.doubtful().trying(tried)).map(drop);
+                }
+            }
         }
         Ok(())
+    }
+
+    /// Holds each event to being complete, now that every queue is finished.
+    pub(super) fn check_all_are_complete(&self) -> Result {
+        self.trial.each(
+            self.events.iter().filter(|_| self.has(Habit::ChecksStatus)),
+            |(index, event)| {
+                self.expect_constant(*event, STATUS, EVENT_STATUS_COMPLETE)
+                    .trying(format!("command {}", index + 1))
+            },
+        )
     }
 
     fn expect_constant(&self, event: Handle, query: QueryName, expected: u32) -> Result {
@@ -83,7 +158,7 @@ impl Run<'_> {
         self.trial
             .expect_output(function, got.into(), expected.into()..=expected.into())
             .or_else(|_| Stop::mismatch(function, name(expected).to_string(), name(got)))
-            .trying(format!("{query}, after urEventWait"))
+            .trying(query)
     }
 
     fn check_times(&mut self, event: Handle) -> Result {
@@ -116,14 +191,15 @@ impl Run<'_> {
         if self.counters.is_empty() {
             return Ok(());
         }
-        let (trial, function) = (self.trial, "urEventSetCallback");
+        let trial = self.trial;
         let are_called =
-            eventually(|| Ok(self.counters.iter().all(|at| trial.number_at(*at, 4) > 0)))?;
+            eventually(|| Ok(self.counters.iter().all(|(at, _)| trial.number_at(*at, 4) > 0)))?;
         // Time for a second call, which a reproducer needs for the first too.
         pause(Duration::from_millis(2));
         let got = if are_called { Got::CALLED_AGAIN } else { Got::NEVER_CALLED };
-        let counted =
-            self.counters.iter().try_for_each(|at| trial.expect_number(function, *at, 4, 1..=1));
-        counted.or_else(|_| Stop::mismatch(function, "one call of the callback", got))
+        self.counters.iter().try_for_each(|&(at, function)| {
+            let counted = trial.expect_number(function, at, 4, 1..=1);
+            counted.or_else(|_| Stop::mismatch(function, "one call of the callback", got.clone()))
+        })
     }
 }

@@ -1,9 +1,8 @@
 //! A sequence's memory: making it, giving it its bytes, and comparing it with the model.
 
-use super::Run;
-use crate::device_tests::toolkit::*;
+use super::*;
 use ur_conform_adapters::log::{self, Expectation, Step};
-use ur_conform_expectations::commands::{Contents, Mode, Sequence, Storage};
+use ur_conform_expectations::commands::{Making, Storage};
 
 /// The bytes of a difference that are shown, and that a reproducer checks.
 const SHOWN: usize = 16;
@@ -17,6 +16,14 @@ pub(super) struct Allocation {
     whole: Handle,
     /// The host's memory that it is, uses or was copied from, if any.
     host: Handle,
+    /// The queue and the event of the latest command on it, where devices share it.
+    pub latest: Option<(usize, Handle)>,
+}
+
+impl Allocation {
+    fn of(whole: Handle) -> Self {
+        Self { handle: whole, whole, host: Handle::NULL, latest: None }
+    }
 }
 
 /// The bytes that a memory starts with.
@@ -26,63 +33,56 @@ pub(super) fn initial(salt: u32, memory: usize, size: usize) -> Data {
     if size <= 512 { noise(size) } else { Data::Repeated { pattern: noise(59).bytes(), size } }
 }
 
-/// Stops unless the device says that it has all that `sequence` uses.
-pub(super) fn require(trial: &Trial, sequence: &Sequence) -> Result {
-    let lacks = |what: String| unsupported(format!("the device has no {what}"));
-    if let Mode::Recorded(_) = sequence.mode {
-        trial.require(COMMAND_BUFFER_SUPPORT_EXP)?;
-    }
-    for (index, memory) in sequence.memories.iter().enumerate() {
-        match memory.storage {
-            Storage::Usm(kind) if !trial.has_usm(kind)? => {
-                return lacks(format!("access in {}", kind.query()));
-            }
-            Storage::SubBuffer(origin) => {
-                let bits = trial.says(MEM_BASE_ADDR_ALIGN)?.unwrap_or(0).max(8);
-                if !(origin as u64 * 8).is_multiple_of(bits) {
-                    return lacks(format!("sub-buffer at an offset of {origin}"));
-                }
-            }
-            Storage::Image { dimensions, pixel, .. } => {
-                trial.require(IMAGE_SUPPORT)?;
-                let [width, height, depth] = sequence.extent(index);
-                let limits: &[QueryName] = match dimensions {
-                    3 => &[IMAGE3D_MAX_WIDTH, IMAGE3D_MAX_HEIGHT, IMAGE3D_MAX_DEPTH],
-                    _ => &[IMAGE2D_MAX_WIDTH, IMAGE2D_MAX_HEIGHT][..dimensions],
-                };
-                for (limit, pixels) in limits.iter().zip([width / pixel, height, depth]) {
-                    if trial.require(*limit)? < pixels as u64 {
-                        return lacks(format!("{limit} of {pixels}"));
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
-    Ok(())
-}
-
 impl Run<'_> {
-    /// Makes each memory, and gives it its bytes.
+    /// Makes each memory that no command does, and gives it its bytes.
     pub(super) fn allocate(&mut self) -> Result {
-        for memory in 0..self.sequence.memories.len() {
-            self.memories.push(self.make(memory)?);
+        let (sequence, context) = (self.sequence, self.sites[0].context);
+        if let Some(pooled) = sequence.memories.iter().position(|it| it.making == Making::Pooled) {
+            self.pool = match sequence.maker(pooled) {
+                Some(Operation::EnqueuedAllocate) => self.trial.async_pool(context)?,
+                _ => self.trial.pool(context)?,
+            };
         }
-        if self.sequence.mode == Mode::Events { Ok(()) } else { self.initialise(false) }
+        for memory in 0..sequence.memories.len() {
+            let made = sequence
+                .maker(memory)
+                .map_or_else(|| self.make(memory), |_| Ok(Allocation::of(Handle::NULL)));
+            self.memories.push(made?);
+        }
+        if sequence.mode == Mode::Events { Ok(()) } else { self.initialise(false) }
+    }
+
+    pub(super) fn pool_of(&self, memory: usize) -> Handle {
+        if self.sequence.memories[memory].making == Making::Pooled {
+            self.pool
+        } else {
+            Handle::NULL
+        }
+    }
+
+    /// Takes the memory at `start`, whose allocation the command at `index` has enqueued.
+    pub(super) fn allocated(&mut self, index: usize, start: Handle) {
+        let memory = self.sequence.commands[index].to.unwrap_or_default().memory;
+        let held = if self.is_addressable(memory) { Held::HostMemory } else { Held::DeviceMemory };
+        // SAFETY: the model lets it be used only between that command and the one that frees it.
+        self.memories[memory] = Allocation::of(unsafe {
+            self.trial.hold(start, held(self.sequence.size(memory)), None)
+        });
     }
 
     /// Gives each memory other bytes, so that a second submission has something to do.
     pub(super) fn renew(&mut self) -> Result {
         let salt = !self.salt;
+        self.backlog.clear();
         self.contents =
             Contents::new(self.sequence, |memory, size| initial(salt, memory, size).bytes());
         self.initialise(true)
     }
 
-    fn make(&self, memory: usize) -> Result<Allocation> {
-        let (trial, context, size) =
-            (self.trial, self.trial.shared_context()?, self.sequence.size(memory));
-        let storage = self.sequence.memories[memory].storage;
+    pub(super) fn make(&self, memory: usize) -> Result<Allocation> {
+        let (trial, size) = (self.trial, self.sequence.size(memory));
+        let (context, commands::Memory { storage, making, .. }) =
+            (self.sites[self.sequence.home(memory)].context, self.sequence.memories[memory]);
         let (flags, skew) = match storage {
             Storage::Buffer(flags) | Storage::Image { flags, .. } => (flags, 0),
             Storage::HostPointer(skew) => (MEM_FLAG_READ_WRITE | MEM_FLAG_USE_HOST_POINTER, skew),
@@ -95,24 +95,19 @@ impl Run<'_> {
         }
         let whole = match storage {
             Storage::Host => trial.host(size),
-            Storage::Usm(kind) => trial.usm(context, kind, size)?,
+            Storage::Usm(kind) => trial.usm_from(context, kind, size, self.pool_of(memory), 0)?,
             Storage::Image { dimensions, pixel, .. } => {
                 let [width, height, depth] = self.sequence.extent(memory);
-                let ty = [MEM_TYPE_IMAGE1D, MEM_TYPE_IMAGE2D, MEM_TYPE_IMAGE3D][dimensions - 1];
-                // Every adapter must have these formats, and in each of them any bits are a value.
-                let channel = match pixel {
-                    4 => IMAGE_CHANNEL_TYPE_UNSIGNED_INT8,
-                    8 => IMAGE_CHANNEL_TYPE_UNORM_INT16,
-                    _ => IMAGE_CHANNEL_TYPE_SIGNED_INT32,
-                };
+                let (format, desc) =
+                    bindless::described(dimensions, [width / pixel, height, depth], pixel);
+                if making == Making::Bindless {
+                    return Ok(Allocation::of(trial.bindless_image(context, (format, desc))?));
+                }
                 let create = call!(urMemImageCreate {
                     hContext: context,
                     flags,
-                    pImageFormat: fields!(
-                        channelOrder = IMAGE_CHANNEL_ORDER_RGBA,
-                        channelType = channel
-                    ),
-                    pImageDesc: fields!(r#type = ty, width = width / pixel, height, depth),
+                    pImageFormat: format,
+                    pImageDesc: desc,
                     pHost: host,
                     phMem: OUT
                 });
@@ -122,45 +117,111 @@ impl Run<'_> {
             // SAFETY: the same goes for a buffer.
             _ => unsafe { trial.buffer_from(context, flags, size, host) }?,
         };
-        let Storage::SubBuffer(origin) = storage else {
-            return Ok(Allocation { handle: whole, whole, host });
+        let handle = match storage {
+            Storage::SubBuffer(origin) => {
+                let access = if let Making::Access(flags) = making { flags } else { flags };
+                trial.sub_buffer_with(whole, access, origin, self.sequence.extent(memory)[0])?
+            }
+            _ => whole,
         };
-        let handle = trial.sub_buffer(whole, origin, self.sequence.extent(memory)[0])?;
-        Ok(Allocation { handle, whole, host })
+        if self.is_reused(memory) {
+            trial.store(host, &Data::filled(UNTOUCHED, size));
+        }
+        Ok(Allocation { handle, host, ..Allocation::of(whole) })
     }
 
-    fn initialise(&self, again: bool) -> Result {
+    /// Whether the host has taken back the memory that `memory` is a copy of.
+    fn is_reused(&self, memory: usize) -> bool {
+        let is_copy = |flags| flags & MEM_FLAG_ALLOC_COPY_HOST_POINTER != 0;
+        self.has(Habit::ReusesSources)
+            && matches!(self.sequence.memories[memory].storage, Storage::Buffer(flags) if is_copy(flags))
+    }
+
+    fn initialise(&mut self, again: bool) -> Result {
         let salt = if again { !self.salt } else { self.salt };
-        for (memory, Allocation { whole, host, .. }) in self.memories.iter().copied().enumerate() {
-            let data = initial(salt, memory, self.sequence.size(memory));
-            if self.is_addressable(memory) {
+        for memory in
+            (0..self.memories.len()).filter(|memory| self.sequence.maker(*memory).is_none())
+        {
+            let (Allocation { whole, host, .. }, data) =
+                (self.memories[memory], initial(salt, memory, self.sequence.size(memory)));
+            if self.sequence.mode == Mode::Huge {
+                self.fill_blocks(memory)?;
+            } else if self.is_addressable(memory) {
                 self.trial.store(whole, &data);
             } else if again || host == Handle::NULL {
-                let write =
-                    self.whole(memory).write_call(self.trial.host_with(&data), data.size(), true);
-                self.call(write.with(fields!(hQueue = self.queues[0])))?;
+                self.copy_whole(memory, self.trial.host_with(&data), true)?;
             }
         }
-        Ok(self.trial.finish(self.queues[0])?)
+        self.finish_copies()
     }
 
     /// Compares each memory with the model, once every queue is idle.
     pub(super) fn read_back(&mut self) -> Result {
         let mut copies = Vec::new();
-        for memory in 0..self.memories.len() {
-            let mut copy = self.memories[memory].whole;
-            if !self.is_addressable(memory) {
-                copy = self.trial.host(self.sequence.size(memory));
-                let read = self.whole(memory).read_call(copy, self.sequence.size(memory), true);
-                self.call(read.with(fields!(hQueue = self.queues[0])))?;
+        for memory in (0..self.memories.len()).filter(|memory| self.sequence.keeps(*memory)) {
+            if self.sequence.mode == Mode::Huge {
+                self.compare_blocks(memory)?;
+            } else if self.is_addressable(memory) {
+                copies.push((memory, self.memories[memory].whole));
+            } else {
+                let copy = self.trial.host(self.sequence.size(memory));
+                self.copy_whole(memory, copy, false)?;
+                copies.push((memory, copy));
             }
-            copies.push(copy);
         }
-        self.trial.finish(self.queues[0])?;
-        for (memory, copy) in copies.into_iter().enumerate() {
-            self.compare(memory, 0, copy, self.sequence.size(memory), None)?;
+        self.finish_copies()?;
+        for (memory, copy) in copies {
+            let size = self.sequence.size(memory);
+            self.compare(memory, 0, copy, size, None)?;
+            if self.is_reused(memory) {
+                let kept = self.trial.expect_memory(
+                    "urMemBufferCreate",
+                    self.memories[memory].host,
+                    &Data::filled(UNTOUCHED, size),
+                );
+                self.trial.go_on(
+                    kept.changing(|mismatch| mismatch.got = Got::SOURCE_CHANGED)
+                        .trying(format!("the source of m{memory}")),
+                )?;
+            }
         }
         Ok(())
+    }
+
+    /// Has the home queue of `memory` copy all of it from `host` (`inward`) or to it.
+    fn copy_whole(&mut self, memory: usize, host: Handle, inward: bool) -> Result {
+        let (whole, size, position) =
+            (self.whole(memory), self.sequence.size(memory), self.home_queue(memory));
+        let mut copy = if inward {
+            whole.write_call(host, size, true)
+        } else {
+            whole.read_call(host, size, true)
+        };
+        if self.sequence.memories[memory].making == Making::Bindless {
+            let extent @ [row, rows, _] = self.sequence.extent(memory);
+            let (image, host) =
+                ((whole, [0; 3], None), (Location::Address(host), [0; 3], Some([row, row * rows])));
+            copy = if inward {
+                self.bindless_copy(host, image, extent)
+            } else {
+                self.bindless_copy(image, host, extent)
+            };
+        }
+        let queue = self.queues[position];
+        if !self.sequence.devices.share_a_context() {
+            return Ok(self.call(copy.with(fields!(hQueue = queue))).map(drop)?);
+        }
+        let waits = Vec::from_iter(self.memories[memory].latest.map(|(_, event)| event));
+        // SAFETY: see `Run`.
+        self.memories[memory].latest =
+            Some((position, unsafe { self.trial.enqueue(queue, copy.after(&waits)) }?));
+        Ok(())
+    }
+
+    fn finish_copies(&self) -> Result {
+        let homes = (0..self.memories.len()).map(|memory| self.home_queue(memory)).chain([0]);
+        let mut homes = std::collections::BTreeSet::from_iter(homes).into_iter();
+        Ok(homes.try_for_each(|queue| self.trial.finish(self.queues[queue]))?)
     }
 
     fn is_addressable(&self, memory: usize) -> bool {
@@ -171,7 +232,7 @@ impl Run<'_> {
     }
 
     /// All of a memory, or of a sub-buffer's parent.
-    fn whole(&self, memory: usize) -> Location {
+    pub(super) fn whole(&self, memory: usize) -> Location {
         let (whole, [width, height, depth]) =
             (self.memories[memory].whole, self.sequence.extent(memory));
         match self.sequence.memories[memory].storage {
@@ -222,6 +283,7 @@ impl Run<'_> {
             }
             let data = self.data(map, written.region[0]);
             self.trial.store(pointer, &data);
+            self.catch_up();
             self.contents.apply(&written, &data.bytes());
         }
         Ok(())
@@ -229,7 +291,7 @@ impl Run<'_> {
 
     /// Holds the `size` bytes at `seen` to those of a memory from `start` on. A mapping has its
     /// own token for a difference.
-    fn compare(
+    pub(super) fn compare(
         &mut self,
         memory: usize,
         start: usize,
@@ -238,6 +300,7 @@ impl Run<'_> {
         mapping: Option<Got>,
     ) -> Result {
         let bytes = self.trial.load(seen, size);
+        self.catch_up();
         let difference =
             self.contents.compare(memory, start, &bytes).filter(|_| !self.has_differed);
         let Some(difference) = difference else { return Ok(()) };

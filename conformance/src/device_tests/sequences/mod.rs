@@ -1,46 +1,71 @@
 //! Runs one sequence of commands on the device, beside the model.
 
+mod bindless;
 mod calls;
 mod events;
+mod give;
+mod graphs;
+mod huge;
+mod kernels;
 mod memory;
-mod recorded;
+mod requirements;
+mod sites;
 
 use super::toolkit::*;
 use memory::Allocation;
+use sites::Site;
 use std::collections::BTreeMap;
 use std::sync::Barrier;
-use ur_conform_adapters::log::{self, Expectation, Step};
 use ur_conform_adapters::ur::Outputs;
 use ur_conform_expectations::commands::{
-    self, Contents, Mode, Operation, Sequence, Settled, schedule,
+    self, Contents, Habit, Mode, Operation, Sequence, Settled, schedule,
 };
 use ur_conform_expectations::family;
 
-/// The tests of `transfers` and `ordering`.
+/// The tests of `transfers`, `ordering` and `workloads`.
 pub(super) fn tests() -> Vec<DeviceTest> {
     let define = |source: &'static commands::Test| {
-        // Memory can come back right on a device that runs no command, such as a simulator.
-        let control = source
-            .control
-            .as_deref()
-            .or((source.family == family::TRANSFERS).then_some(KERNELS_RUN));
-        let test = test(&source.name, &source.statement).uses(WITH_BUFFER);
-        control.into_iter().fold(test, Definition::depends_on).run_each(source, run)
+        let mut test = test(&source.name, &source.statement).uses(WITH_BUFFER);
+        if source.family == family::TRANSFERS && source.controls.is_empty() {
+            // Memory can come back right on a device that runs no command, such as a simulator.
+            test = test.depends_on(KERNELS_RUN);
+        } else if source.family == family::WORKLOADS {
+            test = test.strict();
+        }
+        source
+            .controls
+            .iter()
+            .map(String::as_str)
+            .fold(test, Definition::depends_on)
+            .run_each(source, run)
     };
     commands::tests().iter().map(define).collect()
 }
 
-fn run(trial: &Trial, sequence: &Sequence) -> Result {
-    let schedule = &schedule(sequence).expect("the harness sends only valid sequences");
-    memory::require(trial, sequence)?;
-    let once = |trial: &Trial| Run::new(trial, sequence, 0)?.perform(schedule);
-    let Mode::Threads(threads) = sequence.mode else {
-        return if sequence.slow_command().is_some() { trial.race(once) } else { once(trial) };
+fn run(trial: &Trial, model: &Sequence) -> Result {
+    let schedule = &schedule(model).expect("the harness sends only valid sequences");
+    let real = &if model.mode == Mode::Huge { model.enlarged() } else { model.clone() };
+    requirements::check(trial, real)?;
+    let once = |trial: &Trial| Run::new(trial, [model, real], 0, None)?.perform(schedule);
+    let threads = match model.mode {
+        Mode::Threads(threads) | Mode::SharedQueues(threads) => threads,
+        Mode::Repeated => {
+            let first = Run::new(trial, [model, real], 0, None)?;
+            return trial.expect_no_leak("workload", FEW, |trial| {
+                Run { trial, ..first.clone() }.perform(schedule)
+            });
+        }
+        _ if model.slow_command().is_some() => return trial.race(once),
+        _ => return once(trial),
     };
     // UR lets threads share no handle, so all that takes the context is done here.
-    let runs = (0..threads).map(|thread| Run::new(trial, sequence, thread as u32));
-    let (runs, start) = (runs.collect::<Result<Vec<_>>>()?, &Barrier::new(threads));
+    let mut runs: Vec<Run<'_>> = Vec::new();
+    for thread in 0..threads as u32 {
+        let shared = runs.first().filter(|_| matches!(model.mode, Mode::SharedQueues(_)));
+        runs.push(Run::new(trial, [model, real], thread, shared)?);
+    }
     unreproducible("the commands come from several threads");
+    let start = &Barrier::new(threads);
     std::thread::scope(|scope| {
         let threads = Vec::from_iter(runs.into_iter().map(|mut run| {
             scope.spawn(move || {
@@ -56,18 +81,29 @@ fn run(trial: &Trial, sequence: &Sequence) -> Result {
 ///
 /// Every call that it makes is valid, since the model has accepted the sequence and each
 /// allocation has the size that the model gives it.
+#[derive(Clone)]
 struct Run<'a> {
     trial: &'a Trial<'a>,
+    /// With its real sizes.
     sequence: &'a Sequence,
     salt: u32,
     contents: Contents<'a>,
+    /// The commands that the model is yet to do. It would give a driver time between two calls.
+    backlog: Vec<usize>,
+    sites: Vec<Site>,
+    /// Null once it is released.
     queues: Vec<Handle>,
     memories: Vec<Allocation>,
-    /// By the position of its command, each event that is held and each open mapping.
+    /// The pool of the memories that are from one.
+    pool: Handle,
+    /// By the position of its command, each event that is held, each open mapping, and the kernel
+    /// of each launch.
     events: BTreeMap<usize, Handle>,
     mappings: BTreeMap<usize, Handle>,
-    /// What each callback adds 1 to.
-    counters: Vec<Handle>,
+    kernels: BTreeMap<usize, Handle>,
+    graphs: graphs::Graphs,
+    /// What each callback adds 1 to, with the function that was given the callback.
+    counters: Vec<(Handle, &'static str)>,
     /// When the latest command ended of those that the host has waited for, on the device's clock.
     last_end: u64,
     /// Wrong bytes spread to all that copies them, so only the first are a finding.
@@ -75,48 +111,49 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn new(trial: &'a Trial<'a>, sequence: &'a Sequence, thread: u32) -> Result<Self> {
+    /// Makes the objects for one `thread`, which may use the queues of the `first` one.
+    fn new(
+        trial: &'a Trial<'a>,
+        [model, sequence]: [&'a Sequence; 2],
+        thread: u32,
+        first: Option<&Self>,
+    ) -> Result<Self> {
         let salt = sequence.salt.wrapping_add(thread << 16);
+        let sites = sites::of(trial, sequence.devices)?;
+        if sequence.habits.contains(&Habit::NewThreads) {
+            unreproducible("each call comes from a new thread");
+            trial.call_from_new_threads();
+        }
+        let (queues, memories, events, mappings, kernels, graphs, counters) = Default::default();
         let mut run = Self {
             trial,
             sequence,
             salt,
-            contents: Contents::new(sequence, |memory, size| {
+            contents: Contents::new(model, |memory, size| {
                 memory::initial(salt, memory, size).bytes()
             }),
-            queues: Vec::new(),
-            memories: Vec::new(),
-            events: BTreeMap::new(),
-            mappings: BTreeMap::new(),
-            counters: Vec::new(),
+            backlog: Vec::new(),
+            sites,
+            queues,
+            memories,
+            pool: Handle::NULL,
+            events,
+            mappings,
+            kernels,
+            graphs,
+            counters,
             last_end: 0,
             has_differed: false,
         };
-        for flags in &sequence.queues {
-            run.queues.push(run.queue(*flags)?);
-        }
+        run.queues = match first {
+            Some(first) => first.queues.clone(),
+            None => (0..sequence.queues.len())
+                .map(|queue| run.new_queue(queue))
+                .collect::<Result<_>>()?,
+        };
         run.allocate()?;
+        run.make_kernels()?;
         Ok(run)
-    }
-
-    /// A queue with `flags`, which the device need have only if it lists them.
-    fn queue(&self, flags: u32) -> Result<Handle> {
-        use ResultCode as R;
-        let table = &self.trial.session.table;
-        let mut each = (0..u32::BITS).map(|bit| flags & 1 << bit).filter(|flag| *flag != 0);
-        if let Some(flag) = each.find(|flag| table.constant("ur_queue_flags_t", *flag).is_none()) {
-            return unsupported(format!("{} has no queue flag {flag:#x}", table.release));
-        }
-        let refusals = [R::INVALID_QUEUE_PROPERTIES, R::INVALID_VALUE, R::UNSUPPORTED_FEATURE];
-        match self.trial.new_queue(flags) {
-            Err(stop)
-                if stop.returned(&refusals)
-                    && flags & !self.trial.flags(QUEUE_PROPERTIES)? != 0 =>
-            {
-                unsupported(format!("the device has no queue with the flags {flags:#x}"))
-            }
-            queue => queue,
-        }
     }
 
     fn perform(&mut self, schedule: &[Settled]) -> Result {
@@ -124,84 +161,39 @@ impl<'a> Run<'a> {
             Mode::Recorded(submissions) => self.record(submissions),
             _ => schedule.iter().enumerate().try_for_each(|(index, settled)| {
                 self.give(index)?;
-                self.look(settled)
+                self.look(index, settled)
             }),
         };
-        let observed = given.and_then(|()| self.trial.observe(&self.queues));
-        observed.and(self.drain())?;
+        let observed = given.and_then(|()| self.trial.observe(&self.held_queues()));
+        observed.and_then(|()| self.check_none_is_early()).and(self.drain())?;
+        self.check_all_are_complete()?;
         self.count_callbacks()?;
-        if self.sequence.mode == Mode::Events { Ok(()) } else { self.read_back() }
+        if self.compares() { self.read_back() } else { Ok(()) }
     }
 
-    /// Makes the call of the command at `index`.
-    fn give(&mut self, index: usize) -> Result {
-        let command = &self.sequence.commands[index];
-        let (operation, queue) = (command.operation, self.queues[command.queue]);
-        let mut waits: Vec<Handle> = command.waits.iter().map(|wait| self.events[wait]).collect();
-        // OpenCL, for one, does not issue a command just because another queue waits for it.
-        for producer in command.waits.iter().map(|wait| self.sequence.commands[*wait].queue) {
-            if operation == Operation::Poll
-                || producer != command.queue && operation != Operation::Wait
-            {
-                self.trial.flush(self.queues[producer])?;
-            }
-        }
-        let is_slow = self.sequence.slow_command() == Some(index);
-        let has_events = self.sequence.queues[command.queue] & QUEUE_FLAG_DISCARD_EVENTS == 0;
-        let call = match operation {
-            Operation::Finish => return Ok(self.trial.finish(queue)?),
-            Operation::Wait => return Ok(self.trial.wait(&waits)?),
-            Operation::Poll => return self.poll(waits[0]),
-            Operation::Kernel if is_slow => {
-                let target = command.to.map(|to| to.memory);
-                let mut rivals = self.sequence.commands[index + 1..]
-                    .iter()
-                    .filter(|later| later.operation.fills());
-                let is_copy = rivals.any(|later| later.to.map(|to| to.memory) == target);
-                let (call, earlier) =
-                    self.trial.slow_call(queue, self.late_fill(index), has_events, is_copy)?;
-                waits.extend(earlier);
-                call
-            }
-            Operation::Kernel => {
-                let (kernel, length) =
-                    (self.trial.kernel_named("late_fill")?, u32::from(command.is_slow()));
-                self.trial.late_fill_call(kernel, self.late_fill(index), length)?
-            }
-            _ => self.arguments(index),
-        };
-        let signals = self.sequence.signals(index) || is_slow && has_events;
-        let outputs = self.attempt(
-            operation,
-            call.after(&waits).with(fields!(hQueue = queue, phEvent = signals.then_some(OUT))),
-        )?;
-        match operation {
-            Operation::Map => self.mapped(index, outputs.handle(signals.into())?),
-            Operation::Unmap => self.unmapped(index)?,
-            _ => self.apply(index),
-        }
-        if signals {
-            self.signalled(index, &outputs)?;
-        }
-        if is_slow {
-            self.trial.delay_began(queue, self.events.get(&index).copied());
-        }
-        if !command.callbacks.is_empty() {
-            // What races here is the setting of the callbacks.
-            self.trial.observe(&[])?;
-        }
-        Ok(())
+    /// Whether its memory is compared with the model.
+    fn compares(&self) -> bool {
+        !matches!(self.sequence.mode, Mode::Events | Mode::Repeated)
     }
 
-    /// Looks at what the latest call has settled, at once, while a missed wait still shows.
-    fn look(&mut self, settled: &Settled) -> Result {
+    fn has(&self, habit: Habit) -> bool {
+        self.sequence.habits.contains(&habit)
+    }
+
+    /// Looks at what the call at `index` has settled, at once, while a missed wait still shows.
+    fn look(&mut self, index: usize, settled: &Settled) -> Result {
         for memory in &settled.memories {
             self.compare_in_place(*memory)?;
         }
-        for map in settled.maps.iter().filter(|_| self.sequence.mode != Mode::Events) {
-            self.use_mapping(*map)?;
+        if self.compares() {
+            settled.maps.iter().try_for_each(|map| self.use_mapping(*map))?;
         }
-        settled.events.iter().try_for_each(|command| self.retire(*command))
+        settled.events.iter().try_for_each(|command| self.retire(*command))?;
+        self.release_unnamed_events(index)
+    }
+
+    fn held_queues(&self) -> Vec<Handle> {
+        self.queues.iter().copied().filter(|queue| *queue != Handle::NULL).collect()
     }
 
     /// Leaves nothing mapped or running, however far the sequence got.
@@ -216,38 +208,32 @@ impl<'a> Run<'a> {
                 pMappedPtr: pointer
             }))?;
         }
-        Ok(self.queues.iter().try_for_each(|queue| self.trial.finish(*queue))?)
+        Ok(self.held_queues().into_iter().try_for_each(|queue| self.trial.finish(queue))?)
     }
 
-    /// The pattern of the command at `index`, or what the host writes into its mapping.
+    /// The pattern or seed of the command at `index`, or what the host writes into its mapping.
     fn data(&self, index: usize, size: usize) -> Data {
-        Data::noise(self.salt.wrapping_add(1 << 8 | index as u32), size)
+        data(self.salt, index, size)
     }
 
-    /// Has the model do the command at `index`.
-    fn apply(&mut self, index: usize) {
-        let command = &self.sequence.commands[index];
-        self.contents.apply(command, &self.data(index, command.pattern).bytes());
+    /// Has the model do the commands that have been given.
+    fn catch_up(&mut self) {
+        for index in self.backlog.drain(..) {
+            self.contents.run(index, |at, size| data(self.salt, at, size).bytes());
+        }
     }
 
     fn call(&self, call: Call) -> Result<Outputs, FailedCall> {
-        // SAFETY: see `Run`. Nothing is released while a command may still use it.
+        // SAFETY: see `Run`.
         unsafe { self.trial.call(call) }
     }
 
-    /// Makes the call of `operation`, which an adapter may lack.
-    fn attempt(&self, operation: Operation, call: Call) -> Result<Outputs> {
-        let (is_hint, ignored) = (
-            matches!(operation, Operation::Advise | Operation::Prefetch),
-            ResultCode::ADAPTER_SPECIFIC,
-        );
-        match self.call(call) {
-            // The header's prose allows this result for a hint that is ignored.
-            Err(failure) if is_hint && failure.returned(&[ignored]) => {
-                log::record(|| Step::Expect(Expectation::Result(vec![ignored]), true));
-                unsupported(format!("the adapter ignores the hint: {failure}"))
-            }
-            result => self.trial.optional(result),
-        }
+    fn release(&self, object: Handle) -> Result {
+        // SAFETY: see `Run`. The model lets nothing name an object once it is released.
+        Ok(unsafe { self.trial.release_early(object) }?)
     }
+}
+
+fn data(salt: u32, index: usize, size: usize) -> Data {
+    Data::noise(salt.wrapping_add((1 << 8) + index as u32), size)
 }

@@ -3,8 +3,9 @@
 use super::*;
 use crate::model::Reply;
 use ur_conform_adapters::ur::{Fixtures, surroundings};
-use ur_conform_expectations::commands::{self, Sequence};
+use ur_conform_expectations::commands::{self, Mode, Sequence};
 use ur_conform_expectations::{Table, family};
+use ur_conform_virtual_gpu::Schedule;
 
 /// The objects that a test needs to write to a buffer.
 pub const WITH_BUFFER: &[&str] = &["command_queue", "buffer", "event"];
@@ -162,7 +163,6 @@ impl Definition {
 
     /// Its calls are [strict](Call::strict). Each function's own test of that is run first, and a
     /// function that fails it is called leniently here, so that the fault is reported once.
-    #[allow(dead_code, reason = "it is for the workloads")]
     pub fn strict(mut self) -> Self {
         self.0.is_strict = true;
         self
@@ -208,6 +208,25 @@ impl Definition {
 }
 
 impl DeviceTest {
+    /// Whether UR promises its statement. If not, whatever it finds is a warning, even a crash.
+    pub fn is_promised(&self) -> bool {
+        self.sequences.is_none_or(|test| test.is_promised)
+    }
+
+    /// How often the virtual GPU may perform it. No schedule changes what a function makes of its
+    /// arguments. Workloads are long, and some of them look for leaks
+    /// by themselves, so only the plain ones are repeated to count what they leave behind.
+    pub fn most_rounds(&self, sequence: Option<&Sequence>) -> usize {
+        match (self.sequences, sequence) {
+            _ if self.function.is_some() => 1,
+            (_, Some(Sequence { mode: Mode::Repeated, .. })) => 1,
+            (Some(test), _) if test.family == family::WORKLOADS && test.name != commands::PLAIN => {
+                Schedule::ALL.len()
+            }
+            _ => usize::MAX,
+        }
+    }
+
     /// Every query that it reads.
     pub fn queries(&self) -> impl Iterator<Item = &'static str> {
         self.inputs.iter().chain(&self.verifies).map(|query| query.as_str())

@@ -93,12 +93,21 @@ impl Trial<'_> {
         Ok(())
     }
 
-    /// The launch that does `fill` after `length` times the shortest delay.
-    pub fn late_fill_call(&self, kernel: Handle, fill: LateFill, length: u32) -> Result<Call> {
+    /// The arguments with which one item of `late_fill` does `fill` after `length` times the
+    /// shortest delay.
+    pub fn late_fill_args(&self, fill: LateFill, length: u32) -> Result<[Arg; 4]> {
         let steps = length * if self.is_cpu()? { STEPS_ON_CPU } else { STEPS };
-        let args =
-            [fill.target.arg(), (fill.size as u32 / 4).into(), fill.word.into(), steps.into()];
-        Ok(self.launch_call(kernel, Range::one_group([1; 3]), &args)?)
+        Ok([fill.target.arg(), (fill.size as u32 / 4).into(), fill.word.into(), steps.into()])
+    }
+
+    /// The length of the delay in this attempt of a race.
+    pub fn delay_length(&self) -> u32 {
+        self.delay_state().length.expect("it is in a race")
+    }
+
+    /// Notes that the slow command is about to be given.
+    pub fn delay_begins(&self) {
+        self.delay_state().began = Some(thread_clock());
     }
 
     /// The slow command for `queue`, and the events that it has to wait for. With no kernel, it is
@@ -112,12 +121,15 @@ impl Trial<'_> {
     ) -> Result<(Call, Vec<Handle>)> {
         let LateFill { target, size, word } = fill;
         self.checked_location(target, size);
-        let (length, pattern) =
-            (self.delay_state().length.expect("it is in a race"), word.to_ne_bytes());
+        let (length, pattern) = (self.delay_length(), word.to_ne_bytes());
         // A kernel that cannot be made fails a test of its own.
         if let Ok(kernel) = self.kernel_named("late_fill") {
-            let launch = self.late_fill_call(kernel, fill, length)?;
-            self.delay_state().began = Some(thread_clock());
+            let launch = self.launch_call(
+                kernel,
+                Range::one_group([1; 3]),
+                &self.late_fill_args(fill, length)?,
+            )?;
+            self.delay_begins();
             return Ok((launch, Vec::new()));
         }
         let data = Data::Repeated { pattern: pattern.into(), size };
@@ -136,7 +148,7 @@ impl Trial<'_> {
         };
         let scratch = Location::from(self.new_buffer(SCRATCH)?);
         let (large, mut waits) = (scratch.fill_call(SCRATCH).with_pattern(&pattern), Vec::new());
-        self.delay_state().began = Some(thread_clock());
+        self.delay_begins();
         for _ in 0..length {
             // SAFETY: the region is the whole buffer.
             waits = match has_events {

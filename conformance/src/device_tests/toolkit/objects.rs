@@ -55,6 +55,16 @@ impl Trial<'_> {
         Ok(self.command_buffer(self.shared_context()?, fields!(isUpdatable = is_updatable))?)
     }
 
+    /// The device, and another of its platform.
+    pub fn with_peer(&self) -> Result<Vec<Handle>> {
+        let own = &self.fixtures.root.listed;
+        let mut others = self.fixtures.roots.iter().map(|root| &root.listed);
+        match others.find(|other| other.platform == own.platform && other.device != own.device) {
+            Some(peer) => Ok(vec![own.device, peer.device]),
+            None => unsupported("the platform has no second device"),
+        }
+    }
+
     /// The kinds of USM that the device has.
     pub fn usm_kinds(&self) -> Result<Vec<Usm>> {
         let mut kinds = Vec::new();

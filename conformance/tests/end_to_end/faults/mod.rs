@@ -10,6 +10,7 @@ mod lifetime;
 mod limits;
 mod queries;
 mod sequences;
+mod workloads;
 
 use crate::support::{Outcome, Suite};
 use rstest::rstest;
@@ -79,6 +80,7 @@ fn rounds() -> Vec<Round> {
         arithmetic::rounds(),
         limits::rounds(),
         sequences::rounds(),
+        workloads::rounds(),
         lifetime::rounds(),
         functions::rounds(),
         queries::rounds(),

@@ -5,7 +5,7 @@ use ur_conform_expectations::commands::{
     self, Command, Mode, Operation, Shape, Storage, Test, Usm,
 };
 use ur_conform_expectations::constants::QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-use ur_conform_expectations::family::TRANSFERS;
+use ur_conform_expectations::family::{ORDERING, TRANSFERS};
 
 /// Whether wrong bytes lie inside a region or outside depends on the sequence.
 const ANY: &str = "*";
@@ -28,8 +28,8 @@ struct Aimed {
 }
 
 pub(super) fn rounds() -> Vec<Round> {
-    let (transfers, ordering): (Vec<_>, Vec<_>) =
-        commands::tests().iter().partition(|test| test.family == TRANSFERS);
+    let [transfers, ordering] = [TRANSFERS, ORDERING]
+        .map(|family| Vec::from_iter(commands::tests().iter().filter(|it| it.family == family)));
     let mut steady = apart(transfers.iter().copied().filter_map(transfer));
     steady.push(transfers.iter().copied().filter_map(round_trip).collect());
     steady.push(ordering.iter().copied().filter_map(event).collect());

@@ -199,7 +199,7 @@ impl Driver {
         let strike = |fault: &'a Fault| {
             // A pattern stands for those of its functions that have the parameters.
             let is_there = |name: &&str| {
-                matches!(*name, "i" | "answer")
+                matches!(*name, "i" | "answer" | "thread")
                     || is_constant(name)
                     || scope().arguments.find(name).is_some()
             };

@@ -41,6 +41,8 @@ pub enum Expression {
     Usm(Box<Self>),
     /// The address of a lasting copy of so many bytes.
     Copy(Box<[Self; 2]>),
+    /// Calls a function of the caller's with two arguments.
+    Run(Box<[Self; 3]>),
     /// Another queue of this one's context and device.
     Spare(Box<Self>),
 }
@@ -136,6 +138,7 @@ impl Expression {
             }
             ("usm", 1) => Self::Usm(arguments.pop()?.into()),
             ("copy", 2) => Self::Copy(arguments.try_into().ok()?),
+            ("run", 3) => Self::Run(arguments.try_into().ok()?),
             ("spare", 1) => Self::Spare(arguments.pop()?.into()),
             _ => return None,
         })
@@ -155,6 +158,7 @@ impl Expression {
                 [left.names(), right.names()].concat()
             }
             Self::Ask(parts, _) => parts.iter().flat_map(Self::names).collect(),
+            Self::Run(parts) => parts.iter().flat_map(Self::names).collect(),
             Self::Copy(parts) => parts.iter().flat_map(Self::names).collect(),
         }
     }

@@ -30,6 +30,8 @@ impl Scope<'_> {
         match expression {
             Expression::Number(number) => *number,
             Expression::Name(name) if name == "i" => self.index,
+            // SAFETY: it has no preconditions.
+            Expression::Name(name) if name == "thread" => unsafe { libc::gettid() as u64 },
             Expression::Variable(name, key) => {
                 let key = (name.clone(), self.value(key));
                 lock(&VARIABLES).get(&key).copied().unwrap_or(0)
@@ -56,6 +58,13 @@ impl Scope<'_> {
                 let (from, size) = (word(&parts[0]), word(&parts[1]));
                 let bytes: Vec<u8> = (from..from + size).map(load).collect();
                 bytes.leak().as_mut_ptr() as u64
+            }
+            Expression::Run(parts) => {
+                // SAFETY: the fault's author names a function of at most two words.
+                let function: extern "C" fn(usize, usize) =
+                    unsafe { std::mem::transmute(word(&parts[0])) };
+                function(word(&parts[1]), word(&parts[2]));
+                0
             }
             Expression::Spare(queue) => self.spare(word(queue)) as u64,
             _ => self.place(expression).map_or(0, |place| place.get()),

@@ -1,14 +1,18 @@
 //! Seeded sequences, each valid by construction.
 
 mod draw;
+pub(super) mod graphs;
 mod ordering;
 mod transfers;
+pub(super) mod workloads;
+mod writer;
 
 pub(super) use draw::Draw;
 pub(super) use ordering::{Link, callbacks, event, linked, sync_points, threads, timed};
 pub(super) use transfers::{Focus, Twist, recorded, round_trip, transfer};
+pub(super) use writer::Tie;
 
-use super::{Command, Memory, Sequence, Storage};
+use super::{Command, Making, Memory, Sequence, Storage};
 
 impl Sequence {
     fn on(queues: &[u32]) -> Self {
@@ -17,7 +21,7 @@ impl Sequence {
 
     /// Adds a memory, and gives its position.
     fn allocate(&mut self, storage: Storage, spare: usize) -> usize {
-        self.memories.push(Memory { storage, spare });
+        self.memories.push(Memory { storage, spare, making: Making::Plain });
         self.memories.len() - 1
     }
 

@@ -132,7 +132,7 @@ pub(super) fn memories(
         End::Nothing => None,
         End::Buffer if !is_plain => Some(buffer(draw, focus)),
         End::Buffer => Some(Storage::BUFFER),
-        End::Global => Some(draw.pick(&[Storage::BUFFER, usm])),
+        End::Global | End::Argument => Some(draw.pick(&[Storage::BUFFER, usm])),
         End::Image => Some(image(draw, focus)),
         End::Usm | End::Pointer => Some(usm),
         End::Host if is_plain => Some(Storage::Host),

@@ -2,6 +2,7 @@ mod contents;
 mod generators;
 mod order;
 mod shrinking;
+mod workloads;
 
 use super::*;
 
@@ -11,8 +12,11 @@ fn test(name: &str) -> &'static Test {
 
 /// `commands` on `queues`, with two buffers and some of the host's memory.
 fn sequence(queues: &[u32], commands: Vec<Command>) -> Sequence {
-    let memories = [Storage::BUFFER, Storage::BUFFER, Storage::Host]
-        .map(|storage| Memory { storage, spare: 2 });
+    let memories = [Storage::BUFFER, Storage::BUFFER, Storage::Host].map(|storage| Memory {
+        storage,
+        spare: 2,
+        making: Making::Plain,
+    });
     Sequence { queues: queues.into(), memories: memories.into(), commands, ..Sequence::default() }
 }
 

@@ -18,9 +18,8 @@ fn a_fault_of_alignment_ends_in_one_least_command() {
     let is_ragged = |fill: &Command| fill.region[0] > 4 && fill.to.unwrap().origin[0] % 2 == 1;
     assert_eq!(
         shrunk("sub_buffer_fill", |sequence| sequence.commands.iter().any(is_ragged)),
-        [
-            "m0 is a buffer of 70 bytes\n1. urEnqueueMemBufferFill: q0, 5 bytes at m0[1], 1-byte pattern"
-        ]
+        ["m0 is a buffer of 70 bytes\n1. urEnqueueMemBufferFill: q0, 5 bytes at m0[1], 1-byte \
+            pattern"]
     );
 }
 
