@@ -186,27 +186,35 @@ fn objects_that_pile_up_are_the_finding_of_the_test_that_left_them() {
     assert_eq!(run.test("in_order_queue").found(), [""; 0]);
 }
 
+const RUN_REPRODUCER: [&str; 4] = ["virtual-gpu", "bmg", "--", "./repro"];
+
 #[rstest]
-#[case(BARRIER, "2025.3", Some("2026.0"))]
-#[case("ur_level_zero_v2::0::ordering::events_wait", "2026.2", None)]
-#[case("ur_level_zero_v2::0::transfers::usm_advise", "2026.2", None)]
+#[case(BARRIER, "2025.3")]
+#[case("ur_level_zero_v2::0::ordering::events_wait", "2026.2")]
+#[case("ur_level_zero_v2::0::transfers::usm_advise", "2026.2")]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
-fn a_reproducer_fails_every_time(
-    #[case] test: &str,
-    #[case] release: &str,
-    #[case] mended: Option<&str>,
-) {
+fn a_reproducer_fails_every_time(#[case] test: &str, #[case] release: &str) {
     let suite = on("bmg", release);
     build(&suite, release, &real_loader(release), test);
     assert!(suite.read("repro.c").contains("// Run: ur-conform virtual-gpu bmg -- ./repro"));
-    let command = ["virtual-gpu", "bmg", "--", "./repro"];
-    for _ in 0..5 {
-        suite.command(&command).exits(1).says("FAIL");
+    for _ in 0..8 {
+        let run = suite.command(&RUN_REPRODUCER);
+        assert!(
+            run.exits(1).stdout.contains("FAIL") && !run.stdout.contains("to succeed"),
+            "{run}"
+        );
     }
-    if let Some(release) = mended {
-        let suite = suite.drivers(&["--ur", release, "--pocl", "--gpu", "none"]);
-        suite.command(&command).exits(0).says("PASS");
-    }
+}
+
+#[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn a_reproducer_passes_once_its_fault_is_mended() {
+    // It has no kernel, since the two releases declare a launch differently.
+    let suite = on("bmg", "2025.3").drivers(&["--ur", "2025.3", "--gpu", "none"]);
+    build(&suite, "2025.3", &real_loader("2025.3"), BARRIER);
+    suite.command(&RUN_REPRODUCER).exits(1).says("FAIL");
+    let mended = suite.drivers(&["--ur", "2026.0", "--gpu", "none"]);
+    mended.command(&RUN_REPRODUCER).exits(0).says("PASS");
 }
 
 #[test]
@@ -218,7 +226,7 @@ fn an_error_fails_a_program_that_saw_none() {
     let lines = source.lines().map(|line| line.replace("  fail_on(", "  if (0) fail_on("));
     suite.write("repro.c", Vec::from_iter(lines).join("\n"));
     crate::repro::compile(&suite, "2026.2", &real_loader("2026.2"));
-    let run = suite.command(&["virtual-gpu", "bmg", "--", "./repro"]);
+    let run = suite.command(&RUN_REPRODUCER);
     assert!(run.exits(1).stdout.contains("PASS"), "{run}");
     assert!(run.stderr.contains("usage: zeCommandListAppendMemAdvise: UNDEFINED_VALUE"), "{run}");
 }

@@ -16,6 +16,9 @@ use ur_conform_virtual_gpu::Rule;
 
 /// The functions that programs share, each under a line with the text that shows its use.
 const SUPPORT: &str = include_str!("support.c");
+/// Lazy binding would write to the stack that `clear_stack` has just cleared.
+const BIND_NOW: &str =
+    "#if __has_attribute(noplt)\n#define UR_APIEXPORT __attribute__((noplt))\n#endif\n";
 
 /// All that a program is written from.
 pub(crate) struct Reproducer<'a> {
@@ -203,7 +206,7 @@ fn assemble(of: &Reproducer<'_>, writer: &Writer<'_>) -> String {
     let mut used = body.clone();
     let mut support: Vec<String> = Vec::new();
     let is_virtual = of.device.is_some_and(|(device, _)| device.virtual_profile().is_some());
-    let before_calls = if is_virtual { "clear_stack(), " } else { "" };
+    let (before_calls, binding) = if is_virtual { ("clear_stack(), ", BIND_NOW) } else { ("", "") };
     let all = SUPPORT.replace("BEFORE_CALLS ", before_calls);
     let mut parts: Vec<_> =
         all.split("\n\n").filter_map(|part| part.strip_prefix("// ")?.split_once('\n')).collect();
@@ -237,7 +240,7 @@ fn assemble(of: &Reproducer<'_>, writer: &Writer<'_>) -> String {
     // A test that stops at its fault may have made something that it never came to use.
     format!(
         "{}\n\
-         #define _DEFAULT_SOURCE\n#include <stdbool.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include <unistd.h>\n#include <ur_api.h>\n\
+         #define _DEFAULT_SOURCE\n#include <stdbool.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include <unistd.h>\n{binding}#include <ur_api.h>\n\
          #pragma GCC diagnostic ignored \"-Wdeprecated-declarations\"\n\
          #pragma GCC diagnostic ignored \"-Wunused-variable\"\n\n\
          {}static ur_result_t result;\n\n\
