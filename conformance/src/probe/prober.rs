@@ -10,8 +10,10 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use ur_conform_adapters::guard::Guarded;
 use ur_conform_adapters::shim::QueryNumbers;
+use ur_conform_adapters::ur::surroundings::on_dirty_heap;
 use ur_conform_adapters::ur::{Fixtures, QueryTarget};
 use ur_conform_adapters::{Adapter, Handle, Listed, Loaded, Missing, driver_tests};
+use ur_conform_expectations::family::Object;
 use ur_conform_expectations::objects::{Expected, expected};
 use ur_conform_expectations::{Getter, Table};
 
@@ -52,6 +54,10 @@ impl<'a> Prober<'a> {
                     self.objects.subs.entry(index.root).insert_entry(subs).get().len()
                 }))
             }
+            // Any probe of an object may have to make it, as in a new worker.
+            Task::Probe(query) if is_of_made_object(self.table.queries[query].getter) => {
+                on_dirty_heap(|| self.probe(index, query))?
+            }
             Task::Probe(query) => self.probe(index, query)?,
             Task::Recognise(ask) | Task::Again(ask) => self.ask(index, ask, GetterCall::Again)?,
             Task::Misuse(ask, call) => self.ask(index, ask, call)?,
@@ -74,7 +80,8 @@ impl<'a> Prober<'a> {
                 )?
             }
             Task::Make(family) => {
-                self.objects.fixtures(index)?.make(&family).map(|()| Reply::Done)?
+                let fixtures = self.objects.fixtures(index)?;
+                on_dirty_heap(|| fixtures.make(&family)).map(|()| Reply::Done)?
             }
             Task::DeviceTest(name, sequence) => {
                 let test = DeviceTest::named(&name).expect("the plan took it from there");
@@ -154,6 +161,10 @@ impl<'a> Prober<'a> {
         });
         Reply::Differences(named.collect())
     }
+}
+
+fn is_of_made_object(getter: Getter) -> bool {
+    getter.family().and_then(Object::of).is_some_and(|object| object.made)
 }
 
 impl<'a> Objects<'a> {

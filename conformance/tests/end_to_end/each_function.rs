@@ -2,7 +2,7 @@
 //!
 //! The functions are those in the journal of a clean run, so a new test is covered unasked.
 
-use crate::functions::WITHOUT_GENERATED;
+use crate::functions::families_of_effects;
 use crate::support::{Outcome, Suite};
 use rstest::rstest;
 use std::collections::BTreeSet;
@@ -24,7 +24,8 @@ fn checks(run: &Outcome) -> BTreeSet<(String, String)> {
         let checked = test["checked"].as_array().into_iter().flatten();
         checked.map(|check| (test.id().to_owned(), check.to_string())).collect::<Vec<_>>()
     };
-    run.tests().flat_map(of).collect()
+    // A test of inputs counts a refusal as not tried, and leaves it to the others.
+    run.tests().filter(|test| !test.name().ends_with("_inputs")).flat_map(of).collect()
 }
 
 impl Injection<'_> {
@@ -85,6 +86,7 @@ fn of_the_library_alone(#[values("", "after=1")] condition: &str) {
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
 fn of_a_real_driver(#[case] drivers: &[&str], #[case] device: &str) {
     let suite = |faults: &str| Suite::wrapping(faults).drivers(drivers);
-    let arguments = ["--device", device, "--known-failures", "builtin"];
-    fail_each(&suite, &[&arguments[..], &WITHOUT_GENERATED].concat(), "", 60);
+    let families = families_of_effects();
+    let arguments = ["--device", device, "--known-failures", "builtin", "--family", &families];
+    fail_each(&suite, &arguments, "", 60);
 }

@@ -3,10 +3,15 @@
 use crate::repro::assert_follows_the_fault;
 use crate::support::{Suite, header, wait_until};
 use rstest::rstest;
+use ur_conform_expectations::family;
 
-/// Leaves out the tests that call every function, and look at the effect of none.
-pub const WITHOUT_GENERATED: [&str; 3] = ["--", "--skip _errors", "--skip _inputs"];
 const ON_POCL: [&str; 4] = ["--backend", "ur_opencl", "--known-failures", "none"];
+
+/// Every family but `errors`, which calls each function and looks at the effect of none.
+pub fn families_of_effects() -> String {
+    let others = family::all().filter(|it| ![family::ERRORS, family::DRIVER].contains(it));
+    Vec::from_iter(others).join(",")
+}
 
 #[rstest]
 #[case::third_size(

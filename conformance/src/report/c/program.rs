@@ -11,7 +11,7 @@ use std::time::Duration;
 use ur_conform_adapters::Handle;
 use ur_conform_adapters::log::{Argument, Step};
 use ur_conform_adapters::ur::surroundings::DISPATCH;
-use ur_conform_expectations::{Check, Kind, ResultCode, Table};
+use ur_conform_expectations::{Check, Kind, ResultCode, Table, family};
 use ur_conform_virtual_gpu::Rule;
 
 /// The functions that programs share, each under a line with the text that shows its use.
@@ -64,8 +64,10 @@ pub(crate) fn program(of: &Reproducer<'_>) -> Result<String, Unshown> {
             string(value.as_bytes())
         ));
     }
-    if let Some(Step::Heap(byte)) = record.steps.iter().find(|it| matches!(it, Step::Heap(_))) {
+    if family::USES.contains(&&*of.test.family) {
         writer.line(format!("setenv(\"{}\", \"{}\", 0);", DISPATCH.0, DISPATCH.1));
+    }
+    if let Some(Step::Heap(byte)) = record.steps.iter().find(|it| matches!(it, Step::Heap(_))) {
         writer.line(format!("dirty_heap({byte});"));
     }
     if of.finding.check == Check::Timeout {
