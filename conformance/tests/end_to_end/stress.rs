@@ -8,7 +8,7 @@ const VERDICTS: &[&str] = &["pass", "fail", "unsupported", "blocked"];
 /// What is tested where there are thousands of devices.
 const CROWD_FAMILY: &str = "atomic";
 /// A few tests of each family that uses the device. A seed runs those of one family.
-const USES: [&[&str]; 5] = [
+const USES: [&[&str]; 6] = [
     &[
         "claims::host_usm_allocates",
         "claims::kernels_use_device_usm",
@@ -21,6 +21,7 @@ const USES: [&[&str]; 5] = [
         "ordering::queues_in_threads",
         "ordering::callback_when_complete",
     ],
+    &["workloads::mixed_commands", "workloads::released_queues", "workloads::calls_from_new_threads"],
     &[
         "lifetime::objects_release_in_any_order",
         "lifetime::queues_do_not_leak",
