@@ -5,6 +5,13 @@ use crate::support::{Suite, header, wait_until};
 use rstest::rstest;
 use ur_conform_expectations::family;
 
+<<<<<<< HEAD
+=======
+/// Leaves out the tests that call every function and look at the effect of none, and the workloads,
+/// which only call again what shorter tests do.
+pub const WITHOUT_GENERATED: [&str; 4] =
+    ["--", "--skip _errors", "--skip _inputs", "--skip ::workloads::"];
+>>>>>>> 24e88d0 (Make the queried objects on a dirty heap, and list what workloads find in older releases)
 const ON_POCL: [&str; 4] = ["--backend", "ur_opencl", "--known-failures", "none"];
 
 /// Every family but `errors`, which calls each function and looks at the effect of none.

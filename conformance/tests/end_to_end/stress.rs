@@ -21,7 +21,11 @@ const USES: [&[&str]; 6] = [
         "ordering::queues_in_threads",
         "ordering::callback_when_complete",
     ],
-    &["workloads::mixed_commands", "workloads::released_queues", "workloads::calls_from_new_threads"],
+    &[
+        "workloads::mixed_commands",
+        "workloads::released_queues",
+        "workloads::calls_from_new_threads",
+    ],
     &[
         "lifetime::objects_release_in_any_order",
         "lifetime::queues_do_not_leak",
