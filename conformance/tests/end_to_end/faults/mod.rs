@@ -1,7 +1,8 @@
 //! Every test has a faulty driver that trips it by doing the wrong thing.
 //!
 //! The rules and the `driver` family have guards of their own among the unit tests, since they
-//! need no UR library. `FAULTS_FOR=TEXT` runs only the faults of tests whose names hold that text.
+//! need no UR library. `FAULTS_FOR=TEXT` runs only the faults of tests whose names hold that text,
+//! or whose family it is.
 
 mod arithmetic;
 pub mod claims;
@@ -165,7 +166,8 @@ impl Driver {
 impl Round {
     fn new(driver: Driver, trips: impl IntoIterator<Item = Trip>) -> Self {
         let wanted = std::env::var("FAULTS_FOR").unwrap_or_default();
-        let trips = trips.into_iter().filter(|trip| trip.test.contains(&wanted)).collect();
+        let is_wanted = |it: &Trip| it.test.contains(&wanted) || FAMILIES[&it.test] == wanted;
+        let trips = trips.into_iter().filter(is_wanted).collect();
         Self { driver, habits: String::new(), trips, races: false }
     }
 
