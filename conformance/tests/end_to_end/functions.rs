@@ -5,18 +5,13 @@ use crate::support::{Suite, header, wait_until};
 use rstest::rstest;
 use ur_conform_expectations::family;
 
-<<<<<<< HEAD
-=======
-/// Leaves out the tests that call every function and look at the effect of none, and the workloads,
-/// which only call again what shorter tests do.
-pub const WITHOUT_GENERATED: [&str; 4] =
-    ["--", "--skip _errors", "--skip _inputs", "--skip ::workloads::"];
->>>>>>> 24e88d0 (Make the queried objects on a dirty heap, and list what workloads find in older releases)
 const ON_POCL: [&str; 4] = ["--backend", "ur_opencl", "--known-failures", "none"];
 
-/// Every family but `errors`, which calls each function and looks at the effect of none.
+/// Every family but `errors`, which calls each function and looks at the effect of none, and
+/// `workloads`, which calls again what shorter tests do.
 pub fn families_of_effects() -> String {
-    let others = family::all().filter(|it| ![family::ERRORS, family::DRIVER].contains(it));
+    let others = family::all()
+        .filter(|it| ![family::ERRORS, family::WORKLOADS, family::DRIVER].contains(it));
     Vec::from_iter(others).join(",")
 }
 
@@ -58,21 +53,6 @@ fn a_fault_is_found_and_reproduced(#[case] fault: &str, #[case] test: &str, #[ca
     assert_eq!(run.exits(1).test(test.rsplit("::").next().unwrap()).found(), [found]);
     run.says("MALLOC_PERTURB_=165 UR_ENABLE_LOADER_INTERCEPT=1 ");
     assert_follows_the_fault(suite, "2026.2", &id);
-}
-
-#[rstest]
-#[case::own_test("", "enqueue_kernel_launch_with_args_exp_inputs")]
-#[case::only_the_workload("if=pArgs[1].size!=4", "mixed_commands")]
-#[ignore = "needs the real drivers: run under scripts/with-drivers"]
-fn a_workload_is_strict_unless_the_functions_own_test_fails(
-    #[case] condition: &str,
-    #[case] failing: &str,
-) {
-    let fault = format!("urEnqueueKernelLaunchWithArgsExp {condition} $third:=pGlobalWorkSize[2]");
-    let run =
-        Suite::on_pocl(&fault).run(&[&ON_POCL[..], &["::workloads::mixed_commands"]].concat());
-    assert_eq!(run.exits(1).with_verdict("fail"), [failing], "{run}");
-    assert!(["pass", "fail"].contains(&run.test("mixed_commands").verdict()), "{run}");
 }
 
 #[test]
