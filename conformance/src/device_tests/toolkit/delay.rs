@@ -146,8 +146,9 @@ impl Trial<'_> {
                 size
             }),
         };
-        let scratch = Location::from(self.new_buffer(SCRATCH)?);
-        let (large, mut waits) = (scratch.fill_call(SCRATCH).with_pattern(&pattern), Vec::new());
+        let bulk = if self.is_on_virtual_gpu()? { pattern.len() } else { SCRATCH };
+        let scratch = Location::from(self.new_buffer(bulk)?);
+        let (large, mut waits) = (scratch.fill_call(bulk).with_pattern(&pattern), Vec::new());
         self.delay_begins();
         for _ in 0..length {
             // SAFETY: the region is the whole buffer.
