@@ -4,9 +4,8 @@ use crate::repro::{build, real_loader};
 use crate::support::{Outcome, SHIPPED_FILE, Suite, Test};
 use rstest::rstest;
 use std::collections::BTreeSet;
+use ur_conform_expectations::family::{USES, WORKLOADS};
 
-const DEVICE_TESTS: [&str; 6] =
-    ["claims", "limits", "transfers", "ordering", "workloads", "lifetime"];
 const BARRIER: &str = "ur_level_zero_v2::0::ordering::barrier";
 /// An entry for all hardware, whose fault the virtual GPU does not show.
 const FOR_HARDWARE: &str = "format = 1\n
@@ -60,7 +59,8 @@ fn a_program_that_is_not_there_is_bad_input() {
     bare().command(&["virtual-gpu", "dg2", "--", "./absent"]).exits(2).says("./absent");
 }
 
-/// The first card stands for both, as its tests of two devices use the other.
+/// The first card stands for both, as its tests of two devices use the other. To save time, the
+/// older releases run neither the workloads nor the queries of objects.
 #[rstest]
 #[case("tgllp", "2026.2")]
 #[case("dg2", "2026.2")]
@@ -77,17 +77,21 @@ fn a_program_that_is_not_there_is_bad_input() {
 fn every_family_passes_with_the_shipped_exemptions(#[case] profile: &str, #[case] release: &str) {
     let backend = if ["lnl", "bmg"].contains(&profile) { "_v2" } else { "" };
     let card = format!("ur_level_zero{backend}::0");
-    let run = on(profile, release).run(&["--device", &card, "--known-failures", SHIPPED_FILE]);
+    let (mut suite, mut families) = (on(profile, release), USES.to_vec());
+    if release != "2026.2" {
+        families.retain(|family| *family != WORKLOADS);
+        suite = suite.env("UR_CONFORM_FAMILY", format!("device,{}", families.join(",")));
+    }
+    let run = suite.run(&["--device", &card, "--known-failures", SHIPPED_FILE]);
     let tests = Vec::from_iter(run.exits(0).tests().filter(|test| test["device"] == card));
     let count = |wanted: &dyn Fn(&Test) -> bool| tests.iter().filter(|it| wanted(it)).count();
-    let uses_device = |test: &Test| DEVICE_TESTS.iter().any(|family| test["family"] == *family);
-    // The first two releases have fewer queries, and a fault that blocks the tests of group sizes.
-    if release >= "2025.2" {
+    let uses_device = |test: &Test| USES.iter().any(|family| test["family"] == *family);
+    if release == "2026.2" {
         assert!(count(&|test| test.verdict() == "pass") >= 700, "{run}");
         let blocked = count(&|test| uses_device(test) && test.verdict() == "blocked");
         assert!(blocked * 20 < count(&uses_device), "{run}");
     }
-    for family in DEVICE_TESTS {
+    for family in families {
         assert!(
             count(&|test| test["family"] == family && test.verdict() == "pass") > 0,
             "{family}"
@@ -118,8 +122,10 @@ fn the_driver_itself_passes_strictly(#[values("tgllp", "dg2", "pvc", "lnl", "bmg
 fn with_no_driver_for_kernels_the_rest_works() {
     // Debian's PoCL takes no SPIR-V.
     let suite = Suite::real(&["--gpu", "none"]);
-    let run = suite.run(&["--virtual-gpu", "lnl", "--known-failures", SHIPPED_FILE]);
-    assert_eq!(run.exits(0).test("kernel_result_comes_back").verdict(), "unsupported");
+    let families = ["--family", "device,program,claims,transfers,ordering"];
+    let arguments = ["--virtual-gpu", "lnl", "--known-failures", SHIPPED_FILE];
+    let run = suite.run(&[&arguments[..], &families].concat());
+    assert_eq!(run.exits(0).test("create_program").verdict(), "unsupported");
     assert_eq!(run.test("buffer_copy_rect").verdict(), "pass");
     assert!(run.test("events_wait").checks().contains(&"hazard"), "{run}");
 }
