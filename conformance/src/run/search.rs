@@ -172,8 +172,9 @@ fn is_slow(symptom: &Symptom) -> bool {
 fn cost(sequence: &Sequence) -> usize {
     let bytes: usize = (0..sequence.memories.len()).map(|memory| sequence.size(memory)).sum();
     match sequence.mode {
-        Mode::Repeated | Mode::Huge => 40,
-        _ => 1 + sequence.commands.len() / 16 + (bytes >> 23),
+        Mode::Repeated => 60,
+        Mode::Huge => 200,
+        _ => 1 + sequence.commands.len() / 16 + (bytes >> 20),
     }
 }
 

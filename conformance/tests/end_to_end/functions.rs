@@ -55,6 +55,21 @@ fn a_fault_is_found_and_reproduced(#[case] fault: &str, #[case] test: &str, #[ca
     assert_follows_the_fault(suite, "2026.2", &id);
 }
 
+#[rstest]
+#[case::own_test("", "enqueue_kernel_launch_with_args_exp_inputs")]
+#[case::only_the_workload("if=pArgs[1].size!=4", "mixed_commands")]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn a_workload_is_strict_unless_the_functions_own_test_fails(
+    #[case] condition: &str,
+    #[case] failing: &str,
+) {
+    let fault = format!("urEnqueueKernelLaunchWithArgsExp {condition} $third:=pGlobalWorkSize[2]");
+    let run =
+        Suite::on_pocl(&fault).run(&[&ON_POCL[..], &["::workloads::mixed_commands"]].concat());
+    assert_eq!(run.exits(1).with_verdict("fail"), [failing], "{run}");
+    assert!(["pass", "fail"].contains(&run.test("mixed_commands").verdict()), "{run}");
+}
+
 #[test]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
 fn the_validation_layer_of_2026_0_reads_three_sizes_of_a_launch_that_has_one() {

@@ -1,6 +1,7 @@
 //! What a whole program has beyond queues, memories and commands.
 
-use super::{Command, Operation, Sequence};
+use super::{Command, Operation, Sequence, Storage, Usm};
+use crate::constants::*;
 use serde::{Deserialize, Serialize};
 
 /// The real bytes that each byte of a huge sequence stands for. It is no power of 2.
@@ -117,6 +118,20 @@ impl Sequence {
                 origins.map(|origin| (origin, &earlier[origin.latest])).collect()
             }
             _ => Vec::new(),
+        }
+    }
+
+    /// The `ur_command_t` of the event of the command at `index`.
+    pub fn command_type(&self, index: usize) -> Option<u32> {
+        let command = &self.commands[index];
+        match (command.operation, command.to.map(|to| self.storage(&to))) {
+            (Operation::EnqueuedAllocate, Some(Storage::Usm(Usm::Host))) => {
+                Some(COMMAND_ENQUEUE_USM_HOST_ALLOC_EXP)
+            }
+            (Operation::EnqueuedAllocate, Some(Storage::Usm(Usm::Shared))) => {
+                Some(COMMAND_ENQUEUE_USM_SHARED_ALLOC_EXP)
+            }
+            (operation, _) => operation.command_type(),
         }
     }
 

@@ -212,8 +212,8 @@ impl<'a> ObjectScope<'a> {
     fn give_back(&self, (handle, undo): (Handle, Option<Call>)) -> Result<(), FailedCall> {
         self.session.ledger.remove(handle);
         undo.iter().for_each(|undo| self.owned().latest_function = undo.function.clone());
-        // SAFETY: whoever left the call promised that it is valid.
         undo.map_or(Ok(()), |undo| {
+            // SAFETY: whoever left the call promised that it is valid.
             self.on_a_thread(|| unsafe { self.session.library.call(&undo) }).map(drop)
         })
     }

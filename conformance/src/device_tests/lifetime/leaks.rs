@@ -84,8 +84,8 @@ fn buffers(trial: &Trial) -> Result {
 fn events(trial: &Trial) -> Result {
     let (queue, buffer) = (trial.new_queue(0)?, Location::from(trial.new_buffer(SIZE)?));
     let write = buffer.write_call(trial.host(SIZE), 64, false);
-    // SAFETY: the buffer and the source are larger than that.
     trial.expect_no_leak("urEventRelease", MANY, |trial| {
+        // SAFETY: the buffer and the source are larger than that.
         Ok(unsafe { trial.complete(queue, write.clone()) }?)
     })
 }
@@ -93,8 +93,8 @@ fn events(trial: &Trial) -> Result {
 fn launches(trial: &Trial) -> Result {
     let (queue, kernel) = (trial.new_queue(0)?, trial.kernel_named("empty")?);
     let launch = trial.launch_call(kernel, Range::one_group([1; 3]), &[])?;
-    // SAFETY: the kernel has no arguments.
     trial.expect_no_leak("urEventRelease", MANY, |trial| {
+        // SAFETY: the kernel has no arguments.
         Ok(unsafe { trial.complete(queue, launch.clone()) }?)
     })
 }

@@ -24,7 +24,7 @@ impl Run<'_> {
         }
         if self.has(Habit::ChecksTypes) && command.event {
             let (operation, ty) =
-                (command.operation, command.operation.command_type().unwrap_or_default());
+                (command.operation, self.sequence.command_type(index).unwrap_or_default());
             let typed = self.expect_constant(event, EVENT_INFO_COMMAND_TYPE, ty);
             // One test has all the others, and a type that was never set differs each time.
             self.trial.go_on(typed.changing(|it| {

@@ -151,12 +151,13 @@ impl Trial<'_> {
         let (large, mut waits) = (scratch.fill_call(bulk).with_pattern(&pattern), Vec::new());
         self.delay_begins();
         for _ in 0..length {
-            // SAFETY: the region is the whole buffer.
-            waits = match has_events {
-                true => vec![unsafe { self.enqueue(queue, large.clone().after(&waits)) }?],
-                false => unsafe { self.call(large.clone().with(fields!(hQueue = queue))) }
-                    .map(|_| waits)?,
-            };
+            if has_events {
+                // SAFETY: the region is the whole buffer.
+                waits = vec![unsafe { self.enqueue(queue, large.clone().after(&waits)) }?];
+            } else {
+                // SAFETY: so it is here.
+                unsafe { self.call(large.clone().with(fields!(hQueue = queue))) }?;
+            }
         }
         Ok((last, waits))
     }

@@ -4,23 +4,27 @@ use super::{Driver, Round, Row};
 
 const ANY: &str = "*";
 const WRONG_BYTES: &str = "command WRONG_BYTES";
-const LEAK: &str = "command MEMORY";
+const LEAK: &str = "command MEMORY*";
 
-/// `$n` counts the commands since the last finish. Once a fault sets `$lost`, each later fill and
+/// `$n` counts the commands since the last finish, and `$nodes` those of the latest command buffer.
+/// Once a fault sets `$lost`, each later fill and
 /// launch of that sequence does nothing.
 const COUNTERS: &str = "urQueueCreate $lost:=0 $n:=0 $ties:=0
     urQueueCreate then $queue:=phQueue[0] $context:=hContext $device:=hDevice $flags[phQueue[0]]:=pProperties.flags
+    urCommandBufferCreateExp $nodes:=0; urCommandBufferAppend* $nodes:=$nodes+1
     urEnqueue* $n:=$n+1; urQueueFinish $n:=0 $ties:=0
     urEnqueue*Fill if=$lost skip; LAUNCH if=$lost skip";
 
-/// Features that PoCL lacks, done rightly by what it has. `$px` is the size of a pixel.
+/// Features that PoCL lacks, done rightly by what it has. `$px` is the size of a pixel. Its own
+/// command buffers are hidden, since their events have the wrong type.
 const FEATURES: &str = "
+    COMMAND_BUFFER_SUPPORT_EXP set=0
     USM_POOL_SUPPORT set=1; urUSMPoolCreate made; urUSMPoolRelease code=SUCCESS
     urUSM*Alloc if=pool pool:=0
     USM_CONTEXT_MEMCPY_SUPPORT_EXP set=1
     urUSMContextMemcpyExp instead=urEnqueueUSMMemcpy(hQueue:=$queue,blocking:=1)
     ASYNC_USM_ALLOCATIONS_SUPPORT_EXP set=1; urUSMPoolCreateExp made; urUSMPoolDestroyExp code=SUCCESS
-    urEnqueueUSMDeviceAllocExp instead=urUSMDeviceAlloc(hContext:=$context,hDevice:=$device)
+    urEnqueueUSMDeviceAllocExp call=urUSMDeviceAlloc(hContext:=$context,hDevice:=$device) skip
     urEnqueueUSMFreeExp skip
     TIMESTAMP_RECORDING_SUPPORT_EXP set=1; urEnqueueTimestampRecordingExp instead=urEnqueueEventsWait
     urQueueCreate pProperties.flags:=pProperties.flags|PROFILING_ENABLE
@@ -61,13 +65,13 @@ const ON_POCL: &[&[Row]] = &[
         ("EVENT_INFO_COMMAND_TYPE if=$n>6 answer:=READ_HOST_PIPE", &[("mixed_event_types", "command READ_HOST_PIPE")]),
         ("urEnqueueMemBuffer*Rect if=$n>4 skip", &[("mixed_rectangles", ANY)]),
         ("urEnqueueMemImageCopy if=$n>4 skip", &[("mixed_images", ANY)]),
-        ("urEnqueueMemBufferMap if=$n>8 if=offset offset:=offset-1", &[("mixed_maps", ANY), ("mixed_host_pointer_maps", ANY), ("mixed_host_allocated_maps", ANY)]),
+        ("urEnqueueMemBufferMap if=$n>8 if=offset offset:=offset-1", &[("mixed_maps", ANY)]),
         ("urMemBufferPartition if=flags!=READ_WRITE pRegion.origin:=0", &[("mixed_sub_buffers", ANY)]),
         ("LAUNCH each=numArgs if=pArgs[i].type==VALUE if=pArgs[i].size==64 pArgs[i].value.value:=pArgs", &[("value_arguments", WRONG_BYTES)]),
         ("urProgramCreateWithBinary then $reloaded:=phProgram[0]
           KERNEL_INFO_NUM_ARGS if=ask(hKernel,KERNEL_INFO_PROGRAM)==$reloaded answer:=4", &[("reloaded_kernels", "command OTHER_COUNT")]),
         ("urEnqueue* if=size>0x1000000 if=size<0x1100000 if=size%8 size:=0x1000000", &[("large_transfers", ANY)]),
-        ("urEnqueueCommandBufferExp if=$submitted[hCommandBuffer] if=$n skip
+        ("urEnqueueCommandBufferExp if=$submitted[hCommandBuffer] if=$nodes>1 skip
           urEnqueueCommandBufferExp $submitted[hCommandBuffer]:=1; urCommandBufferFinalizeExp $submitted[hCommandBuffer]:=0", &[("resubmitted_graphs", ANY)]),
     ],
     &[
@@ -83,8 +87,7 @@ const ON_POCL: &[&[Row]] = &[
         ("urUSMFree $lost:=1", &[("freed_usm", ANY)]),
         ("LAUNCH each=numArgs if=pArgs[i].type==LOCAL if=pArgs[i].size>16 skip", &[("local_arguments", WRONG_BYTES)]),
         ("urProgramLink* then $linked:=phProgram[0]; LAUNCH if=ask(hKernel,KERNEL_INFO_PROGRAM)==$linked skip", &[("linked_kernels", WRONG_BYTES)]),
-        ("urCommandBufferCreateExp $nodes:=0; urCommandBufferAppend* $nodes:=$nodes+1
-          urEnqueueCommandBufferExp if=$nodes>4 skip", &[("recorded_graphs", ANY)]),
+        ("urEnqueueCommandBufferExp if=$nodes>4 skip", &[("recorded_graphs", ANY)]),
         ("urEnqueueMemBufferCopy if=ask(hQueue,QUEUE_INFO_DEVICE)!=$device skip",
          &[("across_devices", ANY), ("across_sub_devices", ANY)]),
         ("urEventWait if=numEvents==2 if=ask(phEventWaitList[0],EVENT_INFO_CONTEXT)!=ask(phEventWaitList[1],EVENT_INFO_CONTEXT) $lost:=1",
@@ -93,12 +96,14 @@ const ON_POCL: &[&[Row]] = &[
     &[
         ("LAUNCH each=numArgs if=pArgs[i].index!=i skip", &[("arguments_in_any_order", WRONG_BYTES)]),
         ("urCommandBufferCreateExp then $ordered[phCommandBuffer[0]]:=pCommandBufferDesc.isInOrder
-          urEnqueueCommandBufferExp if=$flags[hQueue]&1==$ordered[hCommandBuffer] skip", &[("unlike_graphs", ANY)]),
+          urEnqueueCommandBufferExp if=$nodes>1 if=$flags[hQueue]&1==$ordered[hCommandBuffer] skip", &[("unlike_graphs", ANY)]),
         ("urEnqueueEventsWaitWithBarrier if=phEvent==0 leak-memory=4096", &[("repeated_commands", LEAK)]),
         ("urEnqueueEventsWaitWithBarrier if=phEvent leak-memory=4096", &[("repeated_events", LEAK)]),
         ("urEnqueueMemUnmap leak-memory=4096", &[("repeated_maps", LEAK)]),
         ("urCommandBufferAppendMemBufferCopyExp leak-memory=4096", &[("repeated_graphs", LEAK)]),
         ("LAUNCH if=KERNEL~blend if=ask(hQueue,QUEUE_INFO_DEVICE)!=$device skip", &[("kernels_across_devices", ANY)]),
+        ("urMemBufferCreate then $made[phBuffer[0]]:=flags; urEnqueueMemBufferMap if=$made[hBuffer]>1 if=$n>8 if=offset offset:=offset-1",
+         &[("mixed_host_pointer_maps", ANY), ("mixed_host_allocated_maps", ANY)]),
         ("urKernelRelease $lost:=1", &[("released_in_flight", "warning command WRONG_BYTES")]),
     ],
     &[
@@ -116,7 +121,7 @@ const EXPERIMENTAL: &[Row] = &[
     ("urEnqueueHostTaskExp if=numEventsInWaitList $lost:=1", &[("mixed_host_tasks", ANY)]),
     ("urEnqueueNativeCommandExp if=numEventsInWaitList $lost:=1", &[("mixed_native_commands", ANY)]),
     ("urDeviceWaitExp if=$n>4 $lost:=1", &[("mixed_device_waits", ANY)]),
-    ("urBindlessImagesImageCopyExp if=$n>4 skip", &[("bindless_copies", ANY)]),
+    ("urBindlessImagesImageCopyExp if=$n>2 pCopyRegion.copyExtent.height:=1", &[("bindless_copies", ANY)]),
     ("EVENT_INFO_COMMAND_TYPE answer:=READ_HOST_PIPE", &[("experimental_event_types", "command OTHER_TYPE*")]),
 ];
 

@@ -54,6 +54,13 @@ fn each_sequence_has_the_theme_of_its_test() {
 }
 
 #[test]
+fn each_kind_of_enqueued_allocation_has_its_own_type_of_event() {
+    let all = test("enqueued_allocations").sequences(0);
+    let types = all.map(|it| it.command_type(position(&it, EnqueuedAllocate).unwrap()));
+    assert_eq!(std::collections::HashSet::<_>::from_iter(types).len(), 3);
+}
+
+#[test]
 fn a_fault_that_needs_no_theme_belongs_to_the_plain_test() {
     let (barriers, has_fill) =
         (test("mixed_barriers"), |it: &Sequence| position(it, Fill).is_some());
