@@ -42,12 +42,12 @@ const ROUNDS: &[&[Lie]] = &[
         ("command_buffer_finalizes", "COMMAND_BUFFER_SUPPORT_EXP set=1", "urCommandBufferCreateExp"),
         ("listed_partitions_split", "SUPPORTED_PARTITIONS set=0x1086", "urDevicePartition"),
     ],
-    // The first of each of these objects is the device's plain one.
+    // These spare the plain object of each kind, which the queries use.
     &[
-        ("srgb_images_are_made", "IMAGE_SRGB set=1", "urMemImageCreate after=1"),
-        ("images_take_each_access", "IMAGE_SUPPORT set=1", "urMemImageCreate after=1"),
-        ("device_queue_is_made", "QUEUE_ON_DEVICE_PROPERTIES set=3", "urQueueCreate after=1"),
-        ("command_buffer_updates", "COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP set=1", "urCommandBufferCreateExp after=1"),
+        ("srgb_images_are_made", "IMAGE_SRGB set=1", "urMemImageCreate if=pImageFormat.channelOrder==SRGBA"),
+        ("images_take_each_access", "IMAGE_SUPPORT set=1", "urMemImageCreate if=flags!=READ_WRITE"),
+        ("device_queue_is_made", "QUEUE_ON_DEVICE_PROPERTIES set=3", "urQueueCreate if=pProperties.flags&ON_DEVICE"),
+        ("command_buffer_updates", "COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP set=1", "urCommandBufferCreateExp if=pCommandBufferDesc.isUpdatable"),
     ],
 ];
 
@@ -84,7 +84,9 @@ fn a_false_yes_fails_and_an_honest_no_is_unsupported(#[values(0, 1, 2)] round: u
     });
     for (claim, _, function) in ROUNDS[round] {
         let test = lying.exits(1).test_on("ur_level_zero::0", claim);
-        assert_eq!(test.found(), ["claim OUT_OF_RESOURCES"], "{test:?}");
+        // A test goes on to the cases that UR does not require, which only warn.
+        let errors = test.found().into_iter().filter(|it| !it.starts_with("warning "));
+        assert_eq!(Vec::from_iter(errors), ["claim OUT_OF_RESOURCES"], "{test:?}");
         assert_eq!(test["findings"][0]["call"].as_str(), function.split(' ').next());
         let test = honest.test_on("ur_level_zero::0", claim);
         assert_eq!(test.verdict(), "unsupported", "{test:?}");
@@ -164,5 +166,6 @@ fn an_update_names_no_kernel_unless_that_is_offered() {
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
 fn each_adapter_has_its_own_worker_for_claims() {
     let run = Suite::wrapping("").run(&["--known-failures", "builtin", "idle_queue_is_empty"]);
-    assert_eq!(run.exits(0).events("start").len(), 2, "{}", run.journal);
+    // The first worker asks the queries.
+    assert_eq!(run.exits(0).events("start").len(), 1 + 2, "{}", run.journal);
 }
