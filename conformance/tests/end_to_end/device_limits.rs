@@ -86,7 +86,7 @@ fn the_faults_of_intels_opencl_driver_are_found_on_the_simulator() {
         "kernel_counts_its_local_arguments",
     ];
     let flags = ["--backend", "ur_opencl", "--device", "*Graphics*", "--known-failures", "none"];
-    let run = Suite::real(&[]).run(&[&flags[..], &tests].concat());
+    let run = Suite::real(&[]).run(&[&flags[..], &["--exclusive"], &tests].concat());
     for (name, finding) in tests.into_iter().zip(["claim MISALIGNED", ACCEPTED, "warning claim 0"])
     {
         assert_eq!(run.test(name).found()[0], finding, "{run}");
