@@ -258,23 +258,23 @@ impl List {
     }
 
     fn graphs(&mut self) {
-        const RESUBMITS: &[&str] = &["command_buffer_finalizes", "command_buffer_launches"];
+        const RECORDS: &[&str] = &["command_buffer_finalizes"];
         let statement = "a command buffer runs each command after its sync points, and among \
             those of its queue";
         self.add("recorded_graphs", statement, 6, graphs::shapes)
             .about(|it| !it.graphs.is_empty())
-            .after(&RESUBMITS[..1]);
+            .after(RECORDS);
         let statement = "each submission of a command buffer runs after the earlier ones, on \
             whichever queue";
         self.add("resubmitted_graphs", statement, 4, graphs::resubmitted)
             .about(|it| {
                 it.commands.iter().filter(|it| it.operation == Submit).count() > it.graphs.len()
             })
-            .after(RESUBMITS);
+            .after(RECORDS);
         let statement = "a command buffer need not have the order of its queue";
         self.add("unlike_graphs", statement, 4, graphs::unlike)
             .about(|it| it.graphs.iter().any(|graph| graph.in_order != it.is_in_order(0)))
-            .after(RESUBMITS);
+            .after(RECORDS);
         let statement = "an update changes the launches that it names, from the next submission on";
         self.add("updated_graphs", statement, 4, |draw| graphs::updated(draw, false))
             .about(|it| it.has(&[Update]))

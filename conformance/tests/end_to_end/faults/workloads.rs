@@ -15,10 +15,8 @@ const COUNTERS: &str = "urQueueCreate $lost:=0 $n:=0 $ties:=0
     urEnqueue* $n:=$n+1; urQueueFinish $n:=0 $ties:=0
     urEnqueue*Fill if=$lost skip; LAUNCH if=$lost skip";
 
-/// Features that PoCL lacks, done rightly by what it has. `$px` is the size of a pixel. Its own
-/// command buffers are hidden, since their events have the wrong type.
+/// Features that PoCL lacks, done rightly by what it has. `$px` is the size of a pixel.
 const FEATURES: &str = "
-    COMMAND_BUFFER_SUPPORT_EXP set=0
     USM_POOL_SUPPORT set=1; urUSMPoolCreate made; urUSMPoolRelease code=SUCCESS
     urUSM*Alloc if=pool pool:=0
     USM_CONTEXT_MEMCPY_SUPPORT_EXP set=1
@@ -41,14 +39,14 @@ const FEATURES: &str = "
     urBindlessImagesImageCopyExp if=imageCopyFlags==DEVICE_TO_DEVICE instead=urEnqueueMemImageCopy(hImageSrc:=pSrc,hImageDst:=pDst,srcOrigin.x:=pCopyRegion.srcOffset.x/$px,srcOrigin.y:=pCopyRegion.srcOffset.y,srcOrigin.z:=pCopyRegion.srcOffset.z,dstOrigin.x:=pCopyRegion.dstOffset.x/$px,dstOrigin.y:=pCopyRegion.dstOffset.y,dstOrigin.z:=pCopyRegion.dstOffset.z,region.width:=pCopyRegion.copyExtent.width/$px,region.height:=pCopyRegion.copyExtent.height,region.depth:=pCopyRegion.copyExtent.depth)";
 
 pub(super) fn rounds() -> Vec<Round> {
-    let on_pocl = ON_POCL.iter().map(|rows| Round::of(Driver::Pocl, rows));
-    let others = [Round::of(Driver::PoclAlone, EXCLUSIVE)];
-    let experimental = Round::of(Driver::Pocl, EXPERIMENTAL).with(&[COUNTERS, FEATURES].concat());
-    on_pocl
-        .chain(others)
-        .map(|round| round.with(COUNTERS))
-        .chain([experimental, Round::of(Driver::IntelCpu, UPDATES).with(NO_BUFFERS)])
-        .collect()
+    let on_pocl = ON_POCL.iter().map(|rows| Round::of(Driver::Pocl, rows).with(COUNTERS));
+    let others = [
+        Round::of(Driver::Pocl, EXPERIMENTAL).with(&[COUNTERS, FEATURES].concat()),
+        Round::of(Driver::Pocl, TYPES).with(RIGHT_TYPE),
+        Round::of(Driver::PoclAlone, EXCLUSIVE),
+        Round::of(Driver::IntelCpu, UPDATES).with(NO_BUFFERS),
+    ];
+    on_pocl.chain(others).collect()
 }
 
 #[rustfmt::skip]
@@ -122,7 +120,15 @@ const EXPERIMENTAL: &[Row] = &[
     ("urEnqueueNativeCommandExp if=numEventsInWaitList $lost:=1", &[("mixed_native_commands", ANY)]),
     ("urDeviceWaitExp if=$n>4 $lost:=1", &[("mixed_device_waits", ANY)]),
     ("urBindlessImagesImageCopyExp if=$n>2 pCopyRegion.copyExtent.height:=1", &[("bindless_copies", ANY)]),
-    ("EVENT_INFO_COMMAND_TYPE answer:=READ_HOST_PIPE", &[("experimental_event_types", "command OTHER_TYPE*")]),
+];
+
+/// PoCL by itself gives a command buffer's event the wrong type.
+const RIGHT_TYPE: &str =
+    "EVENT_INFO_COMMAND_TYPE if=answer==EVENTS_WAIT answer:=ENQUEUE_COMMAND_BUFFER_EXP";
+
+#[rustfmt::skip]
+const TYPES: &[Row] = &[
+    ("EVENT_INFO_COMMAND_TYPE answer:=READ_HOST_PIPE", &[("experimental_event_types", "command OTHER_TYPE")]),
 ];
 
 #[rustfmt::skip]
