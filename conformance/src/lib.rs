@@ -10,6 +10,7 @@
 //! ```
 //!
 //! [`Suite::adapter`] adds a backend of your own, which implements [`adapter::Adapter`].
+//! [`Suite::device_test`] adds a test of your own, which is written with [`vendor`].
 //!
 //! **Asking a device yourself**, with each query's type known at compile time. Unlike the suite,
 //! this calls the driver in your own process. Start at [`Driver`]:
@@ -45,6 +46,7 @@ mod worker;
 
 pub use api::{Capabilities, Decode, Device, Driver, DriverOptions, Error, Info, Object, Platform};
 pub use api::{info, object, values};
+pub use device_tests::vendor;
 pub use suite::Suite;
 
 /// What it takes to put a driver of your own behind the suite.

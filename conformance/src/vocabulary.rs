@@ -52,6 +52,20 @@ pub(crate) fn key(name: &str) -> String {
     names::canonical(name)
 }
 
+/// The [`key`] of each of the suite's own tests.
+pub(crate) fn builtin_tests() -> BTreeSet<String> {
+    let named = (rules::all().map(|rule| rule.name))
+        .chain(DeviceTest::builtin().iter().map(|test| &*test.name))
+        .chain(driver_tests().map(|(_, test)| test.name))
+        .chain(INCIDENTAL)
+        .chain([ARGUMENTS]);
+    let of_objects = family::OBJECTS.iter().flat_map(|object| {
+        object.made.then(|| creation(object.family)).into_iter().chain([arguments(object.family)])
+    });
+    let others = named.map(key).chain(of_objects.map(|name| key(&name)));
+    names::all().map(String::from).chain(others).collect()
+}
+
 impl Vocabulary {
     /// The error that none of `filters` selects a test, with what was probably meant.
     pub fn selects_nothing(&self, filters: &[String]) -> String {
@@ -74,21 +88,9 @@ impl Vocabulary {
 
     /// The built-in names, with those of a vendor's `header` and `backends`.
     pub fn new<'a>(header: Option<&Table>, backends: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut tests: BTreeSet<String> = header
-            .iter()
-            .flat_map(|table| &table.queries)
-            .map(|query| query.name.clone())
-            .collect();
-        tests.extend(names::all().map(String::from));
-        let named = rules::all()
-            .map(|rule| rule.name)
-            .chain(DeviceTest::all().iter().map(|test| &*test.name));
-        tests.extend(driver_tests().map(|(_, test)| key(test.name)));
-        tests.extend(named.chain(INCIDENTAL).chain([ARGUMENTS]).map(key));
-        for object in family::OBJECTS {
-            tests.insert(key(&arguments(object.family)));
-            tests.extend(object.made.then(|| key(&creation(object.family))));
-        }
+        let mut tests = builtin_tests();
+        tests.extend(header.iter().flat_map(|table| &table.queries).map(|it| it.name.clone()));
+        tests.extend(DeviceTest::added().iter().map(|test| key(&test.name)));
         let mut backends: BTreeSet<String> = backends.into_iter().map(names::fold).collect();
         for backend in BACKENDS {
             backends

@@ -18,7 +18,9 @@ pub const WORKLOADS: &str = "workloads";
 pub const LIFETIME: &str = "lifetime";
 /// Tests that each function refuses the bad arguments which its description lists.
 pub const ERRORS: &str = "errors";
-/// The families that use a device.
+/// The tests that a vendor has added to a program of their own.
+pub const VENDOR: &str = "vendor";
+/// The suite's own families that use a device.
 pub const USES: [&str; 7] = [CLAIMS, LIMITS, TRANSFERS, ORDERING, WORKLOADS, LIFETIME, ERRORS];
 
 /// The families that `--family device` stands for.
@@ -93,7 +95,12 @@ impl Object {
 /// Every family, in the order in which reports show them.
 pub fn all() -> impl Iterator<Item = &'static str> {
     let objects = OBJECTS.iter().map(|object| object.family);
-    DEVICE.iter().copied().chain([DRIVER]).chain(objects).chain(USES)
+    DEVICE.iter().copied().chain([DRIVER]).chain(objects).chain(USES).chain([VENDOR])
+}
+
+/// Whether the tests of `family` use a device, and do not only ask it.
+pub fn uses_device(family: &str) -> bool {
+    USES.contains(&family) || family == VENDOR
 }
 
 /// The words that put a device query into a family. The first row with a word of its name wins.

@@ -76,6 +76,9 @@ pub enum Got {
     MEMORY,
     MAPPINGS,
     SMALL_BLOCKS,
+
+    // A vendor's own test.
+    PANIC,
 }
 
 impl Got {

@@ -1,5 +1,6 @@
 //! The flags that `run`, `list` and `info` share, and what they come to.
 
+use crate::device_tests::DeviceTest;
 use crate::error::Failure;
 use crate::known_failures::{KnownFailures, Source};
 use crate::model;
@@ -92,12 +93,17 @@ impl SetupArgs {
             }
         }
         let mut selection = self.selectors.resolve(&vocabulary)?;
+        let has_own_tests = !DeviceTest::added().is_empty();
         if selection.backends.is_empty() {
-            // A vendor's own adapter is what its suite is for, and must never be passed over.
+            // A vendor's own adapters and tests are what their suite is for, and must never be
+            // passed over.
             selection.backends.extend(vendors().map(|library| library.name().into()));
-        }
-        if selection.backends.is_empty() {
-            selection.backends.extend(self.virtual_gpu.map(|it| virtual_gpu::backend(it).into()));
+            if has_own_tests || selection.backends.is_empty() {
+                let through_ur = self.virtual_gpu.map(virtual_gpu::backend);
+                selection
+                    .backends
+                    .extend(through_ur.or(has_own_tests.then_some("ur")).map(Into::into));
+            }
         }
         let install = |profile| virtual_gpu::install(profile, self.seed.unwrap_or_default());
         let sources = sources(&self.known_failures, root);
@@ -112,6 +118,7 @@ impl SetupArgs {
             ur_library: self.ur_library.as_ref().map(|path| path.display().to_string()),
             kernels: self.kernels.as_ref().map(|path| path.display().to_string()),
             exclusive: self.exclusive,
+            program: has_own_tests.then(program_name).flatten(),
             known_failures: sources.into_iter().map(shown).collect(),
             ..self.selectors.recorded()
         };
@@ -141,6 +148,10 @@ impl SetupArgs {
             root,
         })
     }
+}
+
+fn program_name() -> Option<String> {
+    Some(Path::new(&std::env::args_os().next()?).file_name()?.display().to_string())
 }
 
 /// What the values of `--known-failures` stand for.

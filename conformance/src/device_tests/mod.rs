@@ -9,14 +9,31 @@ mod lifetime;
 mod limits;
 mod sequences;
 mod toolkit;
+pub mod vendor;
 
 pub(crate) use toolkit::DeviceTest;
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
+
+/// The tests that a vendor has added to this program.
+static ADDED: OnceLock<Vec<DeviceTest>> = OnceLock::new();
 
 impl DeviceTest {
     /// Every test, each after its controls.
-    pub fn all() -> &'static [Self] {
+    pub fn all() -> impl DoubleEndedIterator<Item = &'static Self> + Clone {
+        Self::builtin().iter().chain(Self::added())
+    }
+
+    /// Has the tests of a vendor follow the suite's own, in this process.
+    pub fn add(tests: Vec<Self>) {
+        ADDED.get_or_init(|| tests);
+    }
+
+    pub fn added() -> &'static [Self] {
+        ADDED.get().map_or(&[], Vec::as_slice)
+    }
+
+    pub fn builtin() -> &'static [Self] {
         static ALL: LazyLock<Vec<DeviceTest>> = LazyLock::new(|| {
             let families = [
                 claims::tests(),
@@ -32,7 +49,7 @@ impl DeviceTest {
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {
-        Self::all().iter().find(|test| test.name == name)
+        Self::all().find(|test| test.name == name)
     }
 }
 
@@ -55,7 +72,7 @@ mod tests {
             }
             let is_late =
                 |own: &DeviceTest| own.inputs_of().is_some() && !names.contains(&*own.name);
-            assert!(!(test.is_strict && DeviceTest::all().iter().any(is_late)), "{}", test.name);
+            assert!(!(test.is_strict && DeviceTest::all().any(is_late)), "{}", test.name);
             assert!(names.insert(&*test.name), "{} is there twice", test.name);
         }
     }

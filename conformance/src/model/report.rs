@@ -115,6 +115,9 @@ pub(crate) struct Selection {
     /// In such a run, the name of the test target.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub test_target: Option<String>,
+    /// The name of the program, if it has tests of a vendor's that `ur-conform` lacks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub program: Option<String>,
     /// The flags that were given and bear on how a test runs, such as `timeout`, each with its values.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub options: BTreeMap<String, Vec<String>>,

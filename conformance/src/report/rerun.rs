@@ -50,7 +50,7 @@ pub(crate) fn command_after(
     let filters = filters.iter().map(|filter| format!(" {}", shell_word(filter)));
     // A device test has these in any case, but not under `--in-process`, nor in another program.
     let ours = [DIRTY_HEAP, DISPATCH].into_iter().filter(|(name, _)| {
-        family::USES.contains(&&*test.family) && !matrix.variables(column).contains_key(*name)
+        family::uses_device(&test.family) && !matrix.variables(column).contains_key(*name)
     });
     let ours = String::from_iter(ours.map(|(name, value)| format!("{name}={value} ")));
     ours + &spell(exported, matrix, column, flags) + &filters.collect::<String>()
@@ -139,7 +139,7 @@ fn spell(
         }
         words.push(format!("cargo test --test {} --", shell_word(target)));
     } else {
-        words.push("ur-conform".into());
+        words.push(shell_word(selection.program.as_deref().unwrap_or("ur-conform")));
         for (name, values) in flags {
             words.extend(values.is_empty().then(|| format!("--{name}")));
             words.extend(values.iter().map(|value| format!("--{name} {}", shell_word(value))));

@@ -209,7 +209,7 @@ impl Runner<'_, '_, '_> {
     /// function's own test of strict calls.
     fn device_tests(&self) -> Vec<Names> {
         let mut wanted = Vec::from_iter(self.devices.iter().map(device_tests));
-        let all = || DeviceTest::all().iter();
+        let all = || DeviceTest::all();
         for (position, device) in self.devices.iter().enumerate() {
             if all().any(|test| test.is_strict && wanted[position].contains(&*test.name)) {
                 let own = all().filter(|it| it.inputs_of().is_some() && it.is_in(&self.plan.table));
@@ -238,7 +238,7 @@ fn device_tests(device: &DeviceRun<'_>) -> Names {
         if let TestKind::DeviceTest(test) = test.kind { Some(&*test.name) } else { None }
     };
     let mut names: BTreeSet<&str> = device.runnable().filter_map(name).collect();
-    for test in DeviceTest::all().iter().rev() {
+    for test in DeviceTest::all().rev() {
         if names.contains(&*test.name) {
             names.extend(&test.controls);
         }

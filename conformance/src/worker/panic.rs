@@ -1,20 +1,27 @@
 //! A panic of the suite's own code in a worker, which must not pass for a crash of the driver.
 
 use super::linux;
+use crate::device_tests::vendor::running::{self, Slip};
 use crate::exit::Exit;
 use crate::model::Death;
 
 const BUG: &str = "ur-conform has a bug, and the driver is not to blame: ";
+const SLIP: &str = "a mistake in the test ";
 
 /// From now on a panic of ours ends the process with exit 2 and a message.
 ///
 /// A driver that is a library has a runtime of its own, so every panic is ours, unless the worker
 /// `has_vendor_code`: an `Adapter` is a part of this program, and its panic stays a crash.
+/// A vendor's test catches its own panics, but for those that tell of a slip.
 pub(super) fn report_ours(has_vendor_code: bool) {
     let usual = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
+        if let Some(Slip(mistake)) = panic.payload().downcast_ref() {
+            linux::end(&format!("error: {SLIP}{}\n", mistake.replace('\n', " ")), Exit::BadInput);
+        }
         let source = file!().trim_end_matches("worker/panic.rs");
-        if has_vendor_code && !panic.location().is_some_and(|at| at.file().starts_with(source)) {
+        let is_in_our_source = panic.location().is_some_and(|at| at.file().starts_with(source));
+        if running::is_running() || has_vendor_code && !is_in_our_source {
             return usual(panic);
         }
         linux::exit_if_exhausted();
@@ -28,7 +35,7 @@ pub(super) fn report_ours(has_vendor_code: bool) {
 /// The message of a worker that came to its `death` in that way, from what it `printed` last.
 pub(super) fn reported(death: &Death, printed: &[u8]) -> Option<String> {
     let printed = String::from_utf8_lossy(printed);
-    let message = printed[printed.rfind(BUG)?..].lines().next()?;
+    let message = printed[printed.rfind(BUG).or(printed.rfind(SLIP))?..].lines().next()?;
     (*death == Death::Exit(Exit::BadInput.code().into())).then(|| message.into())
 }
 

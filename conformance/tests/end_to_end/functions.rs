@@ -10,8 +10,9 @@ const ON_POCL: [&str; 4] = ["--backend", "ur_opencl", "--known-failures", "none"
 /// Every family but `errors`, which calls each function and looks at the effect of none, and
 /// `workloads`, which calls again what shorter tests do.
 pub fn families_of_effects() -> String {
-    let others = family::all()
-        .filter(|it| ![family::ERRORS, family::WORKLOADS, family::DRIVER].contains(it));
+    let others = family::all().filter(|it| {
+        ![family::ERRORS, family::WORKLOADS, family::DRIVER, family::VENDOR].contains(it)
+    });
     Vec::from_iter(others).join(",")
 }
 

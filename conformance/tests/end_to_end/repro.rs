@@ -19,17 +19,7 @@ pub fn build(suite: &Suite, release: &str, library: &Path, test: &str) {
     let backend = test.split("::").next().unwrap();
     let written = suite.command(&[&["repro", "--backend", backend, test][..], &NEEDS].concat());
     suite.write("repro.c", &written.exits(0).stdout);
-    compile(suite, release, library);
-}
-
-/// Builds `repro.c` against `library`.
-pub fn compile(suite: &Suite, release: &str, library: &Path) {
-    let mut compiler = std::process::Command::new("cc");
-    compiler.args(["-Wall", "-Werror", "-o", "repro", "repro.c", "-Wl,--allow-shlib-undefined"]);
-    compiler.arg("-I").arg(header(release).parent().unwrap()).arg(library);
-    let built = compiler.current_dir(suite.path("")).output().unwrap();
-    let complaint = String::from_utf8_lossy(&built.stderr);
-    assert!(built.status.success(), "{}{complaint}", suite.read("repro.c"));
+    suite.compile(release, library);
 }
 
 fn execute(suite: &Suite) -> Outcome {

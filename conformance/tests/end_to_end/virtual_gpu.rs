@@ -231,7 +231,7 @@ fn an_error_fails_a_program_that_saw_none() {
     let source = suite.read("repro.c");
     let lines = source.lines().map(|line| line.replace("  fail_on(", "  if (0) fail_on("));
     suite.write("repro.c", Vec::from_iter(lines).join("\n"));
-    crate::repro::compile(&suite, "2026.2", &real_loader("2026.2"));
+    suite.compile("2026.2", &real_loader("2026.2"));
     let run = suite.command(&RUN_REPRODUCER);
     assert!(run.exits(1).stdout.contains("PASS"), "{run}");
     assert!(run.stderr.contains("usage: zeCommandListAppendMemAdvise: UNDEFINED_VALUE"), "{run}");

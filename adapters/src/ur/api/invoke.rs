@@ -56,14 +56,22 @@ impl Library {
     ///
     /// If the call fits no release's declaration, or a value does not fit its type.
     pub(in crate::ur) fn prepare<'a>(&self, call: &'a Call) -> Result<Prepared<'a>, FailedCall> {
+        let declared = self.declaration(&call.function);
+        self.prepare_as(call, declared.filter(|(table, function)| fits(call, table, function)))
+    }
+
+    /// Lays `call` out as it is `declared`, if that is known.
+    pub(in crate::ur) fn prepare_as<'a>(
+        &self,
+        call: &'a Call,
+        declared: Option<(&Table, &Function)>,
+    ) -> Result<Prepared<'a>, FailedCall> {
         let unmade = |why| FailedCall::new(call.function.clone(), why);
         // SAFETY: it is called only with the parameters that it is declared to take.
         let address = unsafe { self.export(&call.function) };
         let address = address.ok_or_else(|| unmade(Got::NOT_EXPORTED))?;
         let mut storage = Storage::default();
-        let declared = self.declaration(&call.function);
         let words = declared
-            .filter(|(table, function)| fits(call, table, function))
             .and_then(|(table, function)| storage.words(table, function, call))
             .ok_or_else(|| unmade(Got::UNKNOWN_SIGNATURE))?;
         Ok(Prepared { call, address, words, storage })

@@ -24,7 +24,7 @@ use super::session::Session;
 use crate::log::{self, Argument, Call, Name, OUT, Step};
 use crate::{FailedCall, Handle, Missing, Target, call};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use ur_conform_expectations::QueryName;
+use ur_conform_expectations::{QueryName, Table};
 
 /// Each type of object that a call can make, and the function that gives one back.
 const RELEASES: &[(&str, &str)] = &[
@@ -118,6 +118,17 @@ impl<'a> ObjectScope<'a> {
         unsafe { self.invoke(self.session.library.prepare(&self.in_mode(call))?) }
     }
 
+    /// Makes `call` as `table` declares its function, though no release may do so.
+    ///
+    /// # Safety
+    ///
+    /// As for [`call`](Self::call), and the library was built with that declaration.
+    pub unsafe fn call_as(&self, table: &Table, call: &Call) -> Result<Outputs, FailedCall> {
+        let declared = table.function(&call.function).map(|function| (table, function));
+        // SAFETY: the caller's promise.
+        unsafe { self.invoke(self.session.library.prepare_as(call, declared)?) }
+    }
+
     /// The handle or address that `call` writes to its first output. Nothing releases it.
     ///
     /// # Safety
@@ -144,7 +155,10 @@ impl<'a> ObjectScope<'a> {
     ///
     /// The caller holds that reference.
     pub unsafe fn own(&self, object: Handle, ty: &str) -> Handle {
-        let (ty, release) = RELEASES.iter().find(|(own, _)| *own == ty).expect("it is releasable");
+        let (ty, release) = RELEASES
+            .iter()
+            .find(|(own, _)| *own == ty)
+            .expect("the suite can release no such object");
         // SAFETY: the caller's promise.
         unsafe { self.hold(object, Held::Object(ty), Some(Call::on(release, object))) }
     }

@@ -71,9 +71,7 @@ impl Args {
             .or_else(|| {
                 rules::all().find(|rule| key(rule.name) == name).map(|found| rule(found, &table))
             })
-            .or_else(|| {
-                DeviceTest::all().iter().find(|found| key(&found.name) == name).map(device_test)
-            })
+            .or_else(|| DeviceTest::all().find(|found| key(&found.name) == name).map(device_test))
             .or_else(|| other(&name))
             .ok_or_else(|| Unknown { near: near(&name, &table), typed: self.name })?;
         console::print(&page.0)?;

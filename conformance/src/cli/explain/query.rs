@@ -43,7 +43,7 @@ pub(super) fn page(name: &str, table: &Table) -> Option<Page> {
         [format!("{names} ({})", alike[0].severity), format!("  {}", alike[0].statement)]
     };
     page.add("rules", alike.flat_map(paragraph));
-    let tests = DeviceTest::all().iter().filter(|test| test.queries().any(|query| query == name));
+    let tests = DeviceTest::all().filter(|test| test.queries().any(|query| query == name));
     page.add(
         "tried by",
         tests.flat_map(|found| [found.name.clone(), format!("  {}", found.statement)]),

@@ -64,7 +64,7 @@ pub(crate) fn program(of: &Reproducer<'_>) -> Result<String, Unshown> {
             string(value.as_bytes())
         ));
     }
-    if family::USES.contains(&&*of.test.family) {
+    if family::uses_device(&of.test.family) {
         writer.line(format!("setenv(\"{}\", \"{}\", 0);", DISPATCH.0, DISPATCH.1));
     }
     if let Some(Step::Heap(byte)) = record.steps.iter().find(|it| matches!(it, Step::Heap(_))) {

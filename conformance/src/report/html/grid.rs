@@ -81,7 +81,7 @@ impl<'a> Grid<'a> {
         let differs: Vec<_> = self.columns.iter().map(differs).collect();
         let statements: HashMap<&str, &str> = (rules::all()
             .map(|rule| (rule.name, rule.statement)))
-        .chain(DeviceTest::all().iter().map(|test| (&*test.name, &*test.statement)))
+        .chain(DeviceTest::all().map(|test| (&*test.name, &*test.statement)))
         .chain(driver_tests().map(|(_, test)| (test.name, test.contract.statement())))
         .collect();
         html! {

@@ -226,7 +226,7 @@ fn every_test_has_a_fault_that_does_the_wrong_thing() {
     assert_eq!(unguarded, UNGUARDED, "each test needs a row in a table of this folder");
     let families = BTreeSet::from_iter(FAMILIES.values().map(String::as_str));
     let unlisted = ur_conform_expectations::family::all().filter(|it| !families.contains(it));
-    assert_eq!(Vec::from_iter(unlisted), ["driver"]);
+    assert_eq!(Vec::from_iter(unlisted), ["driver", "vendor"]);
 }
 
 #[rstest]

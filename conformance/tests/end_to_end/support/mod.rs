@@ -214,6 +214,23 @@ impl Suite {
         Outcome { status, stdout, stderr, journal: self.journal(), report: Default::default() }
     }
 
+    /// Builds `repro.c` against `library`.
+    pub fn compile(&self, release: &str, library: &Path) {
+        let mut compiler = Command::new("cc");
+        compiler.args([
+            "-Wall",
+            "-Werror",
+            "-o",
+            "repro",
+            "repro.c",
+            "-Wl,--allow-shlib-undefined",
+        ]);
+        compiler.arg("-I").arg(header(release).parent().unwrap()).arg(library);
+        let built = compiler.current_dir(self.path("")).output().unwrap();
+        let complaint = String::from_utf8_lossy(&built.stderr);
+        assert!(built.status.success(), "{}{complaint}", self.read("repro.c"));
+    }
+
     /// What the faulty library has noted so far in the latest command.
     pub fn journal(&self) -> String {
         self.capture("journal")
