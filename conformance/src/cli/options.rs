@@ -4,14 +4,15 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 use std::collections::BTreeMap;
 
-/// Those that only choose the tests, or say what to do with their results. Any other is repeated,
+/// Those that only choose the tests and their pace, or say what to do with their results. Any other is repeated,
 /// so that a new flag is not forgotten.
-const PASSED_OVER: [&str; 11] = [
+const PASSED_OVER: [&str; 12] = [
     "exact",
     "backend",
     "family",
     "device",
     "expect-devices",
+    "jobs",
     "baseline",
     "verbose",
     "json",

@@ -141,7 +141,7 @@ fn program(run: &Run, setup: &Setup<'_>, test: &Test, finding: &Finding) -> Resu
             .library_records
             .iter()
             .filter(|(id, _)| *id == test.id)
-            .map(|(_, record)| record)
+            .flat_map(|(_, records)| records)
             .collect(),
     };
     let through_ur =

@@ -11,6 +11,7 @@ use crate::plan::Depth;
 use crate::report::{Matrix, Outputs, github, terminal};
 use crate::run::{self, DriverLog, Setup};
 use crate::worker::Library;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 #[derive(Debug, clap::Args)]
@@ -20,6 +21,9 @@ pub(crate) struct Args {
     options: Options,
     #[command(flatten)]
     pub setup: SetupArgs,
+    /// Use up to N root devices at once; --exclusive means 1 [default: one for each core and free GiB]
+    #[arg(short, long, value_name = "N", env = "UR_CONFORM_JOBS", value_parser = jobs, help_heading = "Driver")]
+    jobs: Option<NonZeroUsize>,
     /// Let warnings fail the run
     #[arg(long, env = "UR_CONFORM_STRICT", value_parser = clap::builder::BoolishValueParser::new(), help_heading = "Verdicts")]
     strict: bool,
@@ -66,6 +70,7 @@ impl Args {
         let mut setup = self.setup.resolve(libraries, root)?;
         setup.recorded.options = self.options.0.clone();
         setup.recorded.strict = self.strict;
+        setup.jobs = if setup.recorded.exclusive { Some(NonZeroUsize::MIN) } else { self.jobs };
         setup.rounds = self.repeat.unwrap_or(1);
         if driver_log.is_some() && setup.in_process {
             return Err(
@@ -94,4 +99,8 @@ impl Args {
         published?;
         Ok(printed.and(errors)?)
     }
+}
+
+fn jobs(typed: &str) -> Result<NonZeroUsize, &'static str> {
+    typed.trim().parse().map_err(|_| "expected a whole number above 0")
 }

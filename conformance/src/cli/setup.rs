@@ -142,6 +142,7 @@ impl SetupArgs {
             in_process: self.in_process,
             driver_log: None,
             rounds: 1,
+            jobs: None,
             seed: self.seed.unwrap_or_default(),
             known,
             vocabulary,

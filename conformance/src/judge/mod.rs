@@ -20,7 +20,7 @@ pub(crate) use blockers::PARTITIONING;
 pub(crate) use device::{DeviceResult, DeviceRun, TestResult, devices};
 pub(crate) use native::second_opinions;
 pub(crate) use query::Reading;
-pub(crate) use task::{Symptom, restart, symptoms, task};
+pub(crate) use task::{Symptom, repeated, restart, symptoms, task};
 pub(crate) use undocumented::undocumented;
 
 use crate::model::{

@@ -91,6 +91,20 @@ pub(crate) fn task(record: &Record, what: &str) -> Judgement {
     judgement
 }
 
+/// A test that several workers have done, each with one of `records`. It has all their findings.
+pub(crate) fn repeated(records: &[Record], what: &str) -> Option<Judgement> {
+    records.iter().map(|record| task(record, what)).reduce(|mut all, other| {
+        let mut checked = std::mem::take(&mut all.checked);
+        checked.retain(|check| other.checked.contains(check));
+        if all.violations.is_empty() {
+            all.output = other.output;
+        }
+        other.violations.into_iter().for_each(|found| all.check(found.check, [found]));
+        all.backtraces.extend(other.backtraces);
+        Judgement { checked, died: all.died || other.died, ..all }
+    })
+}
+
 fn ending(record: &Record, what: &str) -> Judgement {
     let mut judgement = Judgement::default();
     if !judgement.endings([record], what) {

@@ -1,13 +1,15 @@
 //! Turns the selected tests into tasks, in the order in which they depend on each other.
 
+use super::device_tests::DeviceTests;
 use super::runner::Runner;
 use crate::device_tests::DeviceTest;
 use crate::judge::{self, DeviceRun};
-use crate::model::{Ask, Ending, GetterCall, Task};
+use crate::model::{Ask, Ending, GetterCall, Record, Task};
 use crate::plan::{Depth, Need, Planned, TestKind};
 use crate::vocabulary::{CONCURRENCY, RELEASE_OBJECTS};
+use crate::worker::Error;
 use std::collections::BTreeSet;
-use ur_conform_adapters::ur::surroundings::DISPATCH;
+use std::num::NonZeroUsize;
 use ur_conform_expectations::Getter;
 use ur_conform_expectations::family::{self, Object};
 
@@ -15,14 +17,17 @@ use ur_conform_expectations::family::{self, Object};
 const THREAD_SAFE: [Getter; 5] =
     [Getter::LoaderConfig, Getter::Adapter, Getter::Platform, Getter::Device, Getter::Context];
 
-type Names = BTreeSet<&'static str>;
-
 impl Runner<'_, '_, '_> {
-    /// Runs every task that the devices' tests need. The native API is asked only if there is
-    /// something to `compare` it with.
-    pub fn gather(&mut self, compare: bool) {
-        let wanted = self.wanted_queries();
-        self.make_objects(&wanted);
+    /// Runs every task that the devices' tests need, and gives the record of each shutdown on the
+    /// way. The native API is asked only if there is something to `compare` it with.
+    pub fn gather(
+        &mut self,
+        compare: bool,
+        jobs: Option<NonZeroUsize>,
+    ) -> Result<Vec<Record>, Error> {
+        let tests = self.device_tests();
+        let wanted = self.wanted_queries(&tests);
+        self.make_objects(&wanted, &tests);
         self.probe(&wanted);
         if self.plan.depth == Depth::Full {
             self.run(|_, device| repeatable(device).rev().map(Task::Again).collect());
@@ -32,8 +37,13 @@ impl Runner<'_, '_, '_> {
                 self.query_native();
             }
             self.run(|_, device| device.runnable().flat_map(driver_tasks).collect());
-            self.use_devices();
         }
+        self.finish();
+        if tests.is_empty() { Ok(Vec::new()) } else { self.use_devices(&tests, jobs) }
+    }
+
+    /// Probes the queries that the tasks so far have blamed, and releases the objects.
+    pub fn finish(&mut self) {
         let table = &self.plan.table;
         let blamed = |device: &DeviceRun<'_>| {
             device.blamed().filter_map(|name| table.position(name)).collect()
@@ -43,9 +53,17 @@ impl Runner<'_, '_, '_> {
     }
 
     /// For each device, the queries that its own tests or its sub-devices' need.
-    fn wanted_queries(&self) -> Vec<BTreeSet<usize>> {
+    fn wanted_queries(&self, tests: &DeviceTests) -> Vec<BTreeSet<usize>> {
         let mut wanted = vec![BTreeSet::new(); self.devices.len()];
+        let busy_roots = BTreeSet::from_iter(tests.keys().map(|index| index.root));
         for (position, device) in self.devices.iter().enumerate() {
+            // Their types help to tell which of them share hardware.
+            if busy_roots.len() > 1
+                && device.parent.is_none()
+                && busy_roots.contains(&device.index.root)
+            {
+                wanted[position].extend(self.plan.table.position("TYPE"));
+            }
             let needs = device.runnable().flat_map(|test| &test.needs);
             for need in needs.filter(|need| self.plan.offers(need.query)) {
                 wanted[device.parent.filter(|_| need.of_parent).unwrap_or(position)]
@@ -55,9 +73,9 @@ impl Runner<'_, '_, '_> {
         wanted
     }
 
-    fn make_objects(&mut self, wanted: &[BTreeSet<usize>]) {
+    fn make_objects(&mut self, wanted: &[BTreeSet<usize>], tests: &DeviceTests) {
         let table = &self.plan.table;
-        let needed = |((device, queries), tests): ((&DeviceRun<'_>, &BTreeSet<usize>), Names)| {
+        let needed = |(device, queries): (&DeviceRun<'_>, &BTreeSet<usize>)| {
             let mut families: BTreeSet<&str> =
                 queries.iter().filter_map(|query| table.queries[*query].getter.family()).collect();
             for test in device.runnable() {
@@ -65,7 +83,8 @@ impl Runner<'_, '_, '_> {
                     families.insert(object.family);
                 }
             }
-            let tests = tests.into_iter().filter_map(DeviceTest::named);
+            let names = tests.get(&device.index).into_iter().flatten();
+            let tests = names.filter_map(|name| DeviceTest::named(name));
             families.extend(tests.flat_map(|test| &test.needs));
             for object in family::OBJECTS.iter().rev() {
                 if families.contains(object.family) {
@@ -74,8 +93,7 @@ impl Runner<'_, '_, '_> {
             }
             families
         };
-        let each = self.devices.iter().zip(wanted).zip(self.device_tests());
-        let needed: Vec<BTreeSet<&str>> = each.map(needed).collect();
+        let needed: Vec<BTreeSet<&str>> = self.devices.iter().zip(wanted).map(needed).collect();
         for Object { family, .. } in family::OBJECTS.iter().filter(|object| object.made) {
             self.run(|position, _| {
                 Vec::from_iter(
@@ -167,59 +185,7 @@ impl Runner<'_, '_, '_> {
         });
     }
 
-    /// These tests make and release objects, so each adapter has a worker of its own for them.
-    /// What one adapter leaves behind in the loader or the heap is then never blamed on the next.
-    fn use_devices(&mut self) {
-        let wanted = self.device_tests();
-        let busy = self.devices.iter().zip(&wanted).filter(|(_, tests)| !tests.is_empty());
-        let backends: BTreeSet<String> = busy.map(|(run, _)| run.device.backend.clone()).collect();
-        for (position, backend) in backends.iter().enumerate() {
-            // The queries were asked as the user's environment has it.
-            if self.workers.add_variable(DISPATCH) || position > 0 {
-                self.release();
-                self.workers.renew();
-            }
-            let mut was_unpromised = false;
-            for test in DeviceTest::all() {
-                for (position, wanted) in wanted.iter().enumerate() {
-                    if self.devices[position].device.backend == *backend
-                        && wanted.contains(&*test.name)
-                    {
-                        // What UR does not promise may wreck a process, so it has one to itself.
-                        let task = Task::DeviceTest(test.name.clone(), None);
-                        let is_unpromised = !test.is_promised()
-                            && self.devices[position].obstacle(&task, &self.plan.table).is_none();
-                        if std::mem::replace(&mut was_unpromised, is_unpromised) {
-                            self.workers.renew();
-                        } else if is_unpromised {
-                            self.release();
-                            self.workers.renew();
-                        }
-                        self.run_device_test(position, test);
-                    }
-                }
-            }
-            if was_unpromised {
-                self.workers.renew();
-            }
-        }
-    }
-
-    /// The device tests that each device runs. Where one is strict, its root device runs each
-    /// function's own test of strict calls.
-    fn device_tests(&self) -> Vec<Names> {
-        let mut wanted = Vec::from_iter(self.devices.iter().map(device_tests));
-        let all = || DeviceTest::all();
-        for (position, device) in self.devices.iter().enumerate() {
-            if all().any(|test| test.is_strict && wanted[position].contains(&*test.name)) {
-                let own = all().filter(|it| it.inputs_of().is_some() && it.is_in(&self.plan.table));
-                wanted[device.parent.unwrap_or(position)].extend(own.map(|test| &*test.name));
-            }
-        }
-        wanted
-    }
-
-    fn release(&mut self) {
+    pub fn release(&mut self) {
         self.run(|_, device| {
             let made = device.tasks.iter().any(|(name, (family, _))| {
                 Object::of(family).is_some() || DeviceTest::named(name).is_some()
@@ -230,20 +196,6 @@ impl Runner<'_, '_, '_> {
             Vec::from_iter((made && !failed).then_some(Task::Release))
         });
     }
-}
-
-/// The names of the selected device tests of `device`, and of their controls.
-fn device_tests(device: &DeviceRun<'_>) -> Names {
-    let name = |test: &Planned| {
-        if let TestKind::DeviceTest(test) = test.kind { Some(&*test.name) } else { None }
-    };
-    let mut names: BTreeSet<&str> = device.runnable().filter_map(name).collect();
-    for test in DeviceTest::all().rev() {
-        if names.contains(&*test.name) {
-            names.extend(&test.controls);
-        }
-    }
-    names
 }
 
 /// A task for each part of `test`, if it is of the `driver` family.

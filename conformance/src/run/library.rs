@@ -23,16 +23,16 @@ pub(super) struct LibraryRun {
     pub start: Option<Result<Listing, LoadError>>,
     pub devices: Vec<DeviceResult>,
     /// Its `startup` and `shutdown`.
-    pub tests: Vec<(Test, Record)>,
+    pub tests: Vec<(Test, Vec<Record>)>,
     /// How many of its tests are not selected.
     pub left_out: usize,
     pub complete: bool,
 }
 
 impl LibraryRun {
-    fn add(&mut self, mut test: Test, record: &Record, table: &Table) {
-        trace::test(&mut test, &[record], table);
-        self.tests.push((test, record.clone()));
+    fn add(&mut self, mut test: Test, records: Vec<Record>, table: &Table) {
+        trace::test(&mut test, &Vec::from_iter(&records), table);
+        self.tests.push((test, records));
     }
 }
 
@@ -83,7 +83,8 @@ pub(super) fn run(
     }
     let Some(listing) = started.listing() else {
         let table = given_table.unwrap_or_else(|| trace::likely_table(&started));
-        run.add(judge::task(&started, STARTUP).into_library_test(name, STARTUP), &started, &table);
+        let startup = judge::task(&started, STARTUP).into_library_test(name, STARTUP);
+        run.add(startup, vec![started], &table);
         return Ok(run);
     };
 
@@ -102,14 +103,15 @@ pub(super) fn run(
         trace::devices(&plan, &devices, &mut results, setup.keeps_records);
         run.devices.extend(results);
     };
-    let mut gathered = Vec::new();
+    let (mut gathered, mut shutdowns) = (Vec::new(), Vec::new());
     for (group, roots) in roots.chunks(GROUP).enumerate() {
         judge(gathered);
         let new = |(device, root): (&Device, usize)| {
             DeviceRun::new(DeviceIndex { root, sub: None }, device.clone(), None)
         };
         let devices = roots.iter().zip(group * GROUP..).map(new).collect();
-        let mut runner = Runner { workers: &mut workers, plan: &plan, seed: setup.seed, devices };
+        let mut runner =
+            Runner { workers: &mut workers, plan: &plan, seed: setup.seed, devices, peers: None };
         runner.discover();
         for device in &mut runner.devices {
             let (tests, others) = plan.tests(&device.device, device.selected);
@@ -122,25 +124,18 @@ pub(super) fn run(
             }
         }
         if depth != Depth::List {
-            runner.gather(layered || accompanied);
+            shutdowns.extend(runner.gather(layered || accompanied, setup.jobs)?);
         }
         gathered = runner.devices;
     }
 
-    let shutdown = workers.shut_down(|| judge(gathered))?;
+    shutdowns.extend(workers.shut_down(|| judge(gathered))?);
     let startup =
         workers.mismatch.as_ref().map_or_else(|| judge::task(&started, STARTUP), judge::restart);
-    run.add(
-        startup.into_library_test(name, STARTUP),
-        workers.mismatch.as_ref().unwrap_or(&started),
-        &plan.table,
-    );
-    if let Some(record) = shutdown {
-        run.add(
-            judge::task(&record, SHUTDOWN).into_library_test(name, SHUTDOWN),
-            &record,
-            &plan.table,
-        );
+    let record = workers.mismatch.as_ref().unwrap_or(&started).clone();
+    run.add(startup.into_library_test(name, STARTUP), vec![record], &plan.table);
+    if let Some(shutdown) = judge::repeated(&shutdowns, SHUTDOWN) {
+        run.add(shutdown.into_library_test(name, SHUTDOWN), shutdowns, &plan.table);
     }
     run.complete = workers.complete;
     Ok(run)

@@ -1,7 +1,9 @@
 //! One run: every selected library side by side, each through the stages, into one report.
 
+mod device_tests;
 mod discover;
 mod gather;
+mod jobs;
 mod kernels;
 mod library;
 mod log;
@@ -39,8 +41,8 @@ pub(crate) struct Run {
     pub absent: Vec<(String, String)>,
     /// At [`Depth::Answers`] or for a reproducer, the devices with all that the report leaves out.
     pub answers: Vec<DeviceResult>,
-    /// The record of each test of a whole library, by its id.
-    pub library_records: Vec<(String, Record)>,
+    /// The records of each test of a whole library, by its id.
+    pub library_records: Vec<(String, Vec<Record>)>,
 }
 
 /// Runs the selection of `setup`.
@@ -94,7 +96,7 @@ struct Round {
     incidental: HashSet<String>,
     untested: Untested,
     answers: Vec<DeviceResult>,
-    library_records: Vec<(String, Record)>,
+    library_records: Vec<(String, Vec<Record>)>,
 }
 
 fn round(setup: &Setup<'_>, depth: Depth) -> Result<Round, Failure> {
@@ -151,8 +153,7 @@ fn round(setup: &Setup<'_>, depth: Depth) -> Result<Round, Failure> {
         report.tests.extend(device.tests.into_iter().map(|result| result.test));
     }
     report.tests.extend(library_tests.iter().map(|(test, _)| test.clone()));
-    let library_records =
-        library_tests.into_iter().map(|(test, record)| (test.id, record)).collect();
+    let library_records = library_tests.into_iter().map(|(test, all)| (test.id, all)).collect();
     Ok(Round { report, incidental, untested, answers, library_records })
 }
 

@@ -6,6 +6,8 @@ use crate::judge::{self, DeviceRun};
 use crate::model::{Ending, Record, Reply, Request, Task};
 use crate::plan::Plan;
 use crate::worker::Workers;
+use std::sync::RwLock;
+use ur_conform_expectations::commands::Devices;
 
 /// Runs tasks on some of a library's devices.
 pub(super) struct Runner<'a, 'r, 'w> {
@@ -13,6 +15,9 @@ pub(super) struct Runner<'a, 'r, 'w> {
     pub plan: &'a Plan<'a>,
     pub seed: u32,
     pub devices: Vec<DeviceRun<'a>>,
+    /// Held by the jobs that run side by side. A task that also uses another root device runs alone,
+    /// so that nothing which it does there is blamed on that device's own test.
+    pub peers: Option<&'r RwLock<()>>,
 }
 
 impl Runner<'_, '_, '_> {
@@ -57,6 +62,10 @@ impl Runner<'_, '_, '_> {
                 }),
             });
         }
+        let peers = self.peers.filter(|_| !requests.is_empty());
+        let is_alone = peers.is_some() && tasks.iter().any(|(_, task)| uses_peer(task));
+        let _alone = peers.filter(|_| is_alone).map(RwLock::write);
+        let _beside = peers.filter(|_| !is_alone).map(RwLock::read);
         let mut records = self.workers.run(&requests).into_iter();
         stand_ins.into_iter().filter_map(|stand_in| stand_in.or_else(|| records.next())).collect()
     }
@@ -99,5 +108,13 @@ impl Runner<'_, '_, '_> {
             }
             _ => drop(device.tasks.insert(name, (family, record))),
         }
+    }
+}
+
+fn uses_peer(task: &Task) -> bool {
+    match task {
+        Task::DeviceTest(_, Some(sequence)) => sequence.devices == Devices::Peers,
+        Task::DeviceTest(name, None) => DeviceTest::named(name).is_some_and(|test| test.uses_peer),
+        _ => false,
     }
 }

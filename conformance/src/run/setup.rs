@@ -7,6 +7,7 @@ use crate::model::{self, Spec};
 use crate::plan::selection::Selection;
 use crate::vocabulary::Vocabulary;
 use crate::worker::Library;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -33,6 +34,8 @@ pub(crate) struct Setup<'a> {
     /// What the sequences of commands follow from.
     pub seed: u32,
     pub in_process: bool,
+    /// How many root devices are used at once, unless that is left to the machine.
+    pub jobs: Option<NonZeroUsize>,
     pub driver_log: Option<DriverLog>,
     /// How many times the tests are run.
     pub rounds: u32,

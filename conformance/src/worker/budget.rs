@@ -9,7 +9,7 @@ const HANGS: u32 = 5;
 const DEATHS: u32 = 64;
 
 /// The deaths of one library's workers, and of each of its devices.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct CrashBudget {
     library: Streak,
     devices: HashMap<DeviceIndex, Streak>,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use ur_conform_adapters::log::Step;
 
 /// The driver's start, and what was made since for each device.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Transcript {
     start: Vec<Step>,
     partitions: HashMap<usize, Vec<Step>>,

@@ -28,6 +28,8 @@ pub(crate) enum Notice<'a> {
     Printed(&'a [u8]),
 }
 
+type Watcher<'a> = dyn Fn(&Request, Notice<'_>) + Sync + 'a;
+
 /// One library's workers, one after the other.
 pub(crate) struct Workers<'a> {
     timeout: Duration,
@@ -36,7 +38,7 @@ pub(crate) struct Workers<'a> {
     most_output: u64,
     has_virtual_gpu: bool,
     is_in_process: bool,
-    pub watcher: &'a dyn Fn(&Request, Notice<'_>),
+    pub watcher: &'a Watcher<'a>,
     process: Option<Process>,
     restarts: usize,
     batch: usize,
@@ -60,7 +62,7 @@ impl<'a> Workers<'a> {
         start: Start,
         worker: Option<Process>,
         timeout: Duration,
-        watcher: &'a dyn Fn(&Request, Notice<'_>),
+        watcher: &'a Watcher<'a>,
     ) -> Result<(Self, Record), Error> {
         let mut variables = Vec::from(output::sanitizer_options());
         variables.extend(
@@ -128,13 +130,36 @@ impl<'a> Workers<'a> {
         self.replayed.iter_mut().for_each(|(request, record)| transcript.note(request, record));
     }
 
-    /// Gives later workers a variable that the user has not set, and tells whether the present one
-    /// has to be renewed for it. One in this process stays, since a debugger is watching it.
-    pub fn add_variable(&mut self, (name, value): (&'static str, &str)) -> bool {
-        let is_ours = self.variables.iter().any(|(own, _)| *own == name);
-        let is_new = !is_ours && std::env::var_os(name).is_none();
-        self.variables.extend(is_new.then(|| (name, value.into())));
-        is_new && !self.is_in_process
+    /// Workers that go on from here by themselves, each after the same start. The present one ends,
+    /// unless it is in this process: a debugger is watching that one, so it is handed on.
+    pub fn fork(&mut self) -> Self {
+        Self {
+            process: self.process.take().filter(|_| self.is_in_process),
+            variables: self.variables.clone(),
+            replayed: self.replayed.clone(),
+            transcript: self.transcript.clone(),
+            budget: self.budget.clone(),
+            closed: self.closed.clone(),
+            failure: None,
+            mismatch: None,
+            ..*self
+        }
+    }
+
+    /// Takes over what has become of a [`fork`](Self::fork).
+    pub fn join(&mut self, fork: Self) {
+        self.complete &= fork.complete;
+        self.closed = self.closed.take().or(fork.closed);
+        self.mismatch = self.mismatch.take().or(fork.mismatch);
+    }
+
+    pub fn is_in_process(&self) -> bool {
+        self.is_in_process
+    }
+
+    /// Gives later workers a variable, unless the user has set it.
+    pub fn add_variable(&mut self, (name, value): (&'static str, &str)) {
+        self.variables.extend(std::env::var_os(name).is_none().then(|| (name, value.into())));
     }
 
     /// Ends the present worker, so that the next task runs in a new one.

@@ -27,6 +27,7 @@ mod going_on;
 mod helping;
 mod info;
 mod interruption;
+mod jobs;
 mod kernels;
 mod level_zero;
 mod library;

@@ -1,6 +1,8 @@
 //! The harness against a library that misbehaves at random. `docs/testing.md` has the long run.
 
+use crate::jobs::two_cards;
 use crate::support::{Outcome, Suite, Test, assert_all_ended};
+use rstest::rstest;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
@@ -8,7 +10,7 @@ const VERDICTS: &[&str] = &["pass", "fail", "unsupported", "blocked"];
 /// What is tested where there are thousands of devices.
 const CROWD_FAMILY: &str = "atomic";
 /// A few tests of each family that uses the device. A seed runs those of one family.
-const USES: [&[&str]; 6] = [
+const USES: [&[&str]; 7] = [
     &[
         "claims::host_usm_allocates",
         "claims::kernels_use_device_usm",
@@ -31,6 +33,7 @@ const USES: [&[&str]; 6] = [
         "lifetime::queues_do_not_leak",
         "lifetime::linked_program_runs",
     ],
+    &["errors::queue_", "errors::enqueue_mem_buffer_", "errors::kernel_create"],
 ];
 
 fn number(variable: &str, default: u64) -> u64 {
@@ -120,15 +123,17 @@ fn a_hostile_driver_never_breaks_the_harness() {
     });
 }
 
-#[test]
+#[rstest]
+#[case::on_pocl(Suite::on_pocl)]
+#[case::two_jobs_on_the_virtual_gpu(two_cards)]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
-fn nor_does_one_that_turns_hostile_while_its_device_is_used() {
-    let pocl = || Suite::on_pocl("");
-    let clean = USES.map(|tests| pocl().run(tests));
+fn nor_does_one_that_turns_hostile_while_its_device_is_used(#[case] drivers: fn(&str) -> Suite) {
+    let suite = || drivers("").env("UR_CONFORM_JOBS", "2");
+    let clean = USES.map(|tests| suite().run(tests));
     clean.iter().for_each(|run| _ = run.exits(0));
     stress(|seed| {
         let family = seed as usize % USES.len();
-        let suite = pocl().env("FAULTY_UR_SEED", seed.to_string()).env("UR_CONFORM_TIMEOUT", "1");
+        let suite = suite().env("FAULTY_UR_SEED", seed.to_string()).env("UR_CONFORM_TIMEOUT", "1");
         (suite.run(USES[family]), &clean[family], None)
     });
 }

@@ -10,6 +10,7 @@ pub(super) fn tests() -> Vec<DeviceTest> {
     vec![
         test("context_holds_two_devices", "a context of two devices of a platform serves each")
             .uses(WITH_BUFFER)
+            .uses_peer()
             .run(|trial| serves_each(trial, &trial.with_peer()?)),
         test("context_holds_sub_devices", "a context of sub-devices serves each")
             .reads(SPLITTING)
@@ -28,6 +29,7 @@ pub(super) fn tests() -> Vec<DeviceTest> {
         )
         .uses(WITH_BUFFER)
         .checks_data()
+        .uses_peer()
         .run(|trial| shares(trial, &trial.with_peer()?).citing(SHARING)),
         test(
             "sub_devices_share_a_buffer",

@@ -31,6 +31,7 @@ pub(crate) struct DeviceTest {
     /// simulator. It can then fail for a refusal, and is blocked where it comes to a result.
     pub checks_calls: bool,
     pub on_sub_devices: bool,
+    pub uses_peer: bool,
     /// Whether its calls are [strict](Call::strict).
     pub is_strict: bool,
     /// The function of UR that it is one of the generated tests of.
@@ -67,6 +68,7 @@ pub fn test(name: impl Into<String>, statement: impl Into<String>) -> Definition
         controls: Vec::new(),
         checks_calls: false,
         on_sub_devices: false,
+        uses_peer: false,
         is_strict: false,
         function: None,
         sequences: None,
@@ -130,6 +132,12 @@ impl Definition {
     /// It uses a program and its kernels, with a buffer for their results.
     pub fn uses_kernels(self) -> Self {
         self.uses(WITH_BUFFER).uses(&["program", "kernel"])
+    }
+
+    /// It also uses another root device, so no other job runs beside it.
+    pub fn uses_peer(mut self) -> Self {
+        self.0.uses_peer = true;
+        self
     }
 
     /// It uses no object but the device.

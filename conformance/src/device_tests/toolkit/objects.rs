@@ -55,7 +55,7 @@ impl Trial<'_> {
         Ok(self.command_buffer(self.shared_context()?, fields!(isUpdatable = is_updatable))?)
     }
 
-    /// The device, and another of its platform.
+    /// The device, and another of its platform. See [`Definition::uses_peer`].
     pub fn with_peer(&self) -> Result<Vec<Handle>> {
         let own = &self.fixtures.root.listed;
         let mut others = self.fixtures.roots.iter().map(|root| &root.listed);
