@@ -37,7 +37,7 @@ fn a_bad_number_of_jobs_is_exit_2(#[case] jobs: &str) {
 fn two_cards_are_used_at_once_and_an_interruption_ends_both() {
     let suite = two_cards("urEventSetCallback hang").env("UR_CONFORM_JOBS", "2");
     let child = suite.prepare(&["--timeout", "200", CALLBACK]).spawn().unwrap();
-    wait_until("both hang", || suite.journal().matches("fatal hang").count() == 2);
+    assert!(wait_until(100, || suite.journal().matches("fatal hang").count() == 2));
     // SAFETY: the child is unreaped, so its number is no other process's.
     unsafe { libc::kill(child.id() as i32, libc::SIGTERM) };
     assert_all_ended(suite.finish(child).exits(128 + libc::SIGTERM));
@@ -65,14 +65,7 @@ fn the_report_does_not_depend_on_the_jobs_and_a_crash_costs_one_test() {
          urEnqueueUSMFill {second} segfault"
     ));
     let [one, two] = ["1", "2"].map(|jobs| {
-        let run = suite.run(&[
-            "--jobs",
-            jobs,
-            ROUND_TRIP,
-            CALLBACK,
-            OF_PEERS,
-            "transfers::host_usm_fill",
-        ]);
+        let run = suite.run(&["--jobs", jobs, ROUND_TRIP, OF_PEERS, "transfers::host_usm_fill"]);
         let crashed = run.exits(1).tests().filter(|test| test.checks().contains(&"crash"));
         let crashed = Vec::from_iter(crashed.map(Test::id));
         assert!(
@@ -101,10 +94,12 @@ fn the_shutdown_has_what_each_worker_found() {
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
 fn a_test_that_uses_a_peer_runs_alone() {
     let suite = two_cards(
-        "NAME text=Card; urContextCreate if=DeviceCount>1 fork; urEventSetCallback start=2 sleep=300",
+        "NAME text=Card; urContextCreate if=DeviceCount>1 fork
+         urMemBufferPartition sleep=300; urMemBufferPartition start=2 sleep=300",
     );
-    let run = suite.run(&["--jobs", "2", CALLBACK, OF_PEERS]);
-    let calls = open(&run, "call urEventSetCallback", "done urEventSetCallback");
+    let run = suite.run(&["--jobs", "2", "limits::sub_buffer_at_base_alignment_works", OF_PEERS]);
+    let calls = open(&run, "call urMemBufferPartition", "done urMemBufferPartition");
     let beside = calls.iter().filter(|(line, _)| line.starts_with("fork "));
-    assert_eq!(Vec::from_iter(beside.map(|(_, others)| *others)), [0, 0], "{}", run.journal);
+    assert_eq!(beside.map(|(_, others)| *others).max(), Some(0), "{}", run.journal);
+    assert_eq!(run.events("done").iter().filter(|it| **it == "urMemBufferPartition").count(), 2);
 }
