@@ -164,8 +164,8 @@ fn an_update_names_no_kernel_unless_that_is_offered() {
 
 #[test]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
-fn each_adapter_has_its_own_worker_for_claims() {
+fn each_root_device_has_its_own_worker_for_claims() {
     let run = Suite::wrapping("").run(&["--known-failures", "builtin", "idle_queue_is_empty"]);
     // The first worker asks the queries.
-    assert_eq!(run.exits(0).events("start").len(), 1 + 2, "{}", run.journal);
+    assert_eq!(run.exits(0).events("start").len(), 1 + 3, "{}", run.journal);
 }
