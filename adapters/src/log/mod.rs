@@ -5,6 +5,7 @@
 
 mod call;
 mod data;
+pub mod values;
 
 pub use call::{Argument, Call, KEPT, Name, OUT, REUSED, Struct};
 pub use data::Data;

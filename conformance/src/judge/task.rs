@@ -19,7 +19,7 @@ pub(crate) struct Symptom {
 }
 
 impl Symptom {
-    pub(super) fn of(Violation { severity, check, got, call, .. }: &Violation) -> Self {
+    pub fn of(Violation { severity, check, got, call, .. }: &Violation) -> Self {
         let is_own = call.starts_with("ur") && !Got::is_of_memory(got);
         Self {
             severity: *severity,

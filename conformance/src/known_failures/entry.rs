@@ -34,10 +34,15 @@ pub(super) struct Entry {
 impl Entry {
     /// Whether `finding` is the failure that this entry lists, in a test that it selects.
     pub fn lists(&self, finding: &Finding) -> bool {
-        self.checks.contains(&finding.check)
-            && self.severity.is_none_or(|severity| severity == finding.severity)
-            && self.got.as_ref().is_none_or(|got| *got == token(&finding.got))
-            && self.has_call(&finding.call)
+        self.is_for(finding.check, finding.severity, &finding.got, &finding.call)
+    }
+
+    /// The same, for a finding with these parts.
+    pub fn is_for(&self, check: Check, severity: Severity, got: &str, call: &str) -> bool {
+        self.checks.contains(&check)
+            && self.severity.is_none_or(|own| own == severity)
+            && self.got.as_ref().is_none_or(|own| *own == token(got))
+            && self.has_call(call)
     }
 
     /// Whether it is for what `call` does.

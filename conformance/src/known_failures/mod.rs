@@ -25,6 +25,7 @@ use crate::vocabulary::Vocabulary;
 use index::Index;
 use scope::Variables;
 use std::collections::BTreeSet;
+use ur_conform_expectations::Violation;
 
 /// The entries of every file that a run was given.
 #[derive(Debug, Default)]
@@ -76,6 +77,15 @@ impl KnownFailures {
         let mut named = self.skips.named(&device.backend, name).into_iter();
         let (_, entry) = named.find(|(_, entry)| entry.scope.selects(device))?;
         Some(entry.citation.clone())
+    }
+
+    /// Whether an entry that names the test `name` lists what it has `found` on `device`.
+    pub fn lists(&self, device: &Device, name: &str, found: &Violation) -> bool {
+        self.all.named(&device.backend, name).into_iter().any(|(_, entry)| {
+            entry.scope.selects(device)
+                && entry.scope.holds_under(&self.variables)
+                && entry.is_for(found.check, found.severity, &found.got, &found.call)
+        })
     }
 
     /// Cites the exemptions in `report` and settles each verdict. Tests come in as `pass`,

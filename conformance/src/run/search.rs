@@ -6,8 +6,7 @@ use super::runner::Runner;
 use crate::judge::{self, Symptom};
 use crate::model::{Ending, Found, Outcome, Record, Reply, Task};
 use ur_conform_adapters::Missing;
-use ur_conform_expectations::commands::{self, Mode, Sequence, Test};
-use ur_conform_expectations::family::WORKLOADS;
+use ur_conform_expectations::commands::{self, Mode, Owner, Sequence, Test};
 use ur_conform_expectations::{Check, Got, Severity};
 
 /// What shrinking one sequence may cost, in runs and in new workers.
@@ -54,17 +53,20 @@ impl Search<'_, '_, '_, '_> {
                     continue;
                 }
                 let is_minor = symptom.severity != Severity::Error || failed.len() >= 3;
-                let thrift = if is_minor && self.test.family == WORKLOADS { THRIFT } else { 1 };
+                let thrift = match self.test.is_long {
+                    true if self.is_listed(&record, symptom) => None,
+                    true if is_minor => Some(THRIFT),
+                    _ => Some(1),
+                };
                 let shrunk = self.shrink(sequence.clone(), record.clone(), symptom, thrift);
                 match self.hand_over(&shrunk, symptom) {
-                    // An event of the wrong type keeps nothing else from being judged.
-                    Some(owner) if owner.ends_with("_event") => {
+                    Some(Owner { blocks: false, .. }) => {
                         seen.push(symptom.clone());
                         rest.push(Record::of(Ending::Replied(Reply::Tested(Outcome::default()))));
                     }
-                    Some(owner) => {
+                    Some(Owner { name, .. }) => {
                         handed_over += 1;
-                        rest.push(Record::not_run(format!("{owner} failed")));
+                        rest.push(Record::not_run(format!("{name} failed")));
                         break;
                     }
                     None => {
@@ -78,7 +80,7 @@ impl Search<'_, '_, '_, '_> {
             }
         }
         // A program that has crashed one worker may have left the next one to crash in another test.
-        if in_all > 0 && self.test.family == WORKLOADS {
+        if in_all > 0 && self.test.is_long {
             self.runner.workers.renew();
         }
         let rest = rest.into_iter().rev().max_by_key(weight);
@@ -92,16 +94,17 @@ impl Search<'_, '_, '_, '_> {
         worst
     }
 
-    /// The record of the simplest form of `sequence` that shows `symptom`.
+    /// The record of the simplest form of `sequence` that shows `symptom`. With no `thrift`,
+    /// nothing is spent on that.
     fn shrink(
         &mut self,
         sequence: Sequence,
         mut record: Record,
         symptom: &Symptom,
-        thrift: usize,
+        thrift: Option<usize>,
     ) -> Record {
         let (mut runs, mut workers) = (0, 0);
-        let mut is_spent = is_slow(symptom);
+        let (mut is_spent, thrift) = (is_slow(symptom) || thrift.is_none(), thrift.unwrap_or(1));
         let sequence = commands::shrink(sequence, |simpler| {
             let can_race = matches!(simpler.mode, Mode::Threads(_) | Mode::SharedQueues(_))
                 || simpler.slow_command().is_some();
@@ -118,6 +121,8 @@ impl Search<'_, '_, '_, '_> {
                     || matches!(again.ending, Ending::NotRun(_))
                     || symptoms.iter().any(is_slow);
                 if symptoms.contains(symptom) {
+                    let owner = self.test.owner_of(simpler).filter(|_| self.test.is_long);
+                    is_spent |= owner.is_some_and(|owner| self.has_found(&owner.name, symptom));
                     record = again;
                     return Some(true);
                 }
@@ -137,19 +142,32 @@ impl Search<'_, '_, '_, '_> {
 
     /// Gives an error to the earlier test that it belongs to, unless that has found one itself.
     /// Tells which test that is.
-    fn hand_over(&mut self, shrunk: &Record, symptom: &Symptom) -> Option<String> {
+    fn hand_over(&mut self, shrunk: &Record, symptom: &Symptom) -> Option<Owner> {
         let sequence =
             &shrunk.found.as_ref().filter(|_| symptom.severity == Severity::Error)?.sequence;
         let owner = self.test.owner_of(sequence)?;
-        let known = self.runner.devices[self.device].tasks.get(&owner);
-        let mut found = known.into_iter().flat_map(|(_, record)| judge::symptoms(record, &owner));
-        if !found.any(|found| found == *symptom) {
-            let mut record = shrunk.clone();
+        if !self.has_found(&owner.name, symptom) {
+            let (mut record, tasks) = (shrunk.clone(), &self.runner.devices[self.device].tasks);
             record.found.as_mut()?.others =
-                known.map(|(_, record)| record.flattened()).unwrap_or_default();
-            self.runner.file(self.device, &Task::DeviceTest(owner.clone(), None), record);
+                tasks.get(&owner.name).map(|(_, record)| record.flattened()).unwrap_or_default();
+            self.runner.file(self.device, &Task::DeviceTest(owner.name.clone(), None), record);
         }
         Some(owner)
+    }
+
+    /// Whether the earlier `test` has `symptom`.
+    fn has_found(&self, test: &str, symptom: &Symptom) -> bool {
+        let known = self.runner.devices[self.device].tasks.get(test);
+        known.is_some_and(|(_, record)| judge::symptoms(record, test).contains(symptom))
+    }
+
+    /// Whether an exemption lists `symptom` as it stands in `record`.
+    fn is_listed(&self, record: &Record, symptom: &Symptom) -> bool {
+        let (device, name) = (&self.runner.devices[self.device].device, &self.test.name);
+        let mut found = judge::task(record, name).violations.into_iter();
+        found.any(|it| {
+            Symptom::of(&it) == *symptom && self.runner.plan.known.lists(device, name, &it)
+        })
     }
 
     fn perform(&mut self, sequence: &Sequence) -> Record {

@@ -13,6 +13,7 @@ mod server;
 mod symbols;
 mod threads;
 mod transcript;
+mod values;
 mod workers;
 
 pub(crate) use library::Library;

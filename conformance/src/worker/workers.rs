@@ -343,9 +343,11 @@ impl<'a> Workers<'a> {
         let (output, sanitizers) = output::digest(&printed);
         let died = matches!(ending, Ending::Died(..));
         let backtrace = if died { symbols::frames(&process.trace()) } else { Vec::new() };
+        let steps = threads::untangle(steps);
+        super::values::keep(&steps);
         Some(Record {
             seen,
-            steps: threads::untangle(steps),
+            steps,
             setup: Vec::new(),
             ending,
             output,

@@ -1,7 +1,6 @@
 //! Each of UR's core functions works in some test, or `docs/coverage.md` lists it.
 
-use crate::functions::families_of_effects;
-use crate::support::{Suite, repository};
+use crate::support::repository;
 use std::collections::BTreeSet;
 use ur_conform_expectations::{Release, Table};
 
@@ -29,16 +28,7 @@ fn each_core_function_is_tested_or_listed() {
 
     // That a test notices the call's failure is for `each_function`, and that it notices a wrong
     // effect is for its family's own tests.
-    let suite = Suite::on_pocl("");
-    let families = families_of_effects();
-    let run = suite.run(&[
-        "--device",
-        "ur_opencl::0",
-        "--known-failures",
-        "builtin",
-        "--family",
-        &families,
-    ]);
+    let (run, _) = crate::whole_runs::on_pocl();
     let working: BTreeSet<&str> = run.events("done").into_iter().collect();
 
     let page = std::fs::read_to_string(repository().join("docs/coverage.md")).unwrap();

@@ -12,9 +12,14 @@ const FOR_HARDWARE: &str = "format = 1\n
 [[ur_level_zero_v2]]\nquery = 'buffer_fill'\ncheck = 'command'\nreason = 'Seen on a real card'\n";
 
 /// UR's `release` on `profile`, with kernels.
-fn on(profile: &str, release: &str) -> Suite {
+pub fn on(profile: &str, release: &str) -> Suite {
     Suite::real(&["--ur", release, "--pocl", "--gpu", "none"])
         .env("UR_CONFORM_VIRTUAL_GPU", profile)
+}
+
+/// It stands for both cards, as its tests of two devices use the other.
+pub fn first_card(profile: &str) -> &'static str {
+    if ["lnl", "bmg"].contains(&profile) { "ur_level_zero_v2::0" } else { "ur_level_zero::0" }
 }
 
 /// A machine with no driver, and a cache of its own.
@@ -59,8 +64,7 @@ fn a_program_that_is_not_there_is_bad_input() {
     bare().command(&["virtual-gpu", "dg2", "--", "./absent"]).exits(2).says("./absent");
 }
 
-/// The first card stands for both, as its tests of two devices use the other. To save time, the
-/// older releases run neither the workloads nor the queries of objects.
+/// To save time, the older releases run neither the workloads nor the queries of objects.
 #[rstest]
 #[case("tgllp", "2026.2")]
 #[case("dg2", "2026.2")]
@@ -75,14 +79,14 @@ fn a_program_that_is_not_there_is_bad_input() {
 #[case("dg2", "2025.0")]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
 fn every_family_passes_with_the_shipped_exemptions(#[case] profile: &str, #[case] release: &str) {
-    let backend = if ["lnl", "bmg"].contains(&profile) { "_v2" } else { "" };
-    let card = format!("ur_level_zero{backend}::0");
-    let (mut suite, mut families) = (on(profile, release), USES.to_vec());
-    if release != "2026.2" {
+    let (card, mut families) = (first_card(profile), USES.to_vec());
+    let run = if release == "2026.2" {
+        &crate::whole_runs::on_virtual_gpu(profile).0
+    } else {
         families.retain(|family| *family != WORKLOADS);
-        suite = suite.env("UR_CONFORM_FAMILY", format!("device,{}", families.join(",")));
-    }
-    let run = suite.run(&["--device", &card, "--known-failures", SHIPPED_FILE]);
+        let suite = on(profile, release).env("UR_CONFORM_FAMILY", families.join(",") + ",device");
+        &suite.run(&["--device", card, "--known-failures", SHIPPED_FILE])
+    };
     let tests = Vec::from_iter(run.exits(0).tests().filter(|test| test["device"] == card));
     let count = |wanted: &dyn Fn(&Test) -> bool| tests.iter().filter(|it| wanted(it)).count();
     let uses_device = |test: &Test| USES.iter().any(|family| test["family"] == *family);

@@ -1,6 +1,6 @@
 //! The tests of `transfers` and `ordering`, each of which is one operation or one property.
 
-use super::generate::{self, Draw, Focus, Link, Twist};
+use super::generate::{self, ADVICE, Draw, Focus, Link, Twist};
 use super::operation::End;
 use super::{Habit, Operation, Sequence, Shape, Usm, text};
 use crate::constants::*;
@@ -37,6 +37,10 @@ pub struct Test {
     pub controls: Vec<String>,
     /// Whether UR promises its statement. If not, whatever it finds is a warning.
     pub is_promised: bool,
+    /// Whether its sequences are whole programs, which are dear to shrink and may spoil a worker.
+    pub is_long: bool,
+    /// Whether a sequence is worth repeating, to count the driver's objects that it leaves behind.
+    pub takes_census: bool,
     /// Whether a sequence has what the test is about, where that is more than its commands.
     pub(super) theme: Option<Box<Theme>>,
     /// How many sequences are of edge cases. A quarter as many follow from the seed.
@@ -44,11 +48,21 @@ pub struct Test {
     generate: Box<dyn Fn(&mut Draw) -> Sequence + Send + Sync>,
 }
 
+/// The earlier test that a fault belongs to.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Owner {
+    /// That test's.
+    pub name: String,
+    /// Whether the fault keeps the test that met it from being judged. An event's type does not.
+    pub blocks: bool,
+}
+
 impl Test {
     /// Its sequences: the edge cases, which no seed changes, and then those of `seed`.
     pub fn sequences(&self, seed: u64) -> impl Iterator<Item = Sequence> + use<'_> {
         let mut draw = Draw::new(&self.name);
         (0..self.edge_cases + self.edge_cases.div_ceil(4)).map(move |index| {
+            draw.case = index;
             if index == self.edge_cases {
                 draw.stir(seed);
                 draw.explores = true;
@@ -57,23 +71,27 @@ impl Test {
         })
     }
 
-    /// The earlier test that a fault belongs to, if the `shrunk` sequence that shows it does
-    /// without this one's theme, or is only about the event of one basic command.
-    pub fn owner_of(&self, shrunk: &Sequence) -> Option<String> {
+    /// The owner of a fault, if the `shrunk` sequence that shows it does without this test's theme,
+    /// or is only about the event of one basic command.
+    pub fn owner_of(&self, shrunk: &Sequence) -> Option<Owner> {
         let is_themed = self.theme.as_ref()?(shrunk);
         if let ([command], [Habit::ChecksTypes]) = (&shrunk.commands[..], &shrunk.habits[..]) {
             let operation = if command.operation == Compute { Kernel } else { command.operation };
-            return operation.is_basic().then(|| format!("{}_event", subject(operation)));
+            let name = format!("{}_event", subject(operation));
+            return operation.is_basic().then_some(Owner { name, blocks: false });
         }
-        if is_themed || self.family != WORKLOADS {
-            return self.test_of_link(shrunk).filter(|_| !is_themed).map(Into::into);
-        }
-        // The first of the family has no theme, and takes what no later one does.
-        let family = tests().iter().filter(|test| test.family == WORKLOADS);
-        let earlier = Vec::from_iter(family.take_while(|test| test.name != self.name));
-        let themed =
-            earlier.iter().rfind(|test| test.theme.as_ref().is_some_and(|has| has(shrunk)));
-        themed.or(earlier.first()).map(|test| test.name.clone())
+        let name = match self.is_long {
+            _ if is_themed => return None,
+            false => self.test_of_link(shrunk)?,
+            // The first of the family has no theme, and takes what no later one does.
+            true => {
+                let family = tests().iter().filter(|test| test.family == self.family);
+                let earlier = Vec::from_iter(family.take_while(|test| test.name != self.name));
+                let has_theme = |test: &&&Self| test.theme.as_ref().is_some_and(|has| has(shrunk));
+                &earlier.iter().rfind(has_theme).or(earlier.first())?.name
+            }
+        };
+        Some(Owner { name: name.into(), blocks: true })
     }
 
     /// The earlier test of what keeps `sequence` in order, if this one is about a flag of a queue.
@@ -143,6 +161,8 @@ impl List {
             statement: statement.into(),
             controls: self.control.iter().cloned().collect(),
             is_promised: true,
+            is_long: self.family == WORKLOADS,
+            takes_census: self.family != WORKLOADS,
             theme: None,
             edge_cases,
             generate: Box::new(generate),
@@ -187,7 +207,8 @@ impl List {
             let Some(function) = operation.appended() else { continue };
             let name =
                 format!("command_buffer_{}", subject(operation).trim_start_matches("buffer_"));
-            self.add(name, effect(operation, function), 8, move |draw| {
+            let cases = if operation == Advise { ADVICE } else { 8 };
+            self.add(name, effect(operation, function), cases, move |draw| {
                 generate::recorded(draw, operation)
             });
         }
@@ -202,9 +223,12 @@ impl List {
             self.memory(name, Focus::Usm(kind), &[UsmFill, UsmFill2d, UsmCopy, UsmCopy2d], 9);
         }
         self.transfer("usm_fill_wide_pattern", UsmFill, Focus::Any, Twist::WidePattern, 6);
+        self.transfer("usm_fill_odd_pattern", UsmFill, Focus::Any, Twist::OddPattern, 5);
         self.transfer("usm_fill_unaligned", UsmFill, Focus::Any, Twist::Unaligned, 15);
         self.transfer("usm_prefetch", Prefetch, Focus::Any, Twist::None, 6);
-        self.transfer("usm_advise", Advise, Focus::Any, Twist::None, 6);
+        self.transfer("usm_advise", Advise, Focus::Any, Twist::None, ADVICE);
+        // Only managed memory takes most advice.
+        self.transfer("shared_usm_advise", Advise, Focus::Usm(Usm::Shared), Twist::None, ADVICE);
         for dimensions in 1..=3 {
             let (kind, focus) = (format!("image_{dimensions}d"), Focus::Image(dimensions));
             self.memory(&kind, focus, &[ImageRead, ImageWrite, ImageCopy], 8);

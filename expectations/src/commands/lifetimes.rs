@@ -1,7 +1,7 @@
 //! Whether each object of a sequence exists, and is within reach, wherever a command uses it.
 
 use super::validity::require;
-use super::{Devices, Making, Mode, Operation, Sequence, Storage, Usm};
+use super::{Devices, Habit, Making, Mode, Operation, Sequence, Storage, Usm};
 
 /// The most blocks in a memory of a huge sequence, which come to 5 GiB.
 const MOST_BLOCKS: usize = 20;
@@ -37,6 +37,8 @@ pub(super) fn check(sequence: &Sequence) -> Result<(), &'static str> {
             _ => {}
         }
     }
+    let are_profiled = (0..sequence.queues.len()).all(|queue| sequence.is_profiled(queue));
+    require(are_profiled || !sequence.habits.contains(&Habit::ChecksTimes), "there are no times")?;
     (0..sequence.memories.len()).try_for_each(|memory| check_memory(sequence, memory))
 }
 

@@ -21,7 +21,7 @@ mod validity;
 mod workload;
 
 pub use crate::objects::Usm;
-pub use catalogue::{Test, tests};
+pub use catalogue::{Owner, Test, tests};
 pub use contents::{Contents, Difference};
 pub use launch::{Launch, Program};
 use operation::End;
@@ -29,5 +29,4 @@ pub use operation::{Operation, Shape};
 pub use order::{Settled, schedule};
 pub use sequence::{Command, Memory, Mode, Place, Sequence, Storage};
 pub use shrink::shrink;
-pub use themes::PLAIN;
 pub use workload::{BLOCK, Devices, Graph, Habit, Making};

@@ -142,7 +142,8 @@ impl Operation {
 
     /// Whether the caller can ask it to block.
     pub(super) fn can_block(self) -> bool {
-        self == Self::Map || self.ends().iter().any(|end| matches!(end, End::Host | End::Pointer))
+        matches!(self, Self::Map | Self::Timestamp)
+            || self.ends().iter().any(|end| matches!(end, End::Host | End::Pointer))
     }
 
     /// Whether the later commands of its queue wait for it.

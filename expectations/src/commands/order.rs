@@ -215,7 +215,7 @@ impl Order {
 /// Whether `command` is complete when its call returns. A blocking write may only have taken its
 /// source, so blocking counts where it delivers to the host.
 fn host_waits(sequence: &Sequence, command: &Command) -> bool {
-    let delivers = command.operation == Operation::Map
+    let delivers = matches!(command.operation, Operation::Map | Operation::Timestamp)
         || command.to.is_some_and(|to| is_visible(sequence.storage(&to)));
     command.operation.command_type().is_none() && command.graph.is_none()
         || command.blocking && delivers

@@ -158,8 +158,8 @@ pub struct Command {
     /// The bytes of a fill's pattern, or of the seed of a kernel's values.
     pub pattern: usize,
     /// The flags of a map, a prefetch, an advice or a barrier. A kernel is slow unless it has one,
-    /// a release that has one does not wait for the commands that use its memory, and an update
-    /// that has one names only the arguments that change.
+    /// a release that has one does not wait for the commands that use its memory, an enqueued
+    /// allocation that has one has properties, and such an update names only what changes.
     pub flags: u32,
     /// Whether the call is to block.
     pub blocking: bool,
@@ -261,6 +261,11 @@ impl Sequence {
     /// Whether the commands of `queue` can give events.
     pub fn has_events(&self, queue: usize) -> bool {
         self.queues[queue] & QUEUE_FLAG_DISCARD_EVENTS == 0
+    }
+
+    /// Whether the events of `queue` have times.
+    pub fn is_profiled(&self, queue: usize) -> bool {
+        self.queues[queue] & QUEUE_FLAG_PROFILING_ENABLE != 0
     }
 
     /// Whether a queue keeps the order of its commands by itself.

@@ -227,6 +227,10 @@ impl Habit {
             Self::ReleasesKernels => "each kernel is released once it is launched",
             Self::ChecksTypes => "each event is asked for its type",
             Self::ChecksStatus => "each event is asked for its status",
+            Self::ChecksTimes => "each event is asked for its times",
+            Self::AsksForGroups => "the driver is asked to suggest work-groups",
+            Self::ReadsWriteMaps => "a mapping for writing is read too",
+            Self::TiesNodes => "a submission's wait list and event are its commands' own",
             Self::ReusesSources => "the source of each copied buffer is overwritten",
             Self::NewThreads => "each call is made by a new thread",
         }

@@ -6,8 +6,6 @@ use super::*;
 use crate::constants::*;
 use Operation::*;
 
-/// The test of the plain commands by themselves, which owns each fault that needs no theme.
-pub const PLAIN: &str = "mixed_commands";
 const BUFFER: Storage = Storage::BUFFER;
 const DEVICE: Storage = Storage::Usm(Usm::Device);
 const HOST: Storage = Storage::Usm(Usm::Host);
@@ -51,7 +49,15 @@ impl Test {
 
 impl List {
     pub(super) fn workloads(&mut self) {
-        self.add(PLAIN, "commands give the same bytes however they are mixed", 8, mixed);
+        // It owns each fault that needs no theme. The others are long, and some look for leaks by
+        // themselves, so it alone takes a census.
+        self.add(
+            "mixed_commands",
+            "commands give the same bytes however they are mixed",
+            8,
+            plain,
+        )
+        .takes_census = true;
         self.queues_and_events();
         self.memories();
         self.kernels();
@@ -63,6 +69,13 @@ impl List {
     }
 
     fn queues_and_events(&mut self) {
+        self.add(
+            "mixed_queue_flags",
+            "a queue with several flags runs its commands as any other does",
+            8,
+            flagged,
+        )
+        .about(|it| it.queues.iter().any(|flags| *flags > 1));
         self.add(
             "long_runs",
             "a queue takes any number of commands before it is finished",
@@ -80,13 +93,6 @@ impl List {
         })
         .about(|it| it.has(&[Marker]))
         .after(&["events_wait", "events_wait_with_list"]);
-        self.add(
-            "mixed_queue_flags",
-            "a queue with several flags runs its commands as any other does",
-            8,
-            flagged,
-        )
-        .about(|it| it.queues.iter().any(|flags| *flags > 1));
         self.add(
             "released_events",
             "an event may be released while commands still wait for it",
@@ -112,6 +118,9 @@ impl List {
             |draw| with_habit(draw, Habit::ChecksStatus),
         )
         .about(|it| it.habits.contains(&Habit::ChecksStatus));
+        let statement = "each event of a profiled queue has its times, whatever the other flags";
+        self.add("mixed_event_times", statement, 4, |draw| profiled(draw, false))
+            .about(|it| it.habits.contains(&Habit::ChecksTimes));
     }
 
     fn memories(&mut self) {
@@ -137,6 +146,16 @@ impl List {
         )
         .about(|it| it.has(&[WriteRect, CopyRect, ReadRect]))
         .after(&["buffer_read_rect", "buffer_write_rect", "buffer_copy_rect"]);
+        self.add("mixed_usm_rows", "copies of rows share USM with other commands", 3, |draw| {
+            varied(draw, &[UsmCopy2d], &[DEVICE, HOST])
+        })
+        .about(|it| it.has(&[UsmCopy2d]))
+        .after(&["device_usm_copy_2d"]);
+        self.add("mixed_prefetches", "a prefetch keeps the order of other commands", 3, |draw| {
+            varied(draw, &[Prefetch], &[SHARED])
+        })
+        .about(|it| it.has(&[Prefetch]))
+        .after(&["usm_prefetch"]);
         self.add(
             "mixed_images",
             "commands on images keep their order and their pixels among others",
@@ -241,6 +260,14 @@ impl List {
             |draw| launches(draw, ANY_KERNEL, |draw, launch| launch.order = 1 + draw.below(6)),
         )
         .about(|it| it.has_launch(|it| it.order > 0));
+        let statement =
+            "a kernel of any signature runs in the work-groups that are suggested for it";
+        self.add("suggested_groups", statement, 3, |draw| {
+            let sequence = launches(draw, ANY_KERNEL, |_, launch| launch.shape = 1);
+            Sequence { habits: vec![Habit::AsksForGroups], ..sequence }
+        })
+        .about(|it| it.habits.contains(&Habit::AsksForGroups))
+        .after(&["work_group_suggested_with_arguments_launches"]);
         self.add(
             "linked_kernels",
             "the kernels of a linked program are those of its source",
@@ -267,13 +294,16 @@ impl List {
         let statement = "each submission of a command buffer runs after the earlier ones, on \
             whichever queue";
         self.add("resubmitted_graphs", statement, 4, graphs::resubmitted)
-            .about(|it| {
-                it.commands.iter().filter(|it| it.operation == Submit).count() > it.graphs.len()
-            })
+            .about(Sequence::is_resubmitted)
             .after(RECORDS);
         let statement = "a command buffer need not have the order of its queue";
         self.add("unlike_graphs", statement, 4, graphs::unlike)
             .about(|it| it.graphs.iter().any(|graph| graph.in_order != it.is_in_order(0)))
+            .after(RECORDS);
+        let statement =
+            "a profiled command buffer runs on a profiled queue, and its event has times";
+        self.add("profiled_graphs", statement, 2, |draw| profiled(draw, true))
+            .about(|it| !it.graphs.is_empty() && it.is_profiled(0))
             .after(RECORDS);
         let statement = "an update changes the launches that it names, from the next submission on";
         self.add("updated_graphs", statement, 4, |draw| graphs::updated(draw, false))
@@ -283,6 +313,15 @@ impl List {
         self.add("partly_updated_graphs", statement, 4, |draw| graphs::updated(draw, true))
             .about(|it| it.commands.iter().any(|it| it.operation == Update && it.flags != 0))
             .after(&["command_buffer_updates"]);
+        let statement = "each kind of command in a command buffer waits for its own events, and \
+            signals its own";
+        self.add("graph_events", statement, 12, |draw| graphs::tied_by_events(draw, 1))
+            .about(|it| it.habits.contains(&Habit::TiesNodes))
+            .after(RECORDS);
+        let statement = "a command's events are those of its latest update";
+        self.add("updated_graph_events", statement, 12, |draw| graphs::tied_by_events(draw, 2))
+            .about(|it| it.habits.contains(&Habit::TiesNodes) && it.is_resubmitted())
+            .after(&["graph_events"]);
     }
 
     fn experimental(&mut self) {
@@ -308,7 +347,7 @@ impl List {
         self.add(
             "enqueued_allocations",
             "memory whose allocation and free are enqueued is its own between them",
-            4,
+            6,
             enqueued_allocations,
         )
         .about(|it| it.has(&[EnqueuedAllocate]))
@@ -463,6 +502,12 @@ impl List {
         )
         .about(is_threaded)
         .is_promised = false;
+        let statement = "a mapping for writing holds the buffer's bytes, and keeps those that the \
+            host leaves. UR does not promise this, but OpenCL does";
+        self.add("partly_written_maps", statement, 2, write_map)
+            .about(|it| it.habits.contains(&Habit::ReadsWriteMaps))
+            .after(&["buffer_map"])
+            .is_promised = false;
         self.add(
             "released_in_flight",
             "a command keeps its buffers and its kernel alive. UR does not promise this, but \

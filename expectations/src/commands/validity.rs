@@ -33,7 +33,8 @@ pub(super) fn check(sequence: &Sequence, index: usize) -> Result<(), &'static st
     }
     if let Some(to) = command.to.filter(|_| operation.fills()) {
         let divides = |bytes: usize| bytes.is_multiple_of(command.pattern);
-        require(command.pattern.is_power_of_two() && divides(width), "the pattern does not fit")?;
+        let is_allowed = command.pattern.is_power_of_two() || operation == Operation::UsmFill;
+        require(is_allowed && command.pattern > 0 && divides(width), "the pattern does not fit")?;
         match operation {
             Operation::Fill => require(divides(to.origin[0]), "a buffer's fill is unaligned")?,
             Operation::UsmFill2d => {

@@ -39,6 +39,14 @@ pub enum Habit {
     ChecksTypes,
     /// It asks each event for its status: when all is enqueued, and when all is finished.
     ChecksStatus,
+    /// It asks each event of a command on memory for its times, when all is finished.
+    ChecksTimes,
+    /// It launches in the work-groups that the driver suggests, where a launch has none of its own.
+    AsksForGroups,
+    /// It reads a mapping that is for writing alone, and writes only half of it.
+    ReadsWriteMaps,
+    /// It ties each command of a graph to the queues by events of its own, and not the submission.
+    TiesNodes,
     /// It overwrites the memory that a buffer was copied from, which must then stay as it is.
     ReusesSources,
     /// It makes each call from a new thread.
@@ -121,6 +129,12 @@ impl Sequence {
         }
     }
 
+    /// Whether it submits more often than it has graphs.
+    pub fn is_resubmitted(&self) -> bool {
+        let submissions = self.commands.iter().filter(|it| it.operation == Operation::Submit);
+        submissions.count() > self.graphs.len()
+    }
+
     /// The `ur_command_t` of the event of the command at `index`.
     pub fn command_type(&self, index: usize) -> Option<u32> {
         let command = &self.commands[index];
@@ -158,6 +172,12 @@ impl Sequence {
     pub fn maker(&self, memory: usize) -> Option<Operation> {
         let first = self.commands.iter().find(|command| command.uses(memory))?.operation;
         matches!(first, Operation::Allocate | Operation::EnqueuedAllocate).then_some(first)
+    }
+
+    /// Whether a pool for `memory` is the device's own kind, which is for enqueued allocations.
+    pub fn has_device_pool(&self, memory: usize) -> bool {
+        self.maker(memory) == Some(Operation::EnqueuedAllocate)
+            && self.memories[memory].storage == Storage::Usm(Usm::Device)
     }
 
     /// Whether `memory` is still there at the end.

@@ -70,7 +70,8 @@ impl ObjectScope<'_> {
         self.checked(call!(urCommandBufferFinalizeExp { hCommandBuffer: buffer })).map(drop)
     }
 
-    /// Appends a command to an updatable `buffer`, and gives its sync point and its handle.
+    /// Appends a command to an updatable `buffer`, and gives its sync point, any event that it
+    /// asks for, and its handle.
     ///
     /// # Safety
     ///
@@ -83,7 +84,7 @@ impl ObjectScope<'_> {
         let append =
             append.with(fields!(hCommandBuffer = buffer, pSyncPoint = OUT, phCommand = OUT));
         let outputs = self.checked(append)?;
-        let command = outputs.handle(1)?;
+        let command = outputs.handle(outputs.values.len() - 1)?;
         // Since 2025.2 a command belongs to its buffer, and there is no such function.
         let release = call!(urCommandBufferReleaseCommandExp { hCommand: command });
         let undo = self.session.owes(&release.function).then_some(release);

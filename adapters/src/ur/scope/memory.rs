@@ -142,6 +142,18 @@ impl ObjectScope<'_> {
         pool: Handle,
         align: u32,
     ) -> Result<Handle, FailedCall> {
+        self.usm_with(context, kind, size, pool, (align > 0).then(|| fields!(align)))
+    }
+
+    /// The same, with any description.
+    pub fn usm_with(
+        &self,
+        context: Handle,
+        kind: Usm,
+        size: usize,
+        pool: Handle,
+        desc: Option<Struct>,
+    ) -> Result<Handle, FailedCall> {
         let (call, held) = match kind {
             Usm::Host => (call!(urUSMHostAlloc {}), Held::HostMemory(size)),
             Usm::Device => {
@@ -151,7 +163,6 @@ impl ObjectScope<'_> {
                 (call!(urUSMSharedAlloc { hDevice: self.device }), Held::HostMemory(size))
             }
         };
-        let desc = (align > 0).then(|| fields!(align));
         let call = call.with(fields!(hContext = context, pUSMDesc = desc, pool, size, ppMem = OUT));
         let memory = self.checked(call)?.handle(0)?;
         // SAFETY: it is freed once, while its context lives.

@@ -16,6 +16,7 @@ pub(super) use host::Pages;
 pub use launch::{Arg, Range};
 pub use location::{Location, UNTOUCHED};
 pub use memory::{Usm, image_desc};
+pub(super) use programs::{BINARY_ROOM, LARGEST_BINARY};
 
 use super::api::{Outputs, Prepared, Storage};
 use super::discovery;

@@ -2,11 +2,16 @@
 
 use super::ObjectScope;
 use crate::FailedCall;
-use crate::log::{self, Argument, Call, OUT, Step};
+use crate::log::{self, Argument, Call, Expectation, OUT, Step};
 use crate::ur::kernels::{Code, Format, Shaped};
-use crate::{Handle, call, fields};
+use crate::{Handle, Missing, call, fields};
 use ur_conform_expectations::constants::PROGRAM_METADATA_TYPE_BYTE_ARRAY;
-use ur_conform_expectations::queries::PROGRAM_INFO_BINARIES;
+use ur_conform_expectations::queries::{PROGRAM_INFO_BINARIES, PROGRAM_INFO_BINARY_SIZES};
+
+/// The room for a program's binary, whatever smaller size it is said to have.
+pub(in crate::ur) const BINARY_ROOM: u64 = 16 << 20;
+/// No binary of the suite's kernels is larger.
+pub(in crate::ur) const LARGEST_BINARY: u64 = 1 << 30;
 
 impl ObjectScope<'_> {
     /// A program of `code` that is not built yet.
@@ -83,14 +88,19 @@ impl ObjectScope<'_> {
         }))
     }
 
-    /// Host memory that holds the binary of `original`, which is said to have `size` bytes.
+    /// Host memory that holds the binary of `original`, and its size.
     ///
     /// # Safety
     ///
     /// `original` is built for one device.
-    pub unsafe fn binary_of(&self, original: Handle, size: usize) -> Result<Handle, FailedCall> {
-        // The size may be understated.
-        let binary = self.host(size.max(16 << 20));
+    pub unsafe fn binary_of(&self, original: Handle) -> Result<(Handle, usize), Missing> {
+        let size = self.session.number(original, PROGRAM_INFO_BINARY_SIZES)?.unwrap_or(0);
+        let is_sound = (1..=LARGEST_BINARY).contains(&size);
+        log::record(|| Step::Expect(Expectation::Output([1, LARGEST_BINARY]), is_sound));
+        if !is_sound {
+            return Err(FailedCall::new("urProgramGetInfo", size).into());
+        }
+        let binary = self.host(size.max(BINARY_ROOM) as usize);
         let query = self.session.table.find(&PROGRAM_INFO_BINARIES).map(|query| query.number);
         self.checked(call!(urProgramGetInfo {
             hProgram: original,
@@ -98,7 +108,7 @@ impl ObjectScope<'_> {
             propSize: size_of::<usize>(),
             pPropValue: [binary]
         }))?;
-        Ok(binary)
+        Ok((binary, size as usize))
     }
 
     /// The kernel `name` of a built `program`.

@@ -3,7 +3,6 @@
 use super::{SIZE, words_of};
 use crate::device_tests::claims::COOPERATIVE;
 use crate::device_tests::toolkit::*;
-use ur_conform_adapters::member;
 use ur_conform_adapters::ur::Outputs;
 
 pub(super) fn tests() -> Vec<DeviceTest> {
@@ -27,7 +26,14 @@ pub(super) fn tests() -> Vec<DeviceTest> {
         )
         .reads(USM_KINDS)
         .checks_data()
-        .run(indirect),
+        .run(|trial| indirect(trial, false)),
+        test("kernel_reaches_listed_usm", "a kernel writes to the USM that its USM_PTRS list")
+            .reads(USM_KINDS)
+            .checks_data()
+            .run(|trial| indirect(trial, true)),
+        test("kernel_takes_each_cache_config", "a kernel runs with any CACHE_CONFIG")
+            .checks_data()
+            .run(cache_configs),
         test(
             "function_has_an_address",
             "a program gives the address of a function that it has, or says that it cannot",
@@ -71,37 +77,41 @@ fn suggested(trial: &Trial, with_arguments: bool) -> Result {
     let range = Range { local: None, ..Range::one_group(GLOBAL) };
     // In an older release this sets the arguments, which a driver may want before it suggests.
     let launch = trial.launch_call(kernel, range, &args)?;
-    let suggest = if with_arguments {
-        let list = launch.argument(usize::MAX, member!(Member::pArgs)).clone();
-        call!(urKernelGetSuggestedLocalWorkSizeWithArgs { numArgs: args.len(), pArgs: list })
+    if with_arguments {
+        // A kernel may have none.
+        let empty = trial.launch_call(trial.kernel_named("empty")?, range, &[])?;
+        trial.suggested_group(queue, &empty, false)?;
     } else {
         // Since 2026.2 only a launch sets them.
         // SAFETY: these are the kernel's arguments, and the buffer has that many words.
-        unsafe { trial.complete(queue, launch) }?;
+        unsafe { trial.complete(queue, launch.clone()) }?;
         trial.write(queue, out, &words_of(0))?;
-        call!(urKernelGetSuggestedLocalWorkSize {})
-    };
-    let (sizes, word) = (trial.host(size_of_val(&GLOBAL)), size_of::<usize>());
-    let suggest = suggest.with(fields!(
-        hKernel = kernel,
-        hQueue = queue,
-        numWorkDim = 3,
-        pGlobalWorkOffset = [0; 3],
-        pGlobalWorkSize = GLOBAL,
-        pSuggestedLocalWorkSize = sizes
-    ));
-    // SAFETY: each array has three sizes.
-    let function = trial.optional(unsafe { trial.call(suggest) })?.function;
-    for (axis, side) in GLOBAL.into_iter().enumerate() {
-        trial.expect_number(&function, Handle(sizes.0 + axis * word), word, 1..=side as u64)?;
     }
+    let sizes = trial.suggested_group(queue, &launch, !with_arguments)?;
+    let function = trial.latest_function();
     let launch = trial.launch_call(kernel, range, &args)?.with(fields!(pLocalWorkSize = sizes));
     // SAFETY: as for the first launch.
     unsafe { trial.complete(queue, launch) }?;
     trial.expect_contents(&function, queue, out, &counting(count))
 }
 
-fn indirect(trial: &Trial) -> Result {
+fn cache_configs(trial: &Trial) -> Result {
+    trial.each(trial.constants("ur_kernel_cache_config_t"), |config| {
+        let kernel = trial.kernel_named(SMALLEST)?;
+        let set = call!(urKernelSetExecInfo {
+            hKernel: kernel,
+            propName: KERNEL_EXEC_INFO_CACHE_CONFIG,
+            propSize: 4,
+            pProperties: fields!(),
+            pPropValue: &config.value.to_ne_bytes()[..]
+        });
+        // SAFETY: the value is of that size.
+        let result = unsafe { trial.call(set) }.map_err(Stop::from);
+        result.and_then(|set| trial.expect_to_run(&set.function, kernel)).trying(config.name)
+    })
+}
+
+fn indirect(trial: &Trial, is_listed: bool) -> Result {
     let (kind, queue, kernel) =
         (trial.any_usm()?, trial.new_queue(0)?, trial.kernel_named("store_through")?);
     let (target, table) = (trial.new_memory(kind, SIZE)?, trial.new_memory(kind, SIZE)?);
@@ -109,13 +119,19 @@ fn indirect(trial: &Trial) -> Result {
     let point = table
         .write_call(Handle::NULL, size_of::<usize>(), true)
         .with(fields!(pSrc = [target.handle()]));
-    let allow = call!(urKernelSetExecInfo {
-        hKernel: kernel,
-        propName: KERNEL_EXEC_INFO_USM_INDIRECT_ACCESS,
-        propSize: 1,
-        pPropValue: &[1_u8][..]
+    let allow = call!(urKernelSetExecInfo { hKernel: kernel }).with(match is_listed {
+        true => fields!(
+            propName = KERNEL_EXEC_INFO_USM_PTRS,
+            propSize = size_of::<usize>(),
+            pPropValue = [target.handle()]
+        ),
+        false => fields!(
+            propName = KERNEL_EXEC_INFO_USM_INDIRECT_ACCESS,
+            propSize = 1,
+            pPropValue = &[1_u8][..]
+        ),
     });
-    // SAFETY: the table gets one address, the value is one boolean, and the kernel writes one word
+    // SAFETY: the table gets one address, the value is of its size, and the kernel writes one word
     // to that address.
     unsafe {
         trial.complete(queue, point)?;
@@ -181,24 +197,50 @@ fn variable(trial: &Trial) -> Result {
         found => found?,
     };
     trial.expect_output(&found.function, found.number(0), 16..=u64::MAX)?;
-    found.handle(1)?;
+    let address = found.handle(1)?.0 as u64;
+    let again = call!(urProgramGetGlobalVariablePointer {
+        hDevice: trial.device(),
+        hProgram: program,
+        pGlobalVariableName: name,
+        ppGlobalVariablePointerRet: OUT
+    });
+    // SAFETY: the size is optional.
+    if unsafe { trial.call(again) }?.number(0) != address {
+        unreproducible("it compares two addresses");
+        Stop::mismatch(&*found.function, "the same address with no size", Got::OTHER_HANDLE)?;
+    }
     let (source, copy) = (trial.host_with(&Data::words([1, 2, 10, 20])), trial.host(12));
     // The program is shared, so its variable is given back its first words each time.
     let write = |offset: usize| {
         call!(urEnqueueDeviceGlobalVariableWrite {
+            blockingWrite: offset > 0,
             count: 8,
             offset,
             pSrc: Handle(source.0 + offset)
         })
     };
-    let read = call!(urEnqueueDeviceGlobalVariableRead { count: 12, offset: 4, pDst: copy });
+    let read = call!(urEnqueueDeviceGlobalVariableRead {
+        hProgram: program,
+        name,
+        count: 12,
+        offset: 4,
+        pDst: copy
+    });
     // SAFETY: the variable has four words, and the kernel touches nothing else.
     unsafe {
         for offset in [0, 8] {
             trial.complete(queue, write(offset).with(fields!(hProgram = program, name)))?;
         }
         trial.launch(queue, kernel, Range::items(1), &[])?;
-        trial.complete(queue, read.with(fields!(hProgram = program, name)))?;
+        trial.complete(queue, read.clone())?;
     }
-    trial.expect_memory("urEnqueueDeviceGlobalVariableRead", copy, &Data::words([3, 11, 21]))
+    trial.expect_memory(&read.function, copy, &Data::words([3, 11, 21]))?;
+    // SAFETY: as above.
+    unsafe {
+        trial.enqueue(queue, trial.launch_call(kernel, Range::items(1), &[])?)?;
+        trial.call(read.clone().with(fields!(hQueue = queue, blockingRead = true)))?;
+    }
+    let blocked = trial.expect_memory(&read.function, copy, &Data::words([4, 12, 22]));
+    trial.finish(queue)?;
+    blocked.trying("the read blocks")
 }

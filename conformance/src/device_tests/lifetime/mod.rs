@@ -9,6 +9,7 @@ mod kernels;
 mod leaks;
 mod mappings;
 mod native_handles;
+mod options;
 mod programs;
 mod refusals;
 mod releases;
@@ -31,6 +32,7 @@ pub(super) fn tests() -> Vec<DeviceTest> {
         native_handles::tests(),
         contexts::tests(),
         mappings::tests(),
+        options::tests(),
         programs::tests(),
         kernels::tests(),
         leaks::tests(),

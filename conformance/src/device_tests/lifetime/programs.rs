@@ -49,10 +49,8 @@ fn linked(trial: &Trial) -> Result {
 /// Host memory that holds the binary of a built program with [`SMALLEST`], and its size.
 pub(in crate::device_tests) fn binary_of_smallest(trial: &Trial) -> Result<(Handle, usize)> {
     let original = trial.fixtures.program_with(SMALLEST, "")?;
-    let size = trial.session.number(original, PROGRAM_INFO_BINARY_SIZES)?.unwrap_or(0);
-    trial.expect_output("urProgramGetInfo", size, 1..=256 << 20)?;
     // SAFETY: the shared context has one device.
-    Ok((unsafe { trial.binary_of(original, size as usize) }?, size as usize))
+    Ok(unsafe { trial.binary_of(original) }?)
 }
 
 fn reloaded(trial: &Trial) -> Result {

@@ -118,8 +118,12 @@ fn beyond_its_parent(trial: &Trial) -> Result {
     trial.keep_host_memory();
     // SAFETY: the host's memory outlives the buffer.
     let parent = unsafe { trial.buffer_from(trial.shared_context()?, flags, SIZE, host) }?;
-    let part = trial.sub_buffer(parent, 0, SIZE + 1);
-    trial.expect_refusal(part, &[Code::INVALID_BUFFER_SIZE], "the region ends beyond the buffer")
+    trial.each([0, SIZE / 2], |origin| {
+        let part = trial.sub_buffer(parent, origin, SIZE + 1 - origin);
+        trial
+            .expect_refusal(part, &[Code::INVALID_BUFFER_SIZE], "the region ends beyond the buffer")
+            .trying(format!("its origin is {origin}"))
+    })
 }
 
 fn partial_page(trial: &Trial) -> Result {

@@ -171,7 +171,7 @@ impl Run<'_> {
             Operation::BarrierExt => call!(urEnqueueEventsWaitWithBarrierExt {
                 pProperties: (flags != 0).then(|| fields!(flags))
             }),
-            Operation::Timestamp => call!(urEnqueueTimestampRecordingExp {}),
+            Operation::Timestamp => call!(urEnqueueTimestampRecordingExp { blocking }),
             Operation::HostTask => {
                 call!(urEnqueueHostTaskExp { pfnHostTask: Argument::Counter(1) })
             }
@@ -179,8 +179,13 @@ impl Run<'_> {
                 call!(urEnqueueNativeCommandExp { pfnNativeEnqueue: Argument::Counter(2) })
             }
             Operation::EnqueuedAllocate => {
-                let (pool, size) = (self.pool_of(to.memory), self.sequence.size(to.memory));
-                let call = call!(urEnqueueUSMDeviceAllocExp { pPool: pool, size, ppMem: OUT });
+                let (pool, size) = (self.pool_of(to.memory), self.sizes[to.memory]);
+                let call = call!(urEnqueueUSMDeviceAllocExp {
+                    pPool: pool,
+                    size,
+                    pProperties: (flags != 0).then(|| fields!()),
+                    ppMem: OUT
+                });
                 Call { function: self.sequence.function(index).into(), ..call }
             }
             Operation::EnqueuedFree => {

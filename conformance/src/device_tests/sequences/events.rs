@@ -4,6 +4,9 @@ use super::*;
 use std::time::Duration;
 
 const STATUS: QueryName = EVENT_INFO_COMMAND_EXECUTION_STATUS;
+const PROFILING: &str = "urEventGetProfilingInfo";
+const TIMES: &str =
+    "UR: COMMAND_START and COMMAND_END are the device's counter when the command starts and ends";
 
 impl Run<'_> {
     /// Takes the event that the command at `index` has just given, at `position` in its `outputs`.
@@ -64,7 +67,7 @@ impl Run<'_> {
         let (command, event) = (&self.sequence.commands[index], self.events[&index]);
         if self.sequence.mode == Mode::Events && command.event {
             // Each fault is to be a finding of one test, so the one on times looks at nothing else.
-            if self.sequence.queues[command.queue] & QUEUE_FLAG_PROFILING_ENABLE != 0 {
+            if self.sequence.is_profiled(command.queue) {
                 self.trial.go_on(self.check_times(event))?;
             } else {
                 let ty = command.operation.command_type().unwrap_or_default();
@@ -141,6 +144,48 @@ impl Run<'_> {
         )
     }
 
+    /// Holds the events of commands that move data to having times, which rise along a wait list.
+    pub(super) fn check_all_have_times(&self) -> Result {
+        let commands = &self.sequence.commands;
+        let has_times = |at: &usize| commands[*at].to.is_some() || commands[*at].graph.is_some();
+        let timed = self.events.clone().into_iter().filter(|(at, _)| has_times(at));
+        let mut starts = BTreeMap::new();
+        for (index, event) in timed.filter(|_| self.sequence.habits.contains(&Habit::ChecksTimes)) {
+            // Engines may overlap the ends of two commands, and their clocks may differ a little.
+            let awaited = commands[index].waits.iter().filter_map(|wait| starts.get(wait));
+            let times = self.times(event).trying(format!("command {}", index + 1))?;
+            let is_early = awaited.max().is_some_and(|start| times[1] < *start);
+            if times[1] == 0 || is_early {
+                unreproducible("the times differ in each run");
+                let got = if is_early { Got::STALE_TIMES } else { Got::STOPPED };
+                let wrong = Stop::mismatch(PROFILING, "times that rise", got);
+                let wrong = wrong.trying(format!("command {} ends at {} ns", index + 1, times[1]));
+                return if times[1] == 0 { wrong.citing(TIMES) } else { wrong.doubtful() };
+            }
+            starts.insert(index, times[0]);
+        }
+        Ok(())
+    }
+
+    /// When the command of `event` started and ended.
+    fn times(&self, event: Handle) -> Result<[u64; 2]> {
+        let time = |query| match self.info(event, query) {
+            // Its control has passed with a plainer queue, so this fault is the workload's.
+            Err(Stop::Missing(Missing::Blocked { error, .. })) if self.has(Habit::ChecksTimes) => {
+                Err(error.into())
+            }
+            time => time,
+        };
+        let [start, end] = [time(PROFILING_INFO_COMMAND_START)?, time(PROFILING_INFO_COMMAND_END)?];
+        if end < start {
+            unreproducible("the times differ in each run");
+            Stop::mismatch(PROFILING, "times that rise", Got::ENDS_BEFORE_START)
+                .citing(TIMES)
+                .trying(format!("the command starts at {start} ns, and ends at {end}"))?;
+        }
+        Ok([start, end])
+    }
+
     fn expect_constant(&self, event: Handle, query: QueryName, expected: u32) -> Result {
         let got = match self.info(event, query) {
             // The query's own test sees only the event of a write, so this fault is the command's.
@@ -162,22 +207,15 @@ impl Run<'_> {
     }
 
     fn check_times(&mut self, event: Handle) -> Result {
-        let start = self.info(event, PROFILING_INFO_COMMAND_START)?;
-        let end = self.info(event, PROFILING_INFO_COMMAND_END)?;
-        let (got, how) = match std::mem::replace(&mut self.last_end, end) {
-            _ if end < start => (Got::ENDS_BEFORE_START, format!("and ends at {end}")),
-            earlier if start < earlier => {
-                (Got::STALE_TIMES, format!("though it was given after one that ended at {earlier}"))
-            }
-            _ => return Ok(()),
-        };
+        let [start, end] = self.times(event)?;
+        let earlier = std::mem::replace(&mut self.last_end, end);
+        if start >= earlier {
+            return Ok(());
+        }
         unreproducible("the times differ in each run");
-        Stop::mismatch("urEventGetProfilingInfo", "times that rise", got)
-            .citing(
-                "UR: COMMAND_START and COMMAND_END are the device's counter when the command \
-                 starts and ends",
-            )
-            .trying(format!("the command starts at {start} ns, {how}"))
+        Stop::mismatch(PROFILING, "times that rise", Got::STALE_TIMES).citing(TIMES).trying(format!(
+            "the command starts at {start} ns, though it was given after one that ended at {earlier}"
+        ))
     }
 
     /// What `event` answers to `query`. A malformed answer is left to the query's own test.

@@ -10,7 +10,9 @@ impl Run<'_> {
         let command = &commands[index];
         let (queue, memory) = (self.queues[command.queue], command.to.unwrap_or_default().memory);
         match command.operation {
-            _ if command.is_node() => self.append(index),
+            // Its events exist only once it is submitted.
+            _ if command.is_node() && self.has(Habit::TiesNodes) => Ok(()),
+            _ if command.is_node() => self.append(index, None).map(drop),
             Operation::Update => self.update(index),
             Operation::Finish => Ok(trial.finish(queue)?),
             Operation::Wait => {
@@ -46,7 +48,7 @@ impl Run<'_> {
 
     fn enqueue(&mut self, index: usize) -> Result {
         let (sequence, command) = (self.sequence, &self.sequence.commands[index]);
-        let (operation, queue) = (command.operation, self.queues[command.queue]);
+        let (operation, mut queue) = (command.operation, self.queues[command.queue]);
         let awaited =
             command.waits.iter().map(|wait| (sequence.commands[*wait].queue, self.events[wait]));
         let mut waits = Vec::new();
@@ -70,6 +72,11 @@ impl Run<'_> {
                 call
             }
             Operation::Kernel | Operation::Compute => self.launch(index)?,
+            Operation::Submit if self.has(Habit::TiesNodes) => {
+                let join;
+                (join, queue) = self.submit_tied(index, &std::mem::take(&mut waits))?;
+                join
+            }
             Operation::Submit => self.submission(index, is_slow)?,
             Operation::HostTask | Operation::NativeCommand => {
                 let counter = self.trial.counter();
@@ -83,6 +90,9 @@ impl Run<'_> {
         let call =
             call.after(&waits).with(fields!(hQueue = queue, phEvent = signals.then_some(OUT)));
         let outputs = self.attempt(index, call)?;
+        if self.graphs.side_queues.contains(&queue) {
+            self.trial.flush(queue)?;
+        }
         match operation {
             Operation::Map => self.mapped(index, outputs.handle(signals.into())?),
             Operation::Unmap => self.unmapped(index)?,

@@ -2,6 +2,8 @@
 
 use super::*;
 
+const EVENT: &str = "ur_event_handle_t";
+
 /// What has been recorded so far.
 #[derive(Clone, Default)]
 pub(super) struct Graphs {
@@ -12,6 +14,8 @@ pub(super) struct Graphs {
     handles: BTreeMap<usize, Handle>,
     /// The updates of the batch that is being gathered.
     batch: Vec<(Handle, Struct)>,
+    /// The queues on which the events of tied commands meet those of the sequence.
+    pub side_queues: Vec<Handle>,
 }
 
 impl Run<'_> {
@@ -19,7 +23,7 @@ impl Run<'_> {
     pub(super) fn record(&mut self, submissions: usize) -> Result {
         let all = 0..self.sequence.commands.len();
         self.command_buffer(None)?;
-        all.clone().try_for_each(|index| self.append(index))?;
+        all.clone().try_for_each(|index| self.append(index, None).map(drop))?;
         let submit = self.submit_call(None)?.with(fields!(hQueue = self.queues[0]));
         for submission in 0..submissions {
             // Only later releases say that submissions may overlap, and in which order they run.
@@ -40,7 +44,8 @@ impl Run<'_> {
             let desc = fields!(
                 isInOrder =
                     graph.map_or(sequence.is_in_order(0), |at| sequence.graphs[at].in_order),
-                isUpdatable = self.is_updated(graph)
+                isUpdatable = self.is_updated(graph),
+                enableProfiling = sequence.is_profiled(0)
             );
             let buffer = self.trial.command_buffer(self.sites[0].context, desc)?;
             self.graphs.buffers.insert(graph, (buffer, false));
@@ -49,13 +54,13 @@ impl Run<'_> {
     }
 
     fn is_updated(&self, graph: Option<usize>) -> bool {
-        self.sequence
-            .commands
-            .iter()
-            .any(|it| it.operation == Operation::Update && it.graph == graph)
+        let mut commands = self.sequence.commands.iter();
+        commands.any(|it| it.operation == Operation::Update && it.graph == graph)
+            || self.has(Habit::TiesNodes) && self.sequence.is_resubmitted()
     }
 
-    pub(super) fn append(&mut self, index: usize) -> Result {
+    /// Appends the command at `index`. If it is to wait for a `gate`, gives its own event.
+    pub(super) fn append(&mut self, index: usize, gate: Option<Handle>) -> Result<Option<Handle>> {
         let command = &self.sequence.commands[index];
         let buffer = self.command_buffer(command.graph)?;
         let waits = Vec::from_iter(command.waits.iter().map(|wait| self.graphs.sync_points[wait]));
@@ -63,18 +68,61 @@ impl Run<'_> {
             Operation::Kernel | Operation::Compute => self.launch(index)?,
             _ => calls::appended(self.arguments(index), self.sequence.function(index)),
         };
-        let call =
-            call.with(fields!(numSyncPointsInWaitList = waits.len(), pSyncPointWaitList = waits));
-        let outputs = if command.operation == Operation::Compute && self.is_updated(command.graph) {
+        let call = call.after(gate.as_slice()).with(fields!(
+            numSyncPointsInWaitList = waits.len(),
+            pSyncPointWaitList = waits,
+            phEvent = gate.map(|_| OUT)
+        ));
+        let is_named = self.is_updated(command.graph)
+            && (command.operation == Operation::Compute || gate.is_some());
+        let has_point = is_named || gate.is_some() || self.sequence.signals(index);
+        let outputs = if is_named {
             // SAFETY: see `Run`.
             let outputs = unsafe { self.trial.append_updatable(buffer, call) }?;
-            self.graphs.handles.insert(index, outputs.handle(1)?);
+            self.graphs.handles.insert(index, outputs.handle(outputs.values.len() - 1)?);
             outputs
         } else {
-            self.attempt(index, call.with(fields!(hCommandBuffer = buffer, pSyncPoint = OUT)))?
+            let point = has_point.then_some(OUT);
+            self.attempt(index, call.with(fields!(hCommandBuffer = buffer, pSyncPoint = point)))?
         };
-        self.graphs.sync_points.insert(index, outputs.number(0));
-        Ok(())
+        self.graphs.sync_points.extend(has_point.then(|| (index, outputs.number(0))));
+        // SAFETY: the event is new.
+        gate.map(|_| Ok(unsafe { self.trial.own(outputs.handle(1)?, EVENT) })).transpose()
+    }
+
+    /// Makes the submission at `index` with no event of its own. Each of its commands waits for
+    /// `waits` instead. Gives a command and its queue, which complete when all of them have.
+    pub(super) fn submit_tied(&mut self, index: usize, waits: &[Handle]) -> Result<(Call, Handle)> {
+        let (trial, commands) = (self.trial, &self.sequence.commands);
+        let (graph, marker) = (commands[index].graph, call!(urEnqueueEventsWait {}));
+        let side = trial.new_queue(0)?;
+        (0..self.queues.len()).try_for_each(|queue| self.flush(queue))?;
+        // An update cannot change how many events a command waits for, so they are made one.
+        // SAFETY: see `Run`.
+        let gate = unsafe { trial.enqueue(side, marker.clone().after(waits)) }?;
+        trial.flush(side)?;
+        let mut events = Vec::new();
+        for node in (0..index).filter(|at| commands[*at].is_node() && commands[*at].graph == graph)
+        {
+            let Some(&command) = self.graphs.handles.get(&node) else {
+                events.extend(self.append(node, Some(gate))?);
+                continue;
+            };
+            self.call(
+                call!(urCommandBufferUpdateWaitEventsExp { hCommand: command }).after(&[gate]),
+            )?;
+            let renew = call!(urCommandBufferUpdateSignalEventExp {
+                hCommand: command,
+                phSignalEvent: OUT
+            });
+            // SAFETY: see `Run`.
+            events.push(unsafe { trial.make(renew) }?);
+        }
+        let submit = self.submission(index, self.starts_delay(index))?;
+        self.call(submit.with(fields!(hQueue = self.queues[commands[index].queue])))?;
+        self.flush(commands[index].queue)?;
+        self.graphs.side_queues.push(side);
+        Ok((marker.after(&events), side))
     }
 
     /// The call for the submission at `index`, less its queue and its events.

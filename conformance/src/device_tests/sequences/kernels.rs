@@ -1,8 +1,9 @@
 //! A sequence's kernels, and their launches.
 
 use super::*;
+use ur_conform_adapters::member;
 use ur_conform_expectations::commands::launch::{Parameter, SHAPES};
-use ur_conform_expectations::commands::{Making, Place, Program};
+use ur_conform_expectations::commands::{Making, Place, Program, Storage};
 
 impl Run<'_> {
     /// Gives each launch its kernel. Launches share one object wherever they can.
@@ -31,12 +32,8 @@ impl Run<'_> {
         if command.launch.program == Program::Built && site.context == trial.shared_context()? {
             return Ok(built);
         }
-        let program = trial.fixtures.program_at(
-            [site.context, site.device],
-            name,
-            command.launch.program,
-            "",
-        )?;
+        let program =
+            trial.fixtures.program_at([site.context, site.device], name, command.launch.program)?;
         let kernel = trial.kernel(program, name)?;
         if let Some(count) = trial.session.number(built, KERNEL_INFO_NUM_ARGS)? {
             let counted =
@@ -95,18 +92,35 @@ impl Run<'_> {
                 (self.kernels[&index], range(command.launch.shape), Vec::from_iter(ordered))
             }
         };
-        Ok(trial.launch_or_append(command.is_node(), kernel, range, &args)?)
+        let mut call = trial.launch_or_append(command.is_node(), kernel, range, &args)?;
+        if range.local.is_none() && self.has(Habit::AsksForGroups) {
+            let sizes = trial.suggested_group(self.queues[command.queue], &call, false)?;
+            call = call.with(fields!(pLocalWorkSize = sizes));
+        }
+        // Where a release allows it, a launch with no work-group has no offset either.
+        let declared = trial.session.table.function(&call.function);
+        let offset = member!(Member::pGlobalWorkOffset);
+        if range.local.is_none() && declared.is_some_and(|it| !it.refuses_null(offset)) {
+            call = call.with(fields!(pGlobalWorkOffset = 0));
+        }
+        Ok(call)
     }
 
     /// The arguments of the launch or the update at `index`.
     pub(super) fn args(&self, index: usize) -> Vec<Arg> {
         let command = &self.sequence.commands[index];
         let [from, to] = [command.from, command.to].map(Option::unwrap_or_default);
+        let is_write_only = |place: Place| {
+            self.sequence.memories[place.memory].storage == Storage::Buffer(MEM_FLAG_WRITE_ONLY)
+        };
         let memory = |place: Place, usual| match (
             self.location(place),
             self.sequence.memories[place.memory].making,
         ) {
             (Location::Buffer(buffer, _), Making::Access(flags)) => Arg::Object(buffer, flags),
+            (Location::Buffer(buffer, _), _) if is_write_only(place) => {
+                Arg::Object(buffer, MEM_FLAG_WRITE_ONLY)
+            }
             (Location::Buffer(buffer, _), _) => Arg::Object(buffer, usual),
             (other, _) => other.arg(),
         };

@@ -38,9 +38,9 @@ impl Run<'_> {
     pub(super) fn allocate(&mut self) -> Result {
         let (sequence, context) = (self.sequence, self.sites[0].context);
         if let Some(pooled) = sequence.memories.iter().position(|it| it.making == Making::Pooled) {
-            self.pool = match sequence.maker(pooled) {
-                Some(Operation::EnqueuedAllocate) => self.trial.async_pool(context)?,
-                _ => self.trial.pool(context)?,
+            self.pool = match sequence.has_device_pool(pooled) {
+                true => self.trial.async_pool(context)?,
+                false => self.trial.pool(context)?,
             };
         }
         for memory in 0..sequence.memories.len() {
@@ -65,9 +65,8 @@ impl Run<'_> {
         let memory = self.sequence.commands[index].to.unwrap_or_default().memory;
         let held = if self.is_addressable(memory) { Held::HostMemory } else { Held::DeviceMemory };
         // SAFETY: the model lets it be used only between that command and the one that frees it.
-        self.memories[memory] = Allocation::of(unsafe {
-            self.trial.hold(start, held(self.sequence.size(memory)), None)
-        });
+        self.memories[memory] =
+            Allocation::of(unsafe { self.trial.hold(start, held(self.sizes[memory]), None) });
     }
 
     /// Gives each memory other bytes, so that a second submission has something to do.
@@ -80,7 +79,7 @@ impl Run<'_> {
     }
 
     pub(super) fn make(&self, memory: usize) -> Result<Allocation> {
-        let (trial, size) = (self.trial, self.sequence.size(memory));
+        let (trial, size) = (self.trial, self.sizes[memory]);
         let (context, commands::Memory { storage, making, .. }) =
             (self.sites[self.sequence.home(memory)].context, self.sequence.memories[memory]);
         let (flags, skew) = match storage {
@@ -143,7 +142,7 @@ impl Run<'_> {
             (0..self.memories.len()).filter(|memory| self.sequence.maker(*memory).is_none())
         {
             let (Allocation { whole, host, .. }, data) =
-                (self.memories[memory], initial(salt, memory, self.sequence.size(memory)));
+                (self.memories[memory], initial(salt, memory, self.sizes[memory]));
             if self.sequence.mode == Mode::Huge {
                 self.fill_blocks(memory)?;
             } else if self.is_addressable(memory) {
@@ -164,14 +163,14 @@ impl Run<'_> {
             } else if self.is_addressable(memory) {
                 copies.push((memory, self.memories[memory].whole));
             } else {
-                let copy = self.trial.host(self.sequence.size(memory));
+                let copy = self.trial.host(self.sizes[memory]);
                 self.copy_whole(memory, copy, false)?;
                 copies.push((memory, copy));
             }
         }
         self.finish_copies()?;
         for (memory, copy) in copies {
-            let size = self.sequence.size(memory);
+            let size = self.sizes[memory];
             self.compare(memory, 0, copy, size, None)?;
             if self.is_reused(memory) {
                 let kept = self.trial.expect_memory(
@@ -191,7 +190,7 @@ impl Run<'_> {
     /// Has the home queue of `memory` copy all of it from `host` (`inward`) or to it.
     fn copy_whole(&mut self, memory: usize, host: Handle, inward: bool) -> Result {
         let (whole, size, position) =
-            (self.whole(memory), self.sequence.size(memory), self.home_queue(memory));
+            (self.whole(memory), self.sizes[memory], self.home_queue(memory));
         let mut copy = if inward {
             whole.write_call(host, size, true)
         } else {
@@ -245,7 +244,7 @@ impl Run<'_> {
     }
 
     pub(super) fn compare_in_place(&mut self, memory: usize) -> Result {
-        self.compare(memory, 0, self.memories[memory].whole, self.sequence.size(memory), None)
+        self.compare(memory, 0, self.memories[memory].whole, self.sizes[memory], None)
     }
 
     pub(super) fn mapped(&mut self, map: usize, pointer: Handle) {
@@ -268,7 +267,8 @@ impl Run<'_> {
         let storage = self.sequence.memories[to.memory].storage;
         let start = storage.margins()[0] + to.origin[0];
         // UR does not say what a mapping for writing alone holds.
-        if command.flags & MAP_FLAG_READ != 0 {
+        let reads = command.flags & MAP_FLAG_READ != 0 || self.has(Habit::ReadsWriteMaps);
+        if reads {
             self.compare(to.memory, start, pointer, size, Some(Got::WRONG_BYTES))?;
             if let Storage::HostPointer(_) = storage {
                 let own = Handle(self.memories[to.memory].host.0 + start);
@@ -278,7 +278,7 @@ impl Run<'_> {
         if command.flags != MAP_FLAG_READ {
             // If it holds the buffer's bytes, the half that the host leaves must survive.
             let mut written = command.clone();
-            if command.flags & MAP_FLAG_READ != 0 {
+            if reads {
                 written.region[0] = size.div_ceil(2);
             }
             let data = self.data(map, written.region[0]);

@@ -29,7 +29,7 @@ pub(super) fn tests() -> Vec<DeviceTest> {
         if source.family == family::TRANSFERS && source.controls.is_empty() {
             // Memory can come back right on a device that runs no command, such as a simulator.
             test = test.depends_on(KERNELS_RUN);
-        } else if source.family == family::WORKLOADS {
+        } else if source.is_long {
             test = test.strict();
         }
         source
@@ -86,6 +86,8 @@ struct Run<'a> {
     trial: &'a Trial<'a>,
     /// With its real sizes.
     sequence: &'a Sequence,
+    /// The bytes of each memory.
+    sizes: Vec<usize>,
     salt: u32,
     contents: Contents<'a>,
     /// The commands that the model is yet to do. It would give a driver time between two calls.
@@ -128,6 +130,7 @@ impl<'a> Run<'a> {
         let mut run = Self {
             trial,
             sequence,
+            sizes: (0..sequence.memories.len()).map(|memory| sequence.size(memory)).collect(),
             salt,
             contents: Contents::new(model, |memory, size| {
                 memory::initial(salt, memory, size).bytes()
@@ -167,6 +170,7 @@ impl<'a> Run<'a> {
         let observed = given.and_then(|()| self.trial.observe(&self.held_queues()));
         observed.and_then(|()| self.check_none_is_early()).and(self.drain())?;
         self.check_all_are_complete()?;
+        self.check_all_have_times()?;
         self.count_callbacks()?;
         if self.compares() { self.read_back() } else { Ok(()) }
     }
@@ -193,7 +197,8 @@ impl<'a> Run<'a> {
     }
 
     fn held_queues(&self) -> Vec<Handle> {
-        self.queues.iter().copied().filter(|queue| *queue != Handle::NULL).collect()
+        let all = self.queues.iter().chain(&self.graphs.side_queues);
+        all.copied().filter(|queue| *queue != Handle::NULL).collect()
     }
 
     /// Leaves nothing mapped or running, however far the sequence got.

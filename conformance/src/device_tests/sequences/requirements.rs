@@ -10,6 +10,15 @@ pub(super) fn check(trial: &Trial, sequence: &Sequence) -> Result {
     if let Mode::Recorded(_) = sequence.mode {
         trial.require(COMMAND_BUFFER_SUPPORT_EXP)?;
     }
+    if sequence.habits.contains(&Habit::TiesNodes) {
+        trial.require(COMMAND_BUFFER_EVENT_SUPPORT_EXP)?;
+        let updates = updates::abilities(trial)?.unwrap_or(0);
+        if sequence.is_resubmitted()
+            && updates & DEVICE_COMMAND_BUFFER_UPDATE_CAPABILITY_FLAG_EVENTS == 0
+        {
+            return unsupported("the device says that it cannot update a command's events");
+        }
+    }
     (0..sequence.commands.len()).try_for_each(|index| command(trial, sequence, index))?;
     (0..sequence.memories.len()).try_for_each(|index| memory(trial, sequence, index))?;
     if sequence.mode == Mode::Huge { huge::require(trial, sequence) } else { Ok(()) }
@@ -71,8 +80,7 @@ fn command(trial: &Trial, sequence: &Sequence, index: usize) -> Result {
 fn memory(trial: &Trial, sequence: &Sequence, index: usize) -> Result {
     let lacks = |what: String| unsupported(format!("the device has no {what}"));
     let (memory, size) = (sequence.memories[index], sequence.size(index));
-    if memory.making == Making::Pooled && sequence.maker(index) != Some(Operation::EnqueuedAllocate)
-    {
+    if memory.making == Making::Pooled && !sequence.has_device_pool(index) {
         trial.require(USM_POOL_SUPPORT)?;
     }
     if size > 1 << 20 && trial.require(MAX_MEM_ALLOC_SIZE)? < size as u64 {

@@ -222,16 +222,13 @@ impl DeviceTest {
     }
 
     /// How often the virtual GPU may perform it. No schedule changes what a function makes of its
-    /// arguments. The late schedule is enough for a chain of large copies. Workloads are long, and some of them look for leaks
-    /// by themselves, so only the plain ones are repeated to count what they leave behind.
+    /// arguments, and the late one is enough for a chain of large copies.
     pub fn most_rounds(&self, sequence: Option<&Sequence>) -> usize {
         match (self.sequences, sequence) {
             _ if self.function.is_some() => 1,
             (_, Some(Sequence { mode: Mode::Repeated, .. })) => 1,
             (_, Some(it)) if it.commands.iter().any(|it| it.region[0] > 8 << 20) => 1,
-            (Some(test), _) if test.family == family::WORKLOADS && test.name != commands::PLAIN => {
-                Schedule::ALL.len()
-            }
+            (Some(test), _) if !test.takes_census => Schedule::ALL.len(),
             _ => usize::MAX,
         }
     }

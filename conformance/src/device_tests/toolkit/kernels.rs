@@ -1,6 +1,7 @@
 //! Running the suite's kernels, and reading their results.
 
 use super::*;
+use ur_conform_adapters::member;
 use ur_conform_adapters::ur::kernels;
 
 /// The control of every test that rests on what a kernel computes.
@@ -94,6 +95,45 @@ impl Trial<'_> {
     pub fn per_dimension(&self, query: QueryName) -> Result<[usize; 3]> {
         let numbers = self.session.numbers(self.device(), query)?;
         Ok([0, 1, 2].map(|axis| numbers.get(axis).map_or(1, |number| (*number).max(1) as usize)))
+    }
+
+    /// Host memory with the work-group that the driver suggests for `launch` on `queue`. It is
+    /// told the launch's arguments, unless it is to rest on those that the kernel `has_already`.
+    pub fn suggested_group(
+        &self,
+        queue: Handle,
+        launch: &Call,
+        has_already: bool,
+    ) -> Result<Handle> {
+        let of = |name| launch.argument(usize::MAX, name).clone();
+        let suggest = match has_already {
+            true => call!(urKernelGetSuggestedLocalWorkSize {}),
+            false => call!(urKernelGetSuggestedLocalWorkSizeWithArgs {
+                numArgs: of(member!(Member::numArgs)),
+                pArgs: of(member!(Member::pArgs))
+            }),
+        };
+        let (sizes, global) =
+            (self.host(size_of::<[usize; 3]>()), of(member!(Member::pGlobalWorkSize)));
+        let dimensions = of(member!(Member::workDim));
+        let suggest = suggest.with(fields!(
+            hKernel = of(member!(Member::hKernel)),
+            hQueue = queue,
+            numWorkDim = dimensions.clone(),
+            pGlobalWorkOffset = [0; 3],
+            pGlobalWorkSize = global.clone(),
+            pSuggestedLocalWorkSize = sizes
+        ));
+        // SAFETY: the arguments are those of a launch, and each array has three sizes.
+        let function = self.optional(unsafe { self.call(suggest) })?.function;
+        let (Argument::List(sides), Argument::Number(dimensions)) = (global, dimensions) else {
+            panic!("{launch:?} is no launch")
+        };
+        for (axis, side) in sides.iter().take(dimensions as usize).enumerate() {
+            let (&Argument::Number(side), word) = (side, size_of::<usize>()) else { continue };
+            self.expect_number(&function, Handle(sizes.0 + axis * word), word, 1..=side)?;
+        }
+        Ok(sizes)
     }
 
     /// A buffer for a kernel to write `size` bytes to.

@@ -6,7 +6,7 @@ use crate::model::{Outcome, Reply, Required};
 use std::ops::Deref;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use ur_conform_adapters::ur::{Fixtures, ObjectScope};
-use ur_conform_expectations::Query;
+use ur_conform_expectations::{Constant, Kind, Query};
 
 /// What a test works with. What is made through it is released when it ends.
 pub struct Trial<'a> {
@@ -127,6 +127,14 @@ impl<'a> Trial<'a> {
     /// Whether this release's header lists `code` among the results of `function`.
     pub fn is_listed(&self, function: &str, code: ResultCode) -> bool {
         self.session.table.function(function).is_some_and(|own| own.results.contains(&code))
+    }
+
+    /// The enumerators or flags of the type `ty` in this release.
+    pub fn constants(&self, ty: &str) -> Vec<Constant> {
+        match self.session.table.ty(ty).as_ref().map(|ty| &*ty.kind) {
+            Some(Kind::Enum(all) | Kind::Flags(all)) => all.clone(),
+            _ => Vec::new(),
+        }
     }
 
     /// This release's row for the query `name`.

@@ -74,7 +74,10 @@ const ROUNDS: &[&[Row]] = &[
         ("PROGRAM_BUILD_INFO_LOG text=; PROGRAM_BUILD_INFO_STATUS set=1", &[("failed_build_has_a_log", "warning claim EMPTY_LOG")]),
         ("TIMESTAMP_RECORDING_SUPPORT_EXP set=1; urEnqueueTimestampRecordingExp $stamped:=1 instead=urEnqueueEventsWait; urContextRelease $stamped:=0
           urQueueCreate pProperties.flags:=pProperties.flags|PROFILING_ENABLE; urEnqueueMemBufferWrite if=$stamped skip", &[("timestamp_goes_with_its_queue", WRONG)]),
-        ("urKernelSetExecInfo $dead[hKernel]:=1", &[("kernel_reaches_usm_indirectly", WRONG)]),
+        ("urKernelSetExecInfo $dead[hKernel]:=1", &[("kernel_reaches_usm_indirectly", WRONG), ("kernel_reaches_listed_usm", WRONG), ("kernel_takes_each_cache_config", WRONG)]),
+        ("urUSM*Alloc then $odd[ppMem[0]]:=pUSMDesc.hints&BIAS_UNCACHED|pUSMDesc.pNext; urEnqueueUSMMemcpy if=$odd[pSrc] skip", &[("usm_takes_each_hint", WRONG), ("usm_takes_each_flag", "claim WRONG_DATA*")]),
+        ("urMemBufferCreate then $odd[phBuffer[0]]:=pProperties!=0&(pProperties.pHost==0); urEnqueueMemBufferRead if=$odd[hBuffer] skip", &[("buffer_takes_each_property", "claim WRONG_DATA*")]),
+        ("urQueueCreate then $odd[phQueue[0]]:=pProperties.pNext; urEnqueueMemBufferRead if=$odd[hQueue] skip", &[("queue_takes_each_index", WRONG)]),
     ],
     &[
         ("urMemBufferPartition then $whole[phMem[0]]:=hBuffer; urMemRelease if=$whole[hMem] $gone:=$whole[hMem] $whole[hMem]:=0

@@ -91,6 +91,7 @@ fn transfer(test: &Test) -> Option<Aimed> {
     };
     let action = match operation.shape() {
         _ if test.name.ends_with("_wide_pattern") => "patternSize:=patternSize<?128".into(),
+        _ if test.name.ends_with("_odd_pattern") => "patternSize:=1".into(),
         _ if test.name.ends_with("_unaligned") => "pMem:=pMem-(pMem%patternSize)".into(),
         _ if test.name.ends_with("_pitched") => "rowPitch:=0 slicePitch:=0".into(),
         _ if is_hint => "instead=urEnqueueUSMFill(pPattern:=pMem,patternSize:=1)".into(),

@@ -43,6 +43,8 @@ pub(super) fn rounds() -> Vec<Round> {
     let others = [
         Round::of(Driver::Pocl, EXPERIMENTAL).with(&[COUNTERS, FEATURES].concat()),
         Round::of(Driver::Pocl, TYPES).with(RIGHT_TYPE),
+        Round::of(Driver::Pocl, GRAPH_EVENTS).with(COUNTERS),
+        Round::of(Driver::Virtual, ON_VIRTUAL_GPU),
         Round::of(Driver::PoclAlone, EXCLUSIVE),
         Round::of(Driver::IntelCpu, UPDATES).with(NO_BUFFERS),
     ];
@@ -62,6 +64,9 @@ const ON_POCL: &[&[Row]] = &[
         ("urQueueRelease $lost:=1", &[("released_queues", ANY)]),
         ("EVENT_INFO_COMMAND_TYPE if=$n>6 answer:=READ_HOST_PIPE", &[("mixed_event_types", "command READ_HOST_PIPE")]),
         ("urEnqueueMemBuffer*Rect if=$n>4 skip", &[("mixed_rectangles", ANY)]),
+        ("urEnqueueUSMMemcpy2D if=$n>4 skip", &[("mixed_usm_rows", ANY)]),
+        ("urEnqueueUSMPrefetch if=$n>2 $lost:=1", &[("mixed_prefetches", ANY)]),
+        ("PROFILING_INFO_COMMAND_END answer:=0; PROFILING_INFO_COMMAND_START answer:=0", &[("mixed_event_times", "command STOPPED")]),
         ("urEnqueueMemImageCopy if=$n>4 skip", &[("mixed_images", ANY)]),
         ("urEnqueueMemBufferMap if=$n>8 if=offset offset:=offset-1", &[("mixed_maps", ANY)]),
         ("urMemBufferPartition if=flags!=READ_WRITE pRegion.origin:=0", &[("mixed_sub_buffers", ANY)]),
@@ -102,6 +107,7 @@ const ON_POCL: &[&[Row]] = &[
         ("LAUNCH if=KERNEL~blend if=ask(hQueue,QUEUE_INFO_DEVICE)!=$device skip", &[("kernels_across_devices", ANY)]),
         ("urMemBufferCreate then $made[phBuffer[0]]:=flags; urEnqueueMemBufferMap if=$made[hBuffer]>1 if=$n>8 if=offset offset:=offset-1",
          &[("mixed_host_pointer_maps", ANY), ("mixed_host_allocated_maps", ANY)]),
+        ("urEnqueueMemBufferMap if=mapFlags==WRITE if=$n<3 if=size==64 if=offset==0 offset:=1", &[("partly_written_maps", "warning command *")]),
         ("urKernelRelease $lost:=1", &[("released_in_flight", "warning command WRONG_BYTES")]),
     ],
     &[
@@ -129,6 +135,25 @@ const RIGHT_TYPE: &str =
 #[rustfmt::skip]
 const TYPES: &[Row] = &[
     ("EVENT_INFO_COMMAND_TYPE answer:=READ_HOST_PIPE", &[("experimental_event_types", "command OTHER_TYPE")]),
+];
+
+/// PoCL has no such events. These are the gate itself, and the command does not wait for it.
+#[rustfmt::skip]
+const GRAPH_EVENTS: &[Row] = &[
+    ("COMMAND_BUFFER_EVENT_SUPPORT_EXP set=1; COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP set=32
+      urCommandBufferCreateExp pCommandBufferDesc.isUpdatable:=0
+      urCommandBufferAppend* if=numEventsInWaitList $gate:=phEventWaitList[0] $event:=phEvent $command:=phCommand numEventsInWaitList:=0 phEventWaitList:=0 phEvent:=0 phCommand:=0
+      urCommandBufferAppend* if=phEvent then call=urEventRetain(hEvent:=$gate) phEvent[0]:=$gate
+      urCommandBufferAppend* if=phCommand then phCommand[0]:=8
+      urCommandBufferUpdateWaitEventsExp $gate:=phEventWaitList[0] code=SUCCESS
+      urCommandBufferUpdateSignalEventExp call=urEventRetain(hEvent:=$gate) phSignalEvent[0]:=$gate code=SUCCESS",
+     &[("graph_events", ANY), ("updated_graph_events", ANY)]),
+];
+
+#[rustfmt::skip]
+const ON_VIRTUAL_GPU: &[Row] = &[
+    ("urKernelGetSuggestedLocalWorkSizeWithArgs if=numWorkDim==1 then pSuggestedLocalWorkSize[0]:=0", &[("suggested_groups", "command 0")]),
+    ("urCommandBufferCreateExp if=pCommandBufferDesc.enableProfiling $timed:=1; urEnqueueCommandBufferExp if=$timed skip", &[("profiled_graphs", ANY)]),
 ];
 
 #[rustfmt::skip]

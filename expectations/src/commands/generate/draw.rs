@@ -11,6 +11,8 @@ pub(in crate::commands) struct Draw {
     state: u64,
     /// Whether numbers may be other than the listed edge cases.
     pub explores: bool,
+    /// The position of the sequence among those of its test.
+    pub case: usize,
     /// Which end of a copy is being chosen, as each has its own decks.
     pub end: usize,
     decks: HashMap<(&'static Location<'static>, usize, usize), Vec<usize>>,
@@ -18,7 +20,7 @@ pub(in crate::commands) struct Draw {
 
 impl Draw {
     pub fn new(name: &str) -> Self {
-        let mut draw = Self { state: 0, explores: false, end: 0, decks: HashMap::new() };
+        let mut draw = Self { state: 0, explores: false, case: 0, end: 0, decks: HashMap::new() };
         name.bytes().for_each(|byte| draw.stir(byte.into()));
         draw
     }

@@ -1,16 +1,17 @@
 //! Programs that record graphs of commands in command buffers, and submit and update those.
 
-use super::Draw;
 use super::writer::*;
+use super::{Draw, Twist, transfers};
 use crate::commands::sequence::GUARD;
 use crate::commands::*;
+use crate::constants::*;
 use Operation::*;
 
 /// A writer whose graphs hold what every adapter with such memory can record.
 fn writer(draw: &mut Draw) -> Writer<'_> {
     let kinds = draw.pick(&[BUFFERS, USM]);
     let (flags, count) = (draw.pick(&[OUT_OF_ORDER, 0, OUT_OF_ORDER]), draw.pick(&[2, 1, 2]));
-    let mut writer = Writer::new(draw, &vec![flags; count], kinds);
+    let mut writer = Writer::new(draw, &vec![flags; count], kinds).often_batched();
     (writer.uses_host, writer.signatures) = (false, writer.draw.pick(&[&[0, 1, 4][..], &[0], &[]]));
     writer
 }
@@ -63,6 +64,10 @@ fn submit(writer: &mut Writer<'_>, graph: usize) -> usize {
 /// Graphs of any shape, each submitted once between other commands.
 pub fn shapes(draw: &mut Draw) -> Sequence {
     let mut writer = writer(draw);
+    let last = &mut writer.sequence.memories[writer.pool[3]].storage;
+    if *last == Storage::BUFFER {
+        *last = Storage::Buffer(MEM_FLAG_WRITE_ONLY);
+    }
     let first = if writer.draw.flip() { fan(&mut writer) } else { record(&mut writer, 24, true) };
     let second = record(&mut writer, 6, false);
     for graph in [first, second] {
@@ -97,7 +102,7 @@ pub fn unlike(draw: &mut Draw) -> Sequence {
         // More order keeps it valid.
         if !sequence.is_in_order(0) {
             if draw.pick(&[true, true, false]) {
-                sequence.queues.fill(0);
+                sequence.queues.iter_mut().for_each(|flags| *flags &= !OUT_OF_ORDER);
             } else {
                 sequence.graphs.fill(Graph { in_order: true });
             }
@@ -152,6 +157,41 @@ pub fn updated(draw: &mut Draw, is_partial: bool) -> Sequence {
         pending = Some(submit(&mut writer, graph));
     }
     writer.end()
+}
+
+/// One command of each kind in turn, which waits for another queue and is waited for by it through
+/// events of its own. Each of the `submissions` after the first updates those.
+pub fn tied_by_events(draw: &mut Draw, submissions: usize) -> Sequence {
+    let appendable = Operation::basic().filter(|operation| operation.appended().is_some());
+    let operation = draw.pick(&Vec::from_iter(appendable.chain([Compute])));
+    let kind = match operation.ends() {
+        ends if ends.contains(&End::Buffer) => Storage::BUFFER,
+        _ if matches!(operation, Prefetch | Advise) => SHARED_USM,
+        _ => DEVICE_USM,
+    };
+    let mut writer = Writer::new(draw, &[0, 0], &[kind]);
+    (writer.uses_host, writer.signatures, writer.queues) = (false, &[0], vec![1]);
+    let (graph, mut pool) = (new_graph(&mut writer), writer.pool.clone().into_iter());
+    let ends = operation.ends().map(|end| match end {
+        End::Nothing => None,
+        End::Host => Some(writer.sequence.allocate(Storage::Host, GUARD)),
+        _ => pool.next(),
+    });
+    let node = match operation {
+        Compute => writer.compute(writer.pool[0]),
+        _ => transfers::command(writer.draw, &writer.sequence, operation, ends, Twist::Plain),
+    };
+    writer.append(graph, node);
+    for _ in 0..submissions {
+        writer = writer.delayed();
+        writer.add(Command { graph: Some(graph), ..Command::new(Submit) });
+        for memory in [1, 0] {
+            let follower = writer.compute(writer.pool[memory]);
+            writer.add(follower);
+        }
+        writer.push(Command::new(Finish));
+    }
+    Sequence { habits: vec![Habit::TiesNodes], ..writer.end() }
 }
 
 /// A small graph, to be recorded, submitted and released over and over.

@@ -9,7 +9,7 @@ mod writer;
 
 pub(super) use draw::Draw;
 pub(super) use ordering::{Link, callbacks, event, linked, sync_points, threads, timed};
-pub(super) use transfers::{Focus, Twist, recorded, round_trip, transfer};
+pub(super) use transfers::{ADVICE, Focus, Twist, recorded, round_trip, transfer};
 pub(super) use writer::Tie;
 
 use super::{Command, Making, Memory, Sequence, Storage};

@@ -11,6 +11,9 @@ const SIZES: &[usize] = &[1, 2, 3, 4, 7, 16, 17, 63, 256, 1025, 4095, 4096, 4099
 const OFFSETS: &[usize] = &[0, 1, 2, 3, 4, 8, 61, 128, 4093];
 const WIDTHS: &[usize] = &[1, 2, 3, 4, 7, 16, 33, 64, 257];
 const PATTERNS: &[usize] = &[1, 1, 1, 2, 4, 8, 16, 32, 64, 128];
+/// The number of flags of advice, which are the lowest bits.
+pub(in crate::commands) const ADVICE: usize =
+    USM_ADVICE_FLAG_CLEAR_NON_COHERENT_MEMORY.ilog2() as usize + 1;
 const USM: [Storage; 3] =
     [Storage::Usm(Usm::Device), Storage::Usm(Usm::Host), Storage::Usm(Usm::Shared)];
 
@@ -41,6 +44,8 @@ pub(in crate::commands) enum Twist {
     Plain,
     /// Patterns wider than OpenCL's 128 bytes.
     WidePattern,
+    /// A fill of USM with a pattern whose size is no power of 2.
+    OddPattern,
     /// A fill of USM at an address that is no multiple of the pattern's size.
     Unaligned,
     /// Padding between the rows of an image's host memory.
@@ -108,7 +113,7 @@ pub(in crate::commands) fn recorded(draw: &mut Draw, operation: Operation) -> Se
     let mut sequence = Sequence::on(&[draw.pick(&[0, QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE])]);
     let ends = memories(draw, &mut sequence, operation, Focus::Any, Twist::None);
     let command = command(draw, &sequence, operation, ends, Twist::None);
-    sequence.push(command);
+    sequence.push(Command { event: draw.flip(), ..command });
     Sequence { mode: Mode::Recorded(draw.pick(&[1, 1, 2])), ..sequence }
 }
 
@@ -225,6 +230,7 @@ pub(super) fn command(
         Twist::Plain => 4,
         _ if operation == Operation::Kernel => 4,
         Twist::WidePattern => draw.pick(&[256, 512, 1024]),
+        Twist::OddPattern => draw.pick(&[3, 6, 12, 20, 129]),
         Twist::Unaligned => draw.pick(&[2, 4, 8, 16, 128]),
         _ => draw.pick(PATTERNS),
     };
@@ -268,12 +274,7 @@ fn flags(draw: &mut Draw, operation: Operation) -> u32 {
         Operation::Prefetch => {
             draw.pick(&[USM_MIGRATION_FLAG_HOST_TO_DEVICE, USM_MIGRATION_FLAG_DEVICE_TO_HOST])
         }
-        Operation::Advise => draw.pick(&[
-            USM_ADVICE_FLAG_DEFAULT,
-            USM_ADVICE_FLAG_SET_READ_MOSTLY,
-            USM_ADVICE_FLAG_SET_PREFERRED_LOCATION,
-            USM_ADVICE_FLAG_SET_ACCESSED_BY_DEVICE,
-        ]),
+        Operation::Advise => 1 << draw.pick(&std::array::from_fn::<_, ADVICE, _>(|bit| bit)),
         Operation::BarrierExt => draw.pick(&[0, EXP_ENQUEUE_EXT_FLAG_LOW_POWER_EVENTS]),
         _ => 0,
     }

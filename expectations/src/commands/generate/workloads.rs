@@ -40,6 +40,13 @@ pub fn mixed(draw: &mut Draw) -> Sequence {
     })
 }
 
+/// The same, on queues that have no flag but for their order.
+pub fn plain(draw: &mut Draw) -> Sequence {
+    let mut sequence = mixed(draw);
+    sequence.queues.iter_mut().for_each(|flags| *flags &= OUT_OF_ORDER);
+    sequence
+}
+
 /// The same, by a host that has `habit`.
 pub fn with_habit(draw: &mut Draw, habit: Habit) -> Sequence {
     let mut sequence = mixed(draw);
@@ -50,7 +57,6 @@ pub fn with_habit(draw: &mut Draw, habit: Habit) -> Sequence {
 
 /// Hundreds of commands with no wait of the host. Those on one queue in order may ask for no event.
 pub fn long_run(draw: &mut Draw) -> Sequence {
-    const BATCHED: u32 = QUEUE_FLAG_SUBMISSION_BATCHED;
     let (queues, events) = draw.pick(&[
         (&[0][..], false),
         (&[BATCHED], false),
@@ -105,6 +111,21 @@ pub fn flagged(draw: &mut Draw) -> Sequence {
     };
     let (queues, kinds) = ([flags(), flags()], draw.pick(&[BUFFERS, USM]));
     interleave(Writer::new(draw, &queues, kinds).delayed(), 21, |writer| writer.mix(1))
+}
+
+/// Commands or else a graph on profiled queues with other flags, whose events are asked for their
+/// times.
+pub fn profiled(draw: &mut Draw, is_recorded: bool) -> Sequence {
+    let mut sequence = match is_recorded {
+        true => super::graphs::repeated(draw),
+        false => interleave(Writer::any(draw), 15, |writer| writer.mix(1)),
+    };
+    let flag = draw.pick(&[0, BATCHED, QUEUE_FLAG_SUBMISSION_IMMEDIATE, BATCHED]);
+    for flags in &mut sequence.queues {
+        *flags = *flags & OUT_OF_ORDER | QUEUE_FLAG_PROFILING_ENABLE | flag;
+    }
+    sequence.commands.iter_mut().for_each(|command| command.event = command.is_enqueued());
+    Sequence { mode: Mode::Direct, habits: vec![Habit::ChecksTimes], ..sequence }
 }
 
 /// Queues that are released one after another, while later commands wait for theirs.
@@ -203,6 +224,14 @@ pub fn mappings(draw: &mut Draw, focus: Focus) -> Sequence {
     interleave(writer, 18, map_and_unmap)
 }
 
+/// A map for writing alone, which the host reads and only partly writes.
+pub fn write_map(draw: &mut Draw) -> Sequence {
+    let mut sequence = transfers::transfer(draw, Map, Focus::Any, Twist::Plain);
+    let maps = sequence.commands.iter_mut().filter(|command| command.operation == Map);
+    maps.for_each(|map| map.flags = MAP_FLAG_WRITE);
+    Sequence { habits: vec![Habit::ReadsWriteMaps], ..sequence }
+}
+
 /// Sub-buffers with each access, which kernels use too.
 pub fn sub_buffers(draw: &mut Draw) -> Sequence {
     let kinds = [(); 4].map(|()| Storage::SubBuffer(draw.pick(&[0, 512, 4096])));
@@ -273,10 +302,13 @@ pub fn allocations(
         let (to, size) =
             (Some(Place::start_of(memory)), writer.draw.pick(&[512, 512, 4096, 1 << 20]));
         let (queue, fill) = (writer.queue(), if kind == Storage::BUFFER { Fill } else { UsmFill });
-        writer.add(Command {
-            to,
-            queue: if ends[0] == Allocate { 0 } else { queue },
-            ..Command::new(ends[0])
+        let allocate = Command { to, ..Command::new(ends[0]) };
+        let latest = writer.sequence.commands.iter().rposition(Command::is_enqueued);
+        let waits = Vec::from_iter(latest.filter(|_| writer.draw.flip()));
+        let flags = writer.draw.flip().into();
+        writer.add(match ends[0] {
+            Allocate => allocate,
+            _ => Command { queue, waits, flags, ..allocate },
         });
         writer.add(Command { to, queue, region: [size, 1, 1], pattern: 4, ..Command::new(fill) });
         writer.pool.push(memory);
@@ -298,6 +330,8 @@ pub fn enqueued_allocations(draw: &mut Draw) -> Sequence {
         (DEVICE_USM, Making::Pooled),
         (HOST_USM, Making::Plain),
         (SHARED_USM, Making::Plain),
+        (HOST_USM, Making::Pooled),
+        (SHARED_USM, Making::Pooled),
     ]);
     allocations(draw, &[kind], making, [EnqueuedAllocate, EnqueuedFree], true)
 }
@@ -338,10 +372,24 @@ pub fn in_contexts(draw: &mut Draw) -> Sequence {
 
 /// Several threads at once, in `mode`.
 pub fn threaded(draw: &mut Draw, mode: Mode) -> Sequence {
+    if draw.case == 0 {
+        return Sequence { mode, ..fills_and_finishes(draw) };
+    }
     let mut writer = Writer::any(draw);
     writer.ties = ALL_TIES;
     writer.sequence.habits.extend(writer.draw.flip().then_some(Habit::ReleasesEvents));
     Sequence { mode, ..interleave(writer, 60, |writer| writer.mix(1)) }
+}
+
+/// Many fills, with no event and nothing to wait for. If more than that hangs a driver, these still
+/// show whether its queue is safe.
+fn fills_and_finishes(draw: &mut Draw) -> Sequence {
+    let mut writer = Writer::new(draw, &[0], BUFFERS);
+    for index in 0..240 {
+        let fill = Command { operation: Fill, ..writer.slow() };
+        writer.add(if index % 4 == 3 { Command::new(Finish) } else { fill });
+    }
+    writer.end()
 }
 
 /// Commands of a kind that moves no data, through whose events the others wait.
@@ -351,7 +399,9 @@ pub fn relayed(draw: &mut Draw, operation: Operation) -> Sequence {
     let mut leader = 0;
     interleave(writer, 12, |writer| {
         let queue = writer.queue();
-        let relay = writer.add(Command { queue, waits: vec![leader], ..Command::new(operation) });
+        let blocking = operation.can_block() && writer.draw.pick(&[false, false, false, true]);
+        let relay = Command { queue, blocking, waits: vec![leader], ..Command::new(operation) };
+        let relay = writer.add(relay);
         let command = writer.on(writer.pool[0]);
         leader = writer.add(Command { waits: vec![relay], ..command });
     })

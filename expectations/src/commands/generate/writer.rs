@@ -8,6 +8,7 @@ use crate::constants::*;
 use Operation::*;
 
 pub(super) const OUT_OF_ORDER: u32 = QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+pub(super) const BATCHED: u32 = QUEUE_FLAG_SUBMISSION_BATCHED;
 pub(super) const DEVICE_USM: Storage = Storage::Usm(Usm::Device);
 pub(super) const HOST_USM: Storage = Storage::Usm(Usm::Host);
 pub(super) const SHARED_USM: Storage = Storage::Usm(Usm::Shared);
@@ -69,7 +70,14 @@ impl<'a> Writer<'a> {
     /// The same, with memories of `kinds`.
     pub fn with(draw: &'a mut Draw, kinds: &[Storage]) -> Self {
         let queues = draw.pick(&[&[0, 0][..], &[OUT_OF_ORDER], &[0, OUT_OF_ORDER, 0], &[0]]);
-        Self::new(draw, queues, kinds)
+        Self::new(draw, queues, kinds).often_batched()
+    }
+
+    /// An adapter may have another kind of queue for batches, with its own code for each command.
+    pub fn often_batched(mut self) -> Self {
+        let flag = self.draw.pick(&[0, 0, BATCHED]);
+        self.sequence.queues.iter_mut().for_each(|flags| *flags |= flag);
+        self
     }
 
     pub fn one_of<T: std::marker::Copy>(&mut self, choices: &[T]) -> T {

@@ -67,7 +67,7 @@ fn a_fault_that_needs_no_theme_belongs_to_the_plain_test() {
     let sequence = barriers.sequences(0).find(has_fill).unwrap();
     assert_eq!(barriers.owner_of(&sequence), None);
     let shrunk = shrink(sequence, |simpler| Some(has_fill(simpler)));
-    assert_eq!(barriers.owner_of(&shrunk).as_deref(), Some("mixed_commands"));
+    assert_eq!(barriers.owner_of(&shrunk).unwrap().name, "mixed_commands");
 }
 
 #[test]
