@@ -25,7 +25,9 @@ impl Run<'_> {
                 .places()
                 .for_each(|at| self.memories[at.memory].latest = Some((command.queue, event)));
         }
-        if self.has(Habit::ChecksTypes) && command.event {
+        // On a device with no kernel, the slow one is a fill or a copy.
+        let is_delay = command.is_slow() && self.starts_delay(index);
+        if self.has(Habit::ChecksTypes) && command.event && !is_delay {
             let (operation, ty) =
                 (command.operation, self.sequence.command_type(index).unwrap_or_default());
             let typed = self.expect_constant(event, EVENT_INFO_COMMAND_TYPE, ty);

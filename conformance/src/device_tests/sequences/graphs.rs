@@ -78,7 +78,8 @@ impl Run<'_> {
         let has_point = is_named || gate.is_some() || self.sequence.signals(index);
         let outputs = if is_named {
             // SAFETY: see `Run`.
-            let outputs = unsafe { self.trial.append_updatable(buffer, call) }?;
+            let outputs =
+                self.trial.optional(unsafe { self.trial.append_updatable(buffer, call) })?;
             self.graphs.handles.insert(index, outputs.handle(outputs.values.len() - 1)?);
             outputs
         } else {

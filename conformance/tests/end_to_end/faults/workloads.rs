@@ -43,7 +43,7 @@ pub(super) fn rounds() -> Vec<Round> {
     let others = [
         Round::of(Driver::Pocl, EXPERIMENTAL).with(&[COUNTERS, FEATURES].concat()),
         Round::of(Driver::Pocl, TYPES).with(RIGHT_TYPE),
-        Round::of(Driver::Pocl, GRAPH_EVENTS).with(COUNTERS),
+        Round::of(Driver::Pocl, GRAPH_EVENTS).with(NODE_EVENTS).racing(),
         Round::of(Driver::Virtual, ON_VIRTUAL_GPU),
         Round::of(Driver::PoclAlone, EXCLUSIVE),
         Round::of(Driver::IntelCpu, UPDATES).with(NO_BUFFERS),
@@ -137,23 +137,28 @@ const TYPES: &[Row] = &[
     ("EVENT_INFO_COMMAND_TYPE answer:=READ_HOST_PIPE", &[("experimental_event_types", "command OTHER_TYPE")]),
 ];
 
-/// PoCL has no such events. These are the gate itself, and the command does not wait for it.
+/// PoCL has no such events. Here a submission waits for its commands' event, and ends at once.
+const NODE_EVENTS: &str = "COMMAND_BUFFER_EVENT_SUPPORT_EXP set=1; COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP set=32
+    urCommandBufferCreateExp pCommandBufferDesc.isUpdatable:=0
+    urCommandBufferAppend* if=numEventsInWaitList $gate:=phEventWaitList[0] $list:=copy(phEventWaitList,8)
+    urCommandBufferAppend* numEventsInWaitList:=0 phEventWaitList:=0 phEvent:=0 phCommand:=0
+    urCommandBufferAppend* if=phEvent then call=urEventRetain(hEvent:=$gate) phEvent[0]:=$gate
+    urCommandBufferAppend* if=phCommand then phCommand[0]:=8
+    urCommandBufferUpdateWaitEventsExp $gate:=phEventWaitList[0] $list:=copy(phEventWaitList,8) code=SUCCESS
+    urCommandBufferUpdateSignalEventExp instead=urEnqueueEventsWait(hQueue:=ask($gate,EVENT_INFO_COMMAND_QUEUE),phEvent:=phSignalEvent)
+    urEnqueueCommandBufferExp if=$deaf==0 call=urEventWait(numEvents:=1,phEventWaitList:=$list)
+    urEnqueueCommandBufferExp then call=urQueueFinish";
+
 #[rustfmt::skip]
 const GRAPH_EVENTS: &[Row] = &[
-    ("COMMAND_BUFFER_EVENT_SUPPORT_EXP set=1; COMMAND_BUFFER_UPDATE_CAPABILITIES_EXP set=32
-      urCommandBufferCreateExp pCommandBufferDesc.isUpdatable:=0
-      urCommandBufferAppend* if=numEventsInWaitList $gate:=phEventWaitList[0] $event:=phEvent $command:=phCommand numEventsInWaitList:=0 phEventWaitList:=0 phEvent:=0 phCommand:=0
-      urCommandBufferAppend* if=phEvent then call=urEventRetain(hEvent:=$gate) phEvent[0]:=$gate
-      urCommandBufferAppend* if=phCommand then phCommand[0]:=8
-      urCommandBufferUpdateWaitEventsExp $gate:=phEventWaitList[0] code=SUCCESS
-      urCommandBufferUpdateSignalEventExp call=urEventRetain(hEvent:=$gate) phSignalEvent[0]:=$gate code=SUCCESS",
-     &[("graph_events", ANY), ("updated_graph_events", ANY)]),
+    ("urCommandBufferAppend* $deaf:=1", &[("graph_events", ANY)]),
+    ("urCommandBufferCreateExp $deaf:=0; urCommandBufferUpdateWaitEventsExp $deaf:=1", &[("updated_graph_events", ANY)]),
 ];
 
 #[rustfmt::skip]
 const ON_VIRTUAL_GPU: &[Row] = &[
     ("urKernelGetSuggestedLocalWorkSizeWithArgs if=numWorkDim==1 then pSuggestedLocalWorkSize[0]:=0", &[("suggested_groups", "command 0")]),
-    ("urCommandBufferCreateExp if=pCommandBufferDesc.enableProfiling $timed:=1; urEnqueueCommandBufferExp if=$timed skip", &[("profiled_graphs", ANY)]),
+    ("urCommandBufferAppend* if=$timed code=SUCCESS; urCommandBufferCreateExp $timed:=pCommandBufferDesc.enableProfiling", &[("profiled_graphs", "command *")]),
 ];
 
 #[rustfmt::skip]
