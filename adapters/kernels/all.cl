@@ -9,6 +9,7 @@
 #include "images.cl"
 #include "indirect.cl"
 #include "printing.cl"
+#include "resolving.cl"
 #include "sampling.cl"
 #include "shaped.cl"
 #include "signatures.cl"

@@ -30,6 +30,7 @@ Module { name: "printing", kernels: &["print_between_writes"], spirv: [include_b
 Module { name: "read_images_8", kernels: &["read_images_8"], spirv: [include_bytes!("image_arguments/read_images_8.32.spv"), include_bytes!("image_arguments/read_images_8.64.spv")], ptx: None },
 Module { name: "read_images_127", kernels: &["read_images_127"], spirv: [include_bytes!("image_arguments/read_images_127.32.spv"), include_bytes!("image_arguments/read_images_127.64.spv")], ptx: None },
 Module { name: "read_images_128", kernels: &["read_images_128"], spirv: [include_bytes!("image_arguments/read_images_128.32.spv"), include_bytes!("image_arguments/read_images_128.64.spv")], ptx: None },
+Module { name: "resolving", kernels: &["resolving"], spirv: [include_bytes!("resolving/resolving.32.spv"), include_bytes!("resolving/resolving.64.spv")], ptx: Some(include_str!("resolving/resolving.ptx")) },
 Module { name: "samplers_8", kernels: &["samplers_8"], spirv: [include_bytes!("image_arguments/samplers_8.32.spv"), include_bytes!("image_arguments/samplers_8.64.spv")], ptx: None },
 Module { name: "samplers_16", kernels: &["samplers_16"], spirv: [include_bytes!("image_arguments/samplers_16.32.spv"), include_bytes!("image_arguments/samplers_16.64.spv")], ptx: None },
 Module { name: "sampling", kernels: &["sample_square"], spirv: [include_bytes!("sampling/sampling.32.spv"), include_bytes!("sampling/sampling.64.spv")], ptx: None },

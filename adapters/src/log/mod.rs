@@ -42,6 +42,8 @@ pub enum Step {
     Schedule(Name, u32),
     /// From here on the heap's free blocks are filled with this byte, unless it is 0.
     Heap(u8),
+    /// From here on this variable of the environment has this value, or is not set.
+    Variable(Name, Option<String>),
     /// The host has slept.
     Pause(Duration),
     /// The test has compared something, and whether that was as expected.

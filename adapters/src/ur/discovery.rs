@@ -47,10 +47,7 @@ pub(super) fn roots(
 ) -> Result<Vec<Root>, FailedCall> {
     let mut roots = Vec::new();
     for &adapter in adapters {
-        let call = session.library.either(
-            call!(urPlatformGet { phAdapters: [adapter], NumAdapters: 1 }),
-            call!(urPlatformGet { hAdapter: adapter }),
-        );
+        let call = session.platforms_call(adapter);
         let platforms = listed(session, |room, list, count| {
             call.clone().with(fields!(NumEntries = room, phPlatforms = list, pNumPlatforms = count))
         })?;
@@ -70,6 +67,14 @@ pub(super) fn roots(
 }
 
 impl Session {
+    /// The call that lists the platforms of `adapter`, less its list.
+    pub fn platforms_call(&self, adapter: Handle) -> Call {
+        self.library.either(
+            call!(urPlatformGet { phAdapters: [adapter], NumAdapters: 1 }),
+            call!(urPlatformGet { hAdapter: adapter }),
+        )
+    }
+
     /// The root devices of `adapter`, as a second user of UR in this process would find them. That
     /// user takes references of its own, and gives them back.
     pub fn list_again(&self, adapter: Handle) -> Result<Vec<Listed>, FailedCall> {
@@ -92,11 +97,16 @@ pub(super) fn split(
     way: u32,
     value: u32,
 ) -> Result<Vec<Handle>, FailedCall> {
-    let properties = fields!(pProperties = fields!(r#type = way, value), PropCount = 1);
-    let call = call!(urDevicePartition { hDevice: device, pProperties: properties });
+    let call = split_call(device, way, value);
     listed(session, |room, list, count| {
         call.clone().with(fields!(NumDevices = room, phSubDevices = list, pNumDevicesRet = count))
     })
+}
+
+/// The call that makes such a split, less its list.
+pub fn split_call(device: Handle, way: u32, value: u32) -> Call {
+    let properties = fields!(pProperties = fields!(r#type = way, value), PropCount = 1);
+    call!(urDevicePartition { hDevice: device, pProperties: properties })
 }
 
 /// A few sub-devices of a root device that says it has some: its tiles, else two equal halves.

@@ -18,7 +18,7 @@ mod session;
 mod survey;
 
 pub use api::{Library, Outputs, clear_stack_before_calls, number};
-pub use discovery::{Root, has_one_domain};
+pub use discovery::{Root, has_one_domain, split_call};
 pub use fixtures::{Fixtures, QueryTarget, objects};
 pub use ledger::Held;
 pub use loading::{build_command, loader_in, shared_loader};

@@ -2,7 +2,9 @@
 //! the loader's dispatch, as they do in a program that has been running among several adapters.
 
 use crate::log::{self, Argument, Name, Step};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::ffi::{CString, c_char};
+use std::os::unix::ffi::OsStrExt;
+use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Relaxed, Ordering::SeqCst};
 
 /// The variable that has the loader dispatch each call, even to its only adapter.
 pub const DISPATCH: (&str, &str) = ("UR_ENABLE_LOADER_INTERCEPT", "1");
@@ -23,6 +25,30 @@ pub fn on_dirty_heap<T>(body: impl FnOnce() -> T) -> T {
     perturb(byte);
     let result = body();
     perturb(chosen.unwrap_or(0));
+    result
+}
+
+/// Does `body` while the variable `name` has `value`, or is not set.
+///
+/// A driver's threads may read the environment at any time, which `setenv` does not allow for.
+/// So the whole list is exchanged in one step, and nothing of either list is ever freed.
+pub fn with_variable<T>(name: &'static str, value: Option<&str>, body: impl FnOnce() -> T) -> T {
+    unsafe extern "C" {
+        static environ: AtomicPtr<*mut c_char>;
+    }
+    let others = std::env::vars_os().filter(|(other, _)| other != name);
+    let entries =
+        others.chain(value.map(|value| (name.into(), value.into()))).map(|(name, value)| {
+            let entry = CString::new([name.as_bytes(), b"=", value.as_bytes()].concat());
+            entry.expect("a variable has no NUL").into_raw()
+        });
+    let list = Vec::from_iter(entries.chain([std::ptr::null_mut()])).leak();
+    log::record(|| Step::Variable(name.into(), value.map(Into::into)));
+    // SAFETY: POSIX lets a program point `environ` at a list of its own.
+    let lists = unsafe { &environ };
+    let before = lists.swap(list.as_mut_ptr(), SeqCst);
+    let result = body();
+    lists.store(before, SeqCst);
     result
 }
 

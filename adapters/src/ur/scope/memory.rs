@@ -173,13 +173,22 @@ impl ObjectScope<'_> {
 
     /// A pool of USM.
     pub fn pool(&self, context: Handle) -> Result<Handle, FailedCall> {
-        self.create(call!(urUSMPoolCreate { hContext: context, pPoolDesc: fields!(), ppPool: OUT }))
+        self.pool_with(context, fields!())
+    }
+
+    /// The same, as `desc` describes it.
+    pub fn pool_with(&self, context: Handle, desc: Struct) -> Result<Handle, FailedCall> {
+        self.create(call!(urUSMPoolCreate { hContext: context, pPoolDesc: desc, ppPool: OUT }))
     }
 
     /// A pool for allocations that are enqueued. It is the native API's, as SYCL always asks for:
     /// an adapter need have no other.
     pub fn async_pool(&self, context: Handle) -> Result<Handle, FailedCall> {
-        let desc = fields!(flags = USM_POOL_FLAG_USE_NATIVE_MEMORY_POOL_EXP);
+        self.async_pool_with(context, fields!(flags = USM_POOL_FLAG_USE_NATIVE_MEMORY_POOL_EXP))
+    }
+
+    /// The same, as `desc` describes it.
+    pub fn async_pool_with(&self, context: Handle, desc: Struct) -> Result<Handle, FailedCall> {
         let call = call!(urUSMPoolCreateExp {
             hContext: context,
             hDevice: self.device,
@@ -228,13 +237,23 @@ impl ObjectScope<'_> {
         physical: Handle,
         size: usize,
     ) -> Result<Handle, FailedCall> {
+        self.mapping_with(context, physical, size, VIRTUAL_MEM_ACCESS_FLAG_READ_WRITE)
+    }
+
+    /// The same, with the access of `flags`.
+    pub fn mapping_with(
+        &self,
+        context: Handle,
+        physical: Handle,
+        size: usize,
+        flags: u32,
+    ) -> Result<Handle, FailedCall> {
         let reserved =
             self.checked(call!(urVirtualMemReserve { hContext: context, size, ppStart: OUT }))?;
         let start = reserved.handle(0)?;
         let free = call!(urVirtualMemFree { hContext: context, pStart: start, size });
         // SAFETY: it is freed once, after it is unmapped.
         unsafe { self.hold(start, Held::DeviceMemory(0), Some(free)) };
-        let flags = VIRTUAL_MEM_ACCESS_FLAG_READ_WRITE;
         self.checked(call!(urVirtualMemMap {
             hContext: context,
             pStart: start,

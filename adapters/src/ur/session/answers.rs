@@ -45,12 +45,17 @@ impl Session {
         self.blame(failure).map_or(Ok(None), blocked)
     }
 
-    /// An answer that is an array of integers, or one integer. An unsupported one is empty.
-    pub fn numbers(&self, target: impl Into<Target>, name: QueryName) -> Result<Vec<u64>, Missing> {
-        let items = match self.answer(target.into(), name)? {
+    /// The elements of an answer that is an array, or else that one value.
+    fn items(&self, target: Target, name: QueryName) -> Result<Vec<Value>, Missing> {
+        Ok(match self.answer(target, name)? {
             Some(Value::List(items)) => items,
             other => Vec::from_iter(other),
-        };
+        })
+    }
+
+    /// An answer that is an array of integers, or one integer. An unsupported one is empty.
+    pub fn numbers(&self, target: impl Into<Target>, name: QueryName) -> Result<Vec<u64>, Missing> {
+        let items = self.items(target.into(), name)?;
         Ok(items.iter().filter_map(Value::number).map(|number| number as u64).collect())
     }
 
@@ -63,11 +68,9 @@ impl Session {
         Ok(self.numbers(target, name)?.first().copied())
     }
 
-    /// An answer that is an array of handles.
+    /// An answer that is an array of handles, or one handle.
     pub fn handles(&self, object: Handle, name: QueryName) -> Result<Vec<Handle>, Missing> {
-        let Some(Value::List(items)) = self.answer(object.into(), name)? else {
-            return Ok(Vec::new());
-        };
+        let items = self.items(object.into(), name)?;
         let handle = |item| match item {
             Value::Pointer(address) => Some(Handle(address as usize)),
             _ => None,

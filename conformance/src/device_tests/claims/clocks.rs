@@ -158,23 +158,29 @@ fn events_keep_time(trial: &Trial, command: impl Fn() -> Result<Handle>) -> Resu
 }
 
 fn global_timestamps(trial: &Trial) -> Result {
+    let get = |wanted: Struct| {
+        let get = call!(urDeviceGetGlobalTimestamps { hDevice: trial.device() }).with(wanted);
+        // SAFETY: the device is live, and either time may be left out.
+        trial.optional(unsafe { trial.call(get) })
+    };
     let read = || {
-        let get = call!(urDeviceGetGlobalTimestamps {
-            hDevice: trial.device(),
-            pDeviceTimestamp: OUT,
-            pHostTimestamp: OUT
-        });
-        // SAFETY: the device is live.
-        let outputs = trial.optional(unsafe { trial.call(get) })?;
-        Ok(vec![Some(outputs.number(0)), Some(outputs.number(1))])
+        let both = get(fields!(pDeviceTimestamp = OUT, pHostTimestamp = OUT))?;
+        let (device, host) =
+            (get(fields!(pDeviceTimestamp = OUT))?, get(fields!(pHostTimestamp = OUT))?);
+        Ok([both.number(0), both.number(1), device.number(0), host.number(0)].map(Some).into())
     };
     let compare = |first: &Reading, second: &Reading, slack| {
-        [0, 1].map(|index| across(first, second, index, slack))
+        [0, 1, 2, 3].map(|index| across(first, second, index, slack))
     };
-    let [device, host] = lasting_drifts(trial, read, compare)?;
+    let [device, host, device_alone, host_alone] = lasting_drifts(trial, read, compare)?;
     first_of(
         "urDeviceGetGlobalTimestamps",
-        [("the device's time", device), ("the host's time", host)],
+        [
+            ("the device's time", device),
+            ("the host's time", host),
+            ("the device's time, asked alone", device_alone),
+            ("the host's time, asked alone", host_alone),
+        ],
     )
 }
 

@@ -47,6 +47,14 @@ pub(super) fn tests() -> Vec<DeviceTest> {
         .uses(&["usm_alloc"])
         .run(has_ipc_handle),
         test(
+            "physical_memory_has_ipc_handle",
+            "a device with IPC_PHYSICAL_MEMORY_SUPPORT_EXP gives a handle by which to share \
+             physical memory that was made for that, and no other",
+        )
+        .requires(IPC_PHYSICAL_MEMORY_SUPPORT_EXP)
+        .uses(&["physical_memory"])
+        .run(physical_memory_has_ipc_handle),
+        test(
             "exportable_memory_allocates",
             "a device with MEMORY_EXPORT_EXPORTABLE_DEVICE_MEM_EXP allocates memory for export, \
              which keeps what is copied to it",
@@ -116,6 +124,36 @@ fn has_ipc_handle(trial: &Trial) -> Result {
         trial.call(call!(urIPCPutMemHandleExp { hContext: context, pIPCMemHandleData: data }))?;
     }
     Ok(())
+}
+
+fn physical_memory_has_ipc_handle(trial: &Trial) -> Result {
+    let context = trial.shared_context()?;
+    let get = |flags: u32| {
+        let create = call!(urPhysicalMemCreate {
+            hContext: context,
+            hDevice: trial.device(),
+            size: trial.page(context)?,
+            pProperties: fields!(flags),
+            phPhysicalMem: OUT
+        });
+        Ok::<_, Stop>(call!(urIPCGetPhysMemHandleExp {
+            hContext: context,
+            // SAFETY: the size is that of a page.
+            hPhysMem: unsafe { trial.make(create) }?,
+            ppIPCPhysMemHandleData: OUT,
+            pIPCPhysMemHandleDataSizeRet: OUT
+        }))
+    };
+    let when = "the memory was made without ENABLE_IPC";
+    // SAFETY: the memory is live, and the handle is put back once.
+    unsafe {
+        let private = trial.call(get(0)?);
+        trial.go_on(trial.expect_refusal(private, &[ResultCode::INVALID_ARGUMENT], when))?;
+        let data = trial.output(get(PHYSICAL_MEM_FLAG_ENABLE_IPC)?)?;
+        let put =
+            call!(urIPCPutPhysMemHandleExp { hContext: context, pIPCPhysMemHandleData: data });
+        Ok(trial.call(put).map(drop)?)
+    }
 }
 
 fn exportable(trial: &Trial) -> Result {

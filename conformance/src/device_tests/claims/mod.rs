@@ -3,16 +3,20 @@
 mod atomics;
 mod clocks;
 mod commands;
+mod compilers;
 mod floats;
 mod images;
 mod kernels;
 mod launches;
+mod listing;
 mod memory;
 mod partitions;
 mod pitched;
+mod pools;
 mod queues;
 mod refusals;
 mod sampling;
+mod selectors;
 mod stdout;
 mod sub_groups;
 pub(super) mod updates;
@@ -25,7 +29,11 @@ use ur_conform_expectations::family;
 
 pub(super) fn tests() -> Vec<DeviceTest> {
     let files = [
+        listing::tests(),
+        selectors::tests(),
+        compilers::tests(),
         usm::tests(),
+        pools::tests(),
         pitched::tests(),
         memory::tests(),
         images::tests(),

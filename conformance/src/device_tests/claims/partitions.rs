@@ -13,6 +13,12 @@ pub(super) fn tests() -> Vec<DeviceTest> {
         .without_context()
         .on_sub_devices()
         .run(listed_partitions_split),
+        test(
+            "unlisted_partitions_do_not_split",
+            "a device gives no sub-device in a way that SUPPORTED_PARTITIONS does not list",
+        )
+        .reads(SPLITTING)
+        .run(unlisted_partitions),
     ]
 }
 
@@ -25,22 +31,9 @@ fn listed_partitions_split(trial: &Trial) -> Result {
     if half == 0 {
         return unsupported("the device has too few compute units to split");
     }
-    let domain = match (
-        trial.flags(PARTITION_AFFINITY_DOMAIN)?,
-        DEVICE_AFFINITY_DOMAIN_FLAG_NEXT_PARTITIONABLE,
-    ) {
-        (listed, next) if listed & next != 0 || listed == 0 => next,
-        (listed, _) => 1 << listed.trailing_zeros(),
-    };
-    trial.each(ways.into_iter().map(|way| way as u32), |way| {
-        let (name, value) = match way {
-            DEVICE_PARTITION_EQUALLY => ("EQUALLY", half),
-            DEVICE_PARTITION_BY_COUNTS => ("BY_COUNTS", half),
-            DEVICE_PARTITION_BY_AFFINITY_DOMAIN => ("BY_AFFINITY_DOMAIN", domain),
-            DEVICE_PARTITION_BY_CSLICE => ("BY_CSLICE", 0),
-            // A vendor's own kind, whose value the suite cannot know.
-            _ => return Ok(()),
-        };
+    // A vendor's own kind is left out, since the suite cannot know its value.
+    let is_listed = |case: &(u32, _, _)| ways.contains(&case.0.into());
+    trial.each(cases(trial, half)?.into_iter().filter(is_listed), |(way, name, value)| {
         match trial.split(way, value) {
             Err(failure) if has_one_domain(way, &failure) => Err(failure).doubtful(),
             Ok(parts) if parts.is_empty() => {
@@ -49,5 +42,36 @@ fn listed_partitions_split(trial: &Trial) -> Result {
             split => split.map(drop).map_err(Stop::from),
         }
         .trying(format!("SUPPORTED_PARTITIONS lists {name}, which was tried with {value}"))
+    })
+}
+
+/// Each way to split, with its name and a value: `half` of the compute units, or each listed domain.
+fn cases(trial: &Trial, half: u32) -> Result<Vec<(u32, &'static str, u32)>> {
+    let listed = match trial.flags(PARTITION_AFFINITY_DOMAIN)? {
+        0 => DEVICE_AFFINITY_DOMAIN_FLAG_NEXT_PARTITIONABLE,
+        listed => listed,
+    };
+    let domains = (0..u32::BITS).map(|bit| 1 << bit).filter(|domain| listed & domain != 0);
+    let others = [
+        (DEVICE_PARTITION_EQUALLY, "EQUALLY", half),
+        (DEVICE_PARTITION_BY_COUNTS, "BY_COUNTS", half),
+        (DEVICE_PARTITION_BY_CSLICE, "BY_CSLICE", 0),
+    ];
+    let by_domain = |domain| (DEVICE_PARTITION_BY_AFFINITY_DOMAIN, "BY_AFFINITY_DOMAIN", domain);
+    Ok(domains.map(by_domain).chain(others).collect())
+}
+
+fn unlisted_partitions(trial: &Trial) -> Result {
+    let ways = trial.session.numbers(trial.device(), SUPPORTED_PARTITIONS)?;
+    let cases = cases(trial, (trial.flags(MAX_COMPUTE_UNITS)? / 2).max(1))?;
+    trial.each(cases.into_iter().filter(|case| !ways.contains(&case.0.into())), |case| {
+        let (way, name, value) = case;
+        let count = split_call(trial.device(), way, value).with(fields!(pNumDevicesRet = OUT));
+        // SAFETY: the device is live, and there is no list.
+        match unsafe { trial.call(count) }.map_err(Stop::from) {
+            Err(stop) if stop.refusal().is_some() => Ok(()),
+            counted => trial.expect_output("urDevicePartition", counted?.number(0), 0..=0),
+        }
+        .trying(format!("SUPPORTED_PARTITIONS lacks {name}, which was tried with {value}"))
     })
 }

@@ -85,7 +85,24 @@ pub(super) fn tests() -> Vec<DeviceTest> {
             "a device with REUSABLE_EVENTS_SUPPORT_EXP makes an event that belongs to no command",
         )
         .requires(REUSABLE_EVENTS_SUPPORT_EXP)
-        .run(|trial| reusable_event(trial, 0)),
+        .run(|trial| reusable_event(trial, 0).map(drop)),
+        test(
+            "reusable_event_is_signalled",
+            "a reusable event completes with each barrier that is given it, and no sooner",
+        )
+        .requires(REUSABLE_EVENTS_SUPPORT_EXP)
+        .requires_usm(Usm::Host)
+        .depends_on("reusable_event_is_made")
+        .needs_kernel_results()
+        .run(reusable_event_is_signalled),
+        test(
+            "event_has_ipc_handle",
+            "a device with IPC_EVENT_SUPPORT_EXP gives a handle by which to share an event that \
+             was made for that",
+        )
+        .requires(IPC_EVENT_SUPPORT_EXP)
+        .requires(REUSABLE_EVENTS_SUPPORT_EXP)
+        .run(event_has_ipc_handle),
         everywhere(
             "profiled_event_is_made",
             "a device with PER_EVENT_PROFILING_SUPPORT_EXP makes an event that is profiled by \
@@ -94,7 +111,7 @@ pub(super) fn tests() -> Vec<DeviceTest> {
         .requires(PER_EVENT_PROFILING_SUPPORT_EXP)
         // Only a reusable event can be asked to be profiled.
         .requires(REUSABLE_EVENTS_SUPPORT_EXP)
-        .run(|trial| reusable_event(trial, EXP_EVENT_FLAG_ENABLE_PROFILING)),
+        .run(|trial| reusable_event(trial, EXP_EVENT_FLAG_ENABLE_PROFILING).map(drop)),
         everywhere(
             "device_waits",
             "on a device with DEVICE_WAIT_SUPPORT_EXP, a wait for the whole device ends after \
@@ -250,7 +267,7 @@ fn has_end_time(trial: &Trial, event: Handle) -> Result {
     }
 }
 
-pub(super) fn reusable_event(trial: &Trial, flags: u32) -> Result {
+pub(super) fn reusable_event(trial: &Trial, flags: u32) -> Result<Handle> {
     let create = call!(urEventCreateExp {
         hContext: trial.shared_context()?,
         hDevice: trial.device(),
@@ -258,7 +275,40 @@ pub(super) fn reusable_event(trial: &Trial, flags: u32) -> Result {
         phEvent: OUT
     });
     // SAFETY: the context is live.
-    Ok(unsafe { trial.make(create) }.map(drop)?)
+    Ok(unsafe { trial.make(create) }?)
+}
+
+fn reusable_event_is_signalled(trial: &Trial) -> Result {
+    let event = reusable_event(trial, 0)?;
+    let (queue, target) = (trial.new_queue(0)?, trial.new_memory(Usm::Host, 64)?);
+    let signal = call!(urEnqueueEventsWaitWithBarrierExt { hQueue: queue, phEvent: [event] });
+    [0x5a, 0xa5].into_iter().try_for_each(|byte| {
+        trial.race(|trial| {
+            trial.store(target.handle(), &Data::filled(0, 64));
+            let word = u32::from_ne_bytes([byte; 4]);
+            trial.fill_late(queue, LateFill { target, size: 64, word })?;
+            // SAFETY: the event is reusable, and no command is yet to signal it.
+            unsafe { trial.call(signal.clone()) }?;
+            trial.flush(queue)?;
+            trial.observe(&[])?;
+            trial.wait(&[event])?;
+            let filled = Data::filled(byte, 64);
+            trial.go_on(trial.expect_memory(&signal.function, target.handle(), &filled))?;
+            Ok(trial.finish(queue)?)
+        })
+    })
+}
+
+fn event_has_ipc_handle(trial: &Trial) -> Result {
+    let get = call!(urIPCGetEventHandleExp {
+        hEvent: reusable_event(trial, EXP_EVENT_FLAG_IPC_EXP)?,
+        ppIPCEventHandleData: OUT,
+        pIPCEventHandleDataSizeRet: OUT
+    });
+    let put = call!(urIPCPutEventHandleExp { hContext: trial.shared_context()? });
+    // SAFETY: the event is live, and the handle is put back once.
+    unsafe { trial.call(put.with(fields!(pIPCEventHandleData = trial.output(get)?))) }?;
+    Ok(())
 }
 
 /// Holds `command` to calling the function that it is given.

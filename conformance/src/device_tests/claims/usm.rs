@@ -158,7 +158,7 @@ fn allocates_in_a_queue(trial: &Trial) -> Result {
 }
 
 /// Holds allocations of [`SMALL`] bytes to keeping their data while the others are written.
-fn keep_their_own(trial: &Trial, queue: Handle, starts: &[Handle]) -> Result {
+pub(super) fn keep_their_own(trial: &Trial, queue: Handle, starts: &[Handle]) -> Result {
     let all = (1..)
         .zip(starts)
         .map(|(seed, start)| (Location::Address(*start), Data::noise(seed, SMALL)));

@@ -6,7 +6,9 @@
 mod contexts;
 mod inputs;
 mod kernels;
+mod last_error;
 mod leaks;
+mod links;
 mod mappings;
 mod native_handles;
 mod options;
@@ -34,9 +36,11 @@ pub(super) fn tests() -> Vec<DeviceTest> {
         mappings::tests(),
         options::tests(),
         programs::tests(),
+        links::tests(),
         kernels::tests(),
         leaks::tests(),
         refusals::tests(),
+        last_error::tests(),
         startup::tests(),
     ];
     in_family(family::LIFETIME, files)

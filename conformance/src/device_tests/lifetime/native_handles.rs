@@ -21,11 +21,34 @@ pub(super) fn tests() -> Vec<DeviceTest> {
             .run(device),
         test("context_from_native_handle", "a context's native handle gives a context that works")
             .uses(WITH_BUFFER)
-            .run(context),
+            .run(|trial| context(trial, &[trial.device()])),
+        test(
+            "context_from_native_handle_alone",
+            "a context's native handle gives a context that works, though its devices are not named",
+        )
+        .uses(WITH_BUFFER)
+        .depends_on("context_from_native_handle")
+        .run(|trial| unless_needed(context(trial, &[]))),
         test("queue_from_native_handle", "a queue's native handle gives a queue that works")
             .uses(WITH_BUFFER)
             .checks_data()
-            .run(queue),
+            .run(|trial| queue(trial, 0, trial.device())),
+        test(
+            "queues_of_each_kind_from_native_handles",
+            "the native handle of a queue with any flag gives a queue that works",
+        )
+        .uses(WITH_BUFFER)
+        .checks_data()
+        .depends_on("queue_from_native_handle")
+        .run(queues_of_each_kind),
+        test(
+            "queue_from_native_handle_alone",
+            "a queue's native handle gives a queue that works, though its device is not named",
+        )
+        .uses(WITH_BUFFER)
+        .checks_data()
+        .depends_on("queue_from_native_handle")
+        .run(|trial| queue(trial, 0, Handle::NULL)),
         test(
             "event_from_native_handle",
             "an event's native handle gives an event in the same state",
@@ -33,12 +56,26 @@ pub(super) fn tests() -> Vec<DeviceTest> {
         .uses(WITH_BUFFER)
         .run(event),
         test(
+            "borrowed_event_has_its_owners",
+            "an event that borrows a native handle is of the context that was given, and of its device",
+        )
+        .uses(WITH_BUFFER)
+        .run(owners),
+        test(
             "buffer_from_native_handle",
             "a buffer's native handle gives a buffer of the same contents",
         )
         .uses(WITH_BUFFER)
         .checks_data()
-        .run(buffer),
+        .run(|trial| buffer(trial, trial.device())),
+        test(
+            "buffer_from_native_handle_alone",
+            "a buffer's native handle for no one device gives a buffer of the same contents",
+        )
+        .uses(WITH_BUFFER)
+        .checks_data()
+        .depends_on("buffer_from_native_handle")
+        .run(|trial| unless_needed(buffer(trial, Handle::NULL))),
         test(
             "image_from_native_handle",
             "an image's native handle gives an image of the same contents",
@@ -64,7 +101,15 @@ pub(super) fn tests() -> Vec<DeviceTest> {
         test("kernel_from_native_handle", "a kernel's native handle gives a kernel that runs")
             .uses_kernels()
             .checks_data()
-            .run(kernel),
+            .run(|trial| kernel(trial, true)),
+        test(
+            "kernel_from_native_handle_alone",
+            "a kernel's native handle gives a kernel that runs, though its program is not named",
+        )
+        .uses_kernels()
+        .checks_data()
+        .depends_on("kernel_from_native_handle")
+        .run(|trial| unless_needed(kernel(trial, false))),
         test(
             "owned_native_handle_is_released",
             "an object that owns its native handle releases it",
@@ -127,7 +172,20 @@ fn adopt(trial: &Trial, kind: OpenClKind, handle: Handle) -> Result<Call> {
     })
 }
 
-/// Has `expect` try the twin that `create` makes, and then `original` once the twin is released.
+/// `create`, first with properties that say that the handle is not owned, and then as it is. One
+/// that has properties of its own comes only once.
+fn with_and_without_properties(create: Call) -> Vec<Call> {
+    match create.argument(usize::MAX, "pProperties").is_null() {
+        true => vec![create.clone().with(not_owned()), create],
+        false => vec![create],
+    }
+}
+
+fn not_owned() -> Struct {
+    fields!(pProperties = fields!(isNativeHandleOwned = false))
+}
+
+/// Has `expect` try each twin that `create` makes, and then `original` once the twin is released.
 /// It is told which function to blame.
 fn round_trip(
     trial: &Trial,
@@ -135,13 +193,26 @@ fn round_trip(
     create: Call,
     expect: impl Fn(&Trial, &str, Handle) -> Result,
 ) -> Result {
-    // SAFETY: the native handle is live, and outlives the twin, which does not own it.
-    let (twin, function) =
-        (trial.optional(unsafe { trial.make(create) })?, trial.latest_function());
-    trial.scoped(|trial| expect(trial, &function, twin))?;
-    // SAFETY: all that was made from the twin is released.
-    unsafe { trial.release_early(twin) }?;
-    expect(trial, &trial.latest_function(), original).citing(OWNERSHIP)
+    with_and_without_properties(create).into_iter().try_for_each(|create| {
+        // SAFETY: the native handle is live, and outlives the twin, which does not own it.
+        let (twin, function) =
+            (trial.optional(unsafe { trial.make(create) })?, trial.latest_function());
+        trial.scoped(|trial| expect(trial, &function, twin))?;
+        // SAFETY: all that was made from the twin is released.
+        unsafe { trial.release_early(twin) }?;
+        expect(trial, &trial.latest_function(), original).citing(OWNERSHIP)
+    })
+}
+
+/// The `result` of a test that leaves out an object which an adapter may insist on. A refusal by a
+/// function of native handles makes it unsupported.
+fn unless_needed(result: Result) -> Result {
+    match result.as_ref().err().and_then(Stop::refusal) {
+        Some((function, code)) if function.contains("NativeHandle") => {
+            unsupported(format!("without the optional object, {function} returned {code}"))
+        }
+        _ => result,
+    }
 }
 
 /// Holds the native handle of a twin to the one that `function` made it from.
@@ -167,9 +238,11 @@ fn platform(trial: &Trial) -> Result {
         hAdapter: adapter,
         phPlatform: OUT
     });
-    // SAFETY: the handle is of this adapter's platform. A platform is never released.
-    let twin = trial.optional(unsafe { trial.output(create) })?;
-    expect_same(&trial.latest_function(), get(twin)?, handle)
+    with_and_without_properties(create).into_iter().try_for_each(|create| {
+        // SAFETY: the handle is of this adapter's platform. A platform is never released.
+        let twin = trial.optional(unsafe { trial.output(create) })?;
+        expect_same(&trial.latest_function(), get(twin)?, handle)
+    })
 }
 
 fn device(trial: &Trial) -> Result {
@@ -179,19 +252,23 @@ fn device(trial: &Trial) -> Result {
         hAdapter: adapter,
         phDevice: OUT
     });
-    // SAFETY: the handle is of this adapter's device. The twin is not released: adapters give
-    // the original again, and UR does not say that it is then retained.
-    let twin = trial.optional(unsafe { trial.output(create) })?;
-    expect_same(&trial.latest_function(), native_device(trial, twin)?, handle)
+    with_and_without_properties(create).into_iter().try_for_each(|create| {
+        // SAFETY: the handle is of this adapter's device. The twin is not released: adapters give
+        // the original again, and UR does not say that it is then retained.
+        let twin = trial.optional(unsafe { trial.output(create) })?;
+        expect_same(&trial.latest_function(), native_device(trial, twin)?, handle)
+    })
 }
 
-fn context(trial: &Trial) -> Result {
+/// The twin is told of the `named` devices.
+fn context(trial: &Trial, named: &[Handle]) -> Result {
     let original = trial.context(&[trial.device()])?;
     let handle = native_context(trial, original)?;
     round_trip(
         trial,
         original,
-        adopt(trial, OpenClKind::Context, handle)?,
+        adopt(trial, OpenClKind::Context, handle)?
+            .with(fields!(numDevices = named.len(), phDevices = named.to_vec())),
         |trial, function, context| {
             trial.expect_answer(function, context, CONTEXT_INFO_NUM_DEVICES, 1)?;
             let queue = trial.queue(context, trial.device(), 0)?;
@@ -201,18 +278,46 @@ fn context(trial: &Trial) -> Result {
     )
 }
 
-fn queue(trial: &Trial) -> Result {
-    let (original, data) = (trial.new_queue(0)?, Data::noise(1, SIZE));
+fn queues_of_each_kind(trial: &Trial) -> Result {
+    let kinds = [
+        QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+        QUEUE_FLAG_PROFILING_ENABLE,
+        QUEUE_FLAG_SUBMISSION_IMMEDIATE,
+        QUEUE_FLAG_SUBMISSION_BATCHED,
+    ];
+    let mut left = kinds.len();
+    trial.each(kinds, |flag| {
+        match trial.scoped(|trial| queue(trial, flag, trial.device())) {
+            // A device need not have each kind, nor each kind a native handle.
+            Err(stop) if stop.refusal().is_some_and(|it| it.0 == "urQueueCreate") => left -= 1,
+            Err(Stop::Missing(Missing::Unsupported(_))) => left -= 1,
+            result => result.trying(format!("the queue's flag was {flag:#x}"))?,
+        }
+        Ok(())
+    })?;
+    if left == 0 { unsupported("no queue with a flag has a native handle") } else { Ok(()) }
+}
+
+/// The original has `flags`, and the twin is told that `device` is its own. If that is null, the
+/// handle is also asked for with no description.
+fn queue(trial: &Trial, flags: u32, device: Handle) -> Result {
+    let (original, data) = (trial.new_queue(flags)?, Data::noise(1, SIZE));
     // Here Level Zero's adapters note whether the handle is of a queue or of a command list.
     let desc = fields!(ur_queue_native_desc_t { pNativeData: trial.host(64) });
     let get =
         call!(urQueueGetNativeHandle { hQueue: original, pDesc: desc.clone(), phNativeQueue: OUT });
+    if device == Handle::NULL {
+        native(trial, get.clone().with(fields!(pDesc = 0)))?;
+    }
     let create = adopt(trial, OpenClKind::Queue, native(trial, get)?)?;
     round_trip(
         trial,
         original,
-        create.with(fields!(pProperties = fields!(pNext = desc))),
+        create.with(fields!(hDevice = device, pProperties = fields!(pNext = desc))),
         |trial, function, queue| {
+            if flags != 0 {
+                expect_no_other_kind(trial, function, queue, flags)?;
+            }
             let buffer = trial.new_buffer(SIZE)?;
             trial.write(queue, buffer, &data)?;
             trial.expect_contents(function, queue, buffer, &data)
@@ -220,16 +325,58 @@ fn queue(trial: &Trial) -> Result {
     )
 }
 
-fn event(trial: &Trial) -> Result {
-    let (context, original) = (trial.shared_context()?, trial.finished_event(trial.new_queue(0)?)?);
-    let handle =
-        native(trial, call!(urEventGetNativeHandle { hEvent: original, phNativeEvent: OUT }))?;
-    let create = call!(urEventCreateWithNativeHandle {
-        hNativeEvent: handle,
-        hContext: context,
+/// A twin may not know what its original was made with, but it is not out of order by itself.
+fn expect_no_other_kind(trial: &Trial, function: &str, queue: Handle, flags: u32) -> Result {
+    let unordered = QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+    match trial.session.number(queue, QUEUE_INFO_FLAGS) {
+        Ok(Some(said)) if said as u32 & !flags & unordered != 0 => {
+            Stop::mismatch(function, "a queue that is in order, as its original is", said)
+        }
+        // A query that fails is for its own test.
+        _ => Ok(()),
+    }
+}
+
+/// The call that makes a twin of the event `original`.
+fn adopt_event(trial: &Trial, original: Handle) -> Result<Call> {
+    let get = call!(urEventGetNativeHandle { hEvent: original, phNativeEvent: OUT });
+    Ok(call!(urEventCreateWithNativeHandle {
+        hNativeEvent: native(trial, get)?,
+        hContext: trial.shared_context()?,
         phEvent: OUT
-    });
-    round_trip(trial, original, create, |trial, function, event| {
+    }))
+}
+
+/// A twin of the event `original`, whose properties say that it does not own the handle.
+pub(super) fn borrowed_event(trial: &Trial, original: Handle) -> Result<Handle> {
+    // SAFETY: the scope releases the twin before the original.
+    trial.optional(unsafe { trial.make(adopt_event(trial, original)?.with(not_owned())) })
+}
+
+fn owners(trial: &Trial) -> Result {
+    let twin = borrowed_event(trial, trial.finished_event(trial.new_queue(0)?)?)?;
+    let function = trial.latest_function();
+    let expect = |object, query, expected| match trial.session.handles(object, query)?[..] {
+        [other] if other != expected => {
+            unreproducible("it compares two handles");
+            Stop::mismatch(&*function, format!("the original's {query}"), Got::OTHER_HANDLE)
+        }
+        _ => Ok(()),
+    };
+    trial.wait(&[twin])?;
+    expect(twin, EVENT_INFO_CONTEXT, trial.shared_context()?)?;
+    // Not every native event knows its queue.
+    let queues = trial.session.handles(twin, EVENT_INFO_COMMAND_QUEUE).unwrap_or_default();
+    queues.into_iter().filter(|queue| *queue != Handle::NULL).try_for_each(|queue| {
+        // SAFETY: the twin keeps its queue alive.
+        let queue = unsafe { trial.hold(queue, Held::Object("ur_queue_handle_t"), None) };
+        expect(queue, QUEUE_INFO_DEVICE, trial.device())
+    })
+}
+
+fn event(trial: &Trial) -> Result {
+    let original = trial.finished_event(trial.new_queue(0)?)?;
+    round_trip(trial, original, adopt_event(trial, original)?, |trial, function, event| {
         trial.wait(&[event])?;
         trial.expect_answer(
             function,
@@ -240,12 +387,14 @@ fn event(trial: &Trial) -> Result {
     })
 }
 
-fn buffer(trial: &Trial) -> Result {
+/// The handle is asked for on `device`, unless that is null.
+fn buffer(trial: &Trial, device: Handle) -> Result {
     // Level Zero's adapters take only a whole allocation, and cut smaller buffers from a pool.
     let (queue, original, data) =
         (trial.new_queue(0)?, trial.new_buffer(8 << 20)?, Data::noise(1, SIZE));
     trial.write(queue, original, &data)?;
-    let create = adopt(trial, OpenClKind::Buffer, native_memory(trial, original)?)?;
+    let get = call!(urMemGetNativeHandle { hMem: original, hDevice: device, phNativeMem: OUT });
+    let create = adopt(trial, OpenClKind::Buffer, native(trial, get)?)?;
     round_trip(trial, original, create, |trial, function, buffer| {
         trial.expect_contents(function, queue, buffer, &data)
     })
@@ -308,7 +457,7 @@ fn program(trial: &Trial) -> Result {
     })
 }
 
-fn kernel(trial: &Trial) -> Result {
+fn kernel(trial: &Trial, names_program: bool) -> Result {
     let program = trial.fixtures.program_with(SMALLEST, "")?;
     let original = trial.kernel(program, SMALLEST)?;
     let handle =
@@ -316,7 +465,7 @@ fn kernel(trial: &Trial) -> Result {
     let create = call!(urKernelCreateWithNativeHandle {
         hNativeKernel: handle,
         hContext: trial.shared_context()?,
-        hProgram: program,
+        hProgram: names_program.then_some(program),
         phKernel: OUT
     });
     round_trip(trial, original, create, |trial, function, kernel| {

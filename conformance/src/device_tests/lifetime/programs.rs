@@ -19,9 +19,15 @@ pub(super) fn tests() -> Vec<DeviceTest> {
             .run(reloaded),
         test("failed_build_has_a_log", "a program that cannot be built says so, and says why")
             .run(failed_build),
-        test("failed_link_is_reported", "a program that cannot be linked says so")
+        test("failed_compile_has_a_log", "a program that cannot be compiled says so, and says why")
             .requires(LINKER_AVAILABLE)
-            .run(failed_link),
+            .run(failed_compile),
+        test(
+            "failed_link_is_reported",
+            "a link that fails says so, and gives a program that says why, or null",
+        )
+        .requires(LINKER_AVAILABLE)
+        .run(failed_link),
     ]
 }
 
@@ -67,7 +73,7 @@ fn unresolved(trial: &Trial) -> Result<Handle> {
     let own = trial.fixtures.code(SMALLEST)?;
     let made = match own.format() {
         Format::HostFunctions => return unsupported("the adapter builds nothing"),
-        // This kernel calls a function which nothing defines.
+        // This kernel calls a function which its module lacks.
         Format::Il if own.kernels().is_some() => trial
             .program(trial.shared_context()?, &trial.fixtures.code("unresolved")?)
             .map_err(Stop::from),
@@ -84,14 +90,45 @@ fn unresolved(trial: &Trial) -> Result<Handle> {
 }
 
 fn failed_build(trial: &Trial) -> Result {
-    let (program, function) = (unresolved(trial)?, "urProgramGetBuildInfo");
+    let program = unresolved(trial)?;
     let built = trial.build(trial.shared_context()?, program, "");
     trial.expect_refusal(built, &[ResultCode::PROGRAM_BUILD_FAILURE], "it gives no executable")?;
-    let target = trial.on_device(program);
-    if trial.session.text(target, PROGRAM_BUILD_INFO_LOG)?.unwrap_or_default().trim().is_empty() {
-        // UR does not say what a log holds.
-        trial.go_on(Stop::mismatch(function, "a log", Got::EMPTY_LOG).doubtful())?;
+    expect_to_have_failed(trial, program)
+}
+
+/// IL that is valid compiles, so there the fault is in the options.
+fn failed_compile(trial: &Trial) -> Result {
+    let program = match trial.fixtures.code(SMALLEST)?.format() {
+        Format::Il => trial.unbuilt_program()?,
+        _ => unresolved(trial)?,
+    };
+    let compile = call!(urProgramCompile {
+        hContext: trial.shared_context()?,
+        hProgram: program,
+        pOptions: "-no-such-option"
+    });
+    // SAFETY: the program is of that context.
+    let compiled = unsafe { trial.call(compile) };
+    if compiled.is_ok() {
+        return untried("the adapter finds no fault until it links");
     }
+    let failure = [ResultCode::PROGRAM_BUILD_FAILURE];
+    trial.expect_refusal(compiled, &failure, "an error occurs while it compiles")?;
+    expect_to_have_failed(trial, program)
+}
+
+/// UR does not say what a log holds, so an empty one is only doubtful.
+fn expect_a_log(trial: &Trial, program: Handle) -> Result {
+    let log = trial.session.text(trial.on_device(program), PROGRAM_BUILD_INFO_LOG)?;
+    match log.unwrap_or_default().trim() {
+        "" => Stop::mismatch("urProgramGetBuildInfo", "a log", Got::EMPTY_LOG).doubtful(),
+        _ => Ok(()),
+    }
+}
+
+fn expect_to_have_failed(trial: &Trial, program: Handle) -> Result {
+    let (target, function) = (trial.on_device(program), "urProgramGetBuildInfo");
+    trial.go_on(expect_a_log(trial, program))?;
     // The query's own test has only a program that builds, so an undefined value is judged here.
     let Ok(status) = trial.session.read(target, trial.query(PROGRAM_BUILD_INFO_STATUS)?) else {
         return Ok(());
@@ -109,13 +146,35 @@ fn failed_link(trial: &Trial) -> Result {
         }
         link => link?,
     };
-    // A link that fails may give a program too, for the sake of its log.
-    let output = trial.host(size_of::<usize>());
+    let (size, unwritten) = (size_of::<usize>(), usize::MAX as u64);
+    let output = trial.host_with(&Data::filled(0xff, size));
     // SAFETY: the list is of one program, which is compiled, and the output has room for a handle.
     let linked = unsafe { trial.call(link.with(fields!(phProgram = output))) };
-    if let given @ 1.. = trial.number_at(output, size_of::<usize>()) {
-        // SAFETY: the program is the caller's.
-        unsafe { trial.own(Handle(given as usize), "ur_program_handle_t") };
+    let given = Some(trial.number_at(output, size)).filter(|it| ![0, unwritten].contains(it));
+    // SAFETY: the program is the caller's.
+    let given = given.map(|it| unsafe { trial.own(Handle(it as usize), "ur_program_handle_t") });
+    let has_failed = linked.is_err();
+    let failure = [ResultCode::PROGRAM_LINK_FAILURE];
+    trial.go_on(trial.expect_refusal(linked, &failure, "it gives no executable"))?;
+    match given {
+        _ if !has_failed => return Ok(()),
+        Some(program) => return expect_a_log(trial, program),
+        None => {}
     }
-    trial.expect_refusal(linked, &[ResultCode::PROGRAM_LINK_FAILURE], "it gives no executable")
+    let expect = |range, required: &str, got| {
+        let number = trial.expect_number("urProgramLink", output, size, range);
+        number.changing(|it| (it.required, it.got) = (required.into(), got))
+    };
+    expect(0..=0, "a program or null", Got::UNWRITTEN)
+        .citing("UR: a link that fails gives a program, for the sake of its log, or else null")?;
+    // UR has null for an adapter with no logs, but does not forbid it to the others.
+    let other = unresolved(trial)?;
+    if trial.build(trial.shared_context()?, other, "").is_ok()
+        || expect_a_log(trial, other).is_err()
+    {
+        return Ok(());
+    }
+    expect(1..=u64::MAX, "a program with a log", Got::NULL_HANDLE)
+        .doubtful()
+        .trying("a build that fails in the same way has a log")
 }

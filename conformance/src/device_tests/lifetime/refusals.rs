@@ -190,14 +190,20 @@ fn invalid_code(trial: &Trial, format: Format, code: Code) -> Result {
     }
 }
 
+/// A launch that writes nothing, whatever it takes for its last argument, which is not given.
+pub(super) fn lacking_an_argument(trial: &Trial) -> Result<Call> {
+    let kernel = trial.kernel_named("count_up")?;
+    let args = writing_to(trial.new_buffer(SIZE)?, &counting_args(0)[..2]);
+    Ok(trial.launch_call(kernel, Range::items(1), &args)?)
+}
+
 fn missing_argument(trial: &Trial) -> Result {
     if trial.fixtures.code("count_up")?.format() == Format::HostFunctions {
         return unsupported("a table of functions does not tell their arguments");
     }
-    let (queue, kernel) = (trial.new_queue(0)?, trial.kernel_named("count_up")?);
-    let args = writing_to(trial.new_buffer(SIZE)?, &counting_args(0)[..2]);
-    let launch = trial.launch_call(kernel, Range::items(1), &args)?.with(fields!(hQueue = queue));
-    // SAFETY: the count is 0, so the kernel writes nothing, whatever it takes for its last argument.
+    let queue = trial.new_queue(0)?;
+    let launch = lacking_an_argument(trial)?.with(fields!(hQueue = queue));
+    // SAFETY: the kernel writes nothing.
     let launched = unsafe { trial.call(launch) };
     trial.go_on(trial.expect_refusal(
         launched,

@@ -18,9 +18,14 @@ pub(super) fn tests() -> Vec<DeviceTest> {
 
 fn repeat(trial: &Trial) -> Result {
     let (queue, adapter) = (trial.new_queue(0)?, trial.fixtures.root.adapter);
-    for _ in 0..3 {
+    let every_type = DEVICE_INIT_FLAG_GPU
+        | DEVICE_INIT_FLAG_CPU
+        | DEVICE_INIT_FLAG_FPGA
+        | DEVICE_INIT_FLAG_MCA
+        | DEVICE_INIT_FLAG_VPU;
+    for flags in [0, every_type, 0] {
         // SAFETY: UR lets it be called any number of times.
-        unsafe { trial.call(call!(urLoaderInit {})) }?;
+        unsafe { trial.call(call!(urLoaderInit { device_flags: flags })) }?;
         let listed = trial.session.list_again(adapter);
         // SAFETY: it undoes this start alone.
         unsafe { trial.call(call!(urLoaderTearDown {})) }?;

@@ -1,6 +1,8 @@
 //! Running the suite's kernels, and reading their results.
 
 use super::*;
+use std::ffi::CStr;
+use std::ptr::with_exposed_provenance;
 use ur_conform_adapters::member;
 use ur_conform_adapters::ur::kernels;
 
@@ -77,6 +79,18 @@ impl Trial<'_> {
     /// A program that has [`SMALLEST`], and is not built yet.
     pub fn unbuilt_program(&self) -> Result<Handle> {
         Ok(self.program(self.shared_context()?, &self.fixtures.code(SMALLEST)?)?)
+    }
+
+    /// The platform's own build option for that of a `frontend`, such as `-O2`.
+    pub fn backend_option(&self, frontend: &str) -> Result<String, FailedCall> {
+        let ask = call!(urPlatformGetBackendOption {
+            hPlatform: self.fixtures.root.listed.platform,
+            pFrontendOption: frontend,
+            ppPlatformOption: OUT
+        });
+        // SAFETY: the platform is live, and gives a C string that the adapter keeps.
+        let text = unsafe { CStr::from_ptr(with_exposed_provenance(self.output(ask)?.0)) };
+        Ok(text.to_string_lossy().into())
     }
 
     /// What `kernel` says of itself on this device.
@@ -211,7 +225,13 @@ impl Trial<'_> {
 
     /// Runs `kernel`, which is a [`SMALLEST`], and blames `function` unless it does its work.
     pub fn expect_to_run(&self, function: &str, kernel: Handle) -> Result {
-        let (queue, out) = (self.new_queue(0)?, self.buffer_with(&Data::words([0]))?);
+        self.expect_to_run_in(self.shared_context()?, function, kernel)
+    }
+
+    /// The same, for a kernel of `context`.
+    pub fn expect_to_run_in(&self, context: Handle, function: &str, kernel: Handle) -> Result {
+        let (queue, out) = (self.queue(context, self.device(), 0)?, self.buffer(context, 4)?);
+        self.write(queue, out, &Data::words([0]))?;
         // SAFETY: the kernel writes one word.
         unsafe { self.launch(queue, kernel, Range::items(1), &[Arg::Buffer(out)]) }?;
         self.expect_contents(function, queue, out, &Data::words([1]))

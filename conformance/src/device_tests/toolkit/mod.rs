@@ -36,6 +36,7 @@ pub(super) use {
     trial::Trial,
     ur_conform_adapters::log::{Argument, Call, Data, OUT, Struct},
     ur_conform_adapters::ur::kernels::Format,
+    ur_conform_adapters::ur::split_call,
     ur_conform_adapters::ur::{Arg, BindlessEnd, Held, Location, Range, UNTOUCHED, Usm},
     ur_conform_adapters::{FailedCall, Handle, Missing, Target, call, fields},
     ur_conform_expectations::objects::SMALL,

@@ -55,6 +55,12 @@ impl Writer<'_> {
                 Step::Heap(0) => self.line("dirty_heap(0);".into()),
                 // The program does that from its start, for the sake of the shared objects.
                 Step::Heap(_) => {}
+                Step::Variable(name, value) => self.line(match value {
+                    Some(value) => {
+                        format!("setenv(\"{name}\", {}, 1);", expression::string(value.as_bytes()))
+                    }
+                    None => format!("unsetenv(\"{name}\");"),
+                }),
                 Step::Pause(time) => self.line(format!("usleep({});", time.as_micros())),
                 // Another finding of the test would end the program ahead of this one.
                 Step::Expect(_, false) if blamed(at).is_none() => {}

@@ -2,7 +2,7 @@
 //!
 //! The rules and the `driver` family have guards of their own among the unit tests, since they
 //! need no UR library. `FAULTS_FOR=TEXT` runs only the faults of tests whose names hold that text,
-//! or whose family it is.
+//! or whose family it is. Commas separate several.
 
 mod arithmetic;
 pub mod claims;
@@ -10,6 +10,7 @@ mod functions;
 mod lifetime;
 mod limits;
 mod queries;
+mod runtime;
 mod sequences;
 mod workloads;
 
@@ -83,6 +84,7 @@ fn rounds() -> Vec<Round> {
         sequences::rounds(),
         workloads::rounds(),
         lifetime::rounds(),
+        runtime::rounds(),
         functions::rounds(),
         queries::rounds(),
     ];
@@ -166,7 +168,9 @@ impl Driver {
 impl Round {
     fn new(driver: Driver, trips: impl IntoIterator<Item = Trip>) -> Self {
         let wanted = std::env::var("FAULTS_FOR").unwrap_or_default();
-        let is_wanted = |it: &Trip| it.test.contains(&wanted) || FAMILIES[&it.test] == wanted;
+        let is_wanted = |it: &Trip| {
+            wanted.split(',').any(|text| it.test.contains(text) || FAMILIES[&it.test] == text)
+        };
         let trips = trips.into_iter().filter(is_wanted).collect();
         Self { driver, habits: String::new(), trips, races: false }
     }

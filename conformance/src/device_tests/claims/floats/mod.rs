@@ -9,8 +9,6 @@ mod precision;
 use crate::device_tests::toolkit::*;
 use cases::{Case, Operation};
 use precision::Precision;
-use std::ffi::CStr;
-use std::ptr::with_exposed_provenance;
 
 /// Every launch has so many items, since a driver may compile a kernel again for another size.
 const ITEMS: usize = 256;
@@ -130,20 +128,12 @@ fn rounded(trial: &Trial, precision: Precision) -> Result {
 
 /// The adapter's build option for correct rounding of singles, as SYCL asks for it.
 fn rounding_option(trial: &Trial) -> Result<String> {
-    let ask = call!(urPlatformGetBackendOption {
-        hPlatform: trial.fixtures.root.listed.platform,
-        pFrontendOption: "-foffload-fp32-prec-div",
-        ppPlatformOption: OUT
-    });
-    // SAFETY: the platform is live.
-    let text = match unsafe { trial.output(ask) } {
+    match trial.backend_option("-foffload-fp32-prec-div") {
         Err(failure) if failure.returned(&[ResultCode::INVALID_VALUE]) => {
-            return unsupported("the adapter has no build option that asks for correct rounding");
+            unsupported("the adapter has no build option that asks for correct rounding")
         }
-        text => with_exposed_provenance(text?.0),
-    };
-    // SAFETY: it is a C string that the adapter keeps.
-    Ok(unsafe { CStr::from_ptr(text) }.to_string_lossy().into())
+        option => Ok(option?),
+    }
 }
 
 fn is_embedded(trial: &Trial) -> Result<bool> {
