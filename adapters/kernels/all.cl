@@ -2,6 +2,7 @@
 #include "arguments.cl"
 #include "atomics.cl"
 #include "basic.cl"
+#include "bindless.cl"
 #include "fp16.cl"
 #include "fp32.cl"
 #include "fp64.cl"

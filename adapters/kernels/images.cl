@@ -20,6 +20,15 @@ COPY_IMAGE(image1d_array, (int2)(X, Y))
 COPY_IMAGE(image2d, (int2)(X, Y))
 COPY_IMAGE(image2d_array, (int4)(X, Y, Z, 0))
 COPY_IMAGE(image3d, (int4)(X, Y, Z, 0))
+
+// The channels of the second pixel, in any format. `kind` is 0 for signed integers, 1 for unsigned
+// ones and 2 for the rest, which are written in sixteenths.
+kernel void decode_pixel(global int4 *out, read_only image2d_t image, uint kind) {
+  int2 position = (int2)(1, 0);
+  if (kind == 0) *out = read_imagei(image, position);
+  else if (kind == 1) *out = as_int4(read_imageui(image, position));
+  else *out = convert_int4_rte(16 * read_imagef(image, position));
+}
 #undef X
 #undef Y
 #undef Z

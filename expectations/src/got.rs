@@ -14,7 +14,7 @@ pub enum Got {
     Number(u64),
     /// A value by the name that its API has for it, such as an enumerator.
     Named(String),
-    /// A wrong result of the arithmetic or atomic operation of this name.
+    /// A wrong result of the arithmetic or atomic operation, or of the query, of this name.
     WrongOperation(String),
 
     // A call that was not made.

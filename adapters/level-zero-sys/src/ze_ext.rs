@@ -1,5 +1,6 @@
 //! The types of the core API's extensions. The `ze_intel_` ones are from `ze_intel_gpu.h`.
 
+use crate::Address;
 bindings! {
     properties ze_eu_count_ext_t: ZE_STRUCTURE_TYPE_EU_COUNT_EXT = 0x10005 {
         numTotalEUs: u32,
@@ -150,6 +151,19 @@ bindings! {
     properties ze_pitched_alloc_2dimage_linear_pitch_exp_info_t: ZE_STRUCTURE_TYPE_PITCHED_ALLOC_2DIMAGE_LINEAR_PITCH_EXP_INFO = 0x20038 {
         pitchAlign: usize,
         maxSupportedPitch: usize,
+    }
+
+    flags ze_image_bindless_exp_flags_t: "ZE_IMAGE_BINDLESS_EXP_FLAG_" {
+        BINDLESS = 0,
+        SAMPLED_IMAGE = 1,
+    }
+
+    properties ze_image_bindless_exp_desc_t: ZE_STRUCTURE_TYPE_BINDLESS_IMAGE_EXP_DESC = 0x2001e {
+        flags: ze_image_bindless_exp_flags_t,
+    }
+
+    properties ze_image_pitched_exp_desc_t: ZE_STRUCTURE_TYPE_PITCHED_IMAGE_EXP_DESC = 0x2001f {
+        ptr: Address,
     }
 
     flags ze_intel_device_block_array_exp_flags_t: "ZE_INTEL_DEVICE_EXP_FLAG_2D_BLOCK_" {

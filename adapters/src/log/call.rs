@@ -42,7 +42,7 @@ pub struct Struct {
 /// The value of a parameter or member. How it is laid out follows from the declared type.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Argument {
-    /// An integer, boolean, enum or flag set. 0 is also null.
+    /// An integer, boolean, enum or flag set, or the bits of a float. 0 is also null.
     Number(u64),
     /// An object, or an address in memory that the driver or the log knows.
     Handle(Handle),
@@ -242,6 +242,7 @@ from! {
     i32 => |value: i32| Self::Number(value.try_into().expect("UR takes no negative number")),
     u32 => |value: u32| Self::Number(value.into()),
     u64 => Self::Number,
+    f32 => |value: f32| Self::Number(value.to_bits().into()),
     usize => |value: usize| Self::Number(value as u64),
     Handle => Self::Handle,
     &str => |text: &str| Self::Text(text.into()),

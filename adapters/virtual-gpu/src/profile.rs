@@ -25,16 +25,18 @@ pub struct Profile {
     pub engines: &'static [u32],
     /// Whether it has images and samplers.
     pub has_images: bool,
+    /// Whether it also has bindless images, views, and images on pitched memory.
+    pub has_bindless_images: bool,
 }
 
 /// Every profile.
 #[rustfmt::skip]
 pub const PROFILES: &[Profile] = &[
-    Profile { name: "tgllp", device_id: 0x9a49, ip_version: 0x0300_0000, driver_minor: 3, api_minor: 6, is_discrete: false, cards: 1, tiles: 0, engines: &[1], has_images: true, summary: "An integrated GPU, with batched command lists" },
-    Profile { name: "dg2", device_id: 0x56a0, ip_version: 0x030d_c008, driver_minor: 3, api_minor: 6, is_discrete: true, cards: 1, tiles: 0, engines: &[4, 1], has_images: true, summary: "A discrete card with copy engines and images" },
-    Profile { name: "pvc", device_id: 0x0bd5, ip_version: 0x030f_0007, driver_minor: 6, api_minor: 13, is_discrete: true, cards: 2, tiles: 2, engines: &[4, 1, 7], has_images: false, summary: "Two cards of two tiles, with peers and immediate lists" },
-    Profile { name: "lnl", device_id: 0x64a0, ip_version: 0x0501_0004, driver_minor: 13, api_minor: 14, is_discrete: false, cards: 1, tiles: 0, engines: &[1, 1], has_images: true, summary: "An integrated GPU with a current driver" },
-    Profile { name: "bmg", device_id: 0xe20b, ip_version: 0x0500_4000, driver_minor: 14, api_minor: 14, is_discrete: true, cards: 2, tiles: 0, engines: &[1, 1], has_images: true, summary: "Two discrete cards with a current driver" },
+    Profile { name: "tgllp", device_id: 0x9a49, ip_version: 0x0300_0000, driver_minor: 3, api_minor: 6, is_discrete: false, cards: 1, tiles: 0, engines: &[1], has_images: true, has_bindless_images: false, summary: "An integrated GPU, with batched command lists" },
+    Profile { name: "dg2", device_id: 0x56a0, ip_version: 0x030d_c008, driver_minor: 3, api_minor: 6, is_discrete: true, cards: 1, tiles: 0, engines: &[4, 1], has_images: true, has_bindless_images: true, summary: "A discrete card with copy engines and images" },
+    Profile { name: "pvc", device_id: 0x0bd5, ip_version: 0x030f_0007, driver_minor: 6, api_minor: 13, is_discrete: true, cards: 2, tiles: 2, engines: &[4, 1, 7], has_images: false, has_bindless_images: false, summary: "Two cards of two tiles, with peers and immediate lists" },
+    Profile { name: "lnl", device_id: 0x64a0, ip_version: 0x0501_0004, driver_minor: 13, api_minor: 14, is_discrete: false, cards: 1, tiles: 0, engines: &[1, 1], has_images: true, has_bindless_images: true, summary: "An integrated GPU with a current driver" },
+    Profile { name: "bmg", device_id: 0xe20b, ip_version: 0x0500_4000, driver_minor: 14, api_minor: 14, is_discrete: true, cards: 2, tiles: 0, engines: &[1, 1], has_images: true, has_bindless_images: true, summary: "Two discrete cards with a current driver" },
 ];
 
 impl Profile {

@@ -105,6 +105,11 @@ impl ObjectScope<'_> {
             addressingMode = addressing,
             filterMode = filter
         );
+        self.sampler_from(context, desc)
+    }
+
+    /// A sampler of the description `desc`.
+    pub fn sampler_from(&self, context: Handle, desc: Struct) -> Result<Handle, FailedCall> {
         self.create(call!(urSamplerCreate { hContext: context, pDesc: desc, phSampler: OUT }))
     }
 

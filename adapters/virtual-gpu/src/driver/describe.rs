@@ -25,6 +25,8 @@ pub const MOST_GROUPS: u32 = u32::MAX;
 /// The most pixels along a side of an image in one or two dimensions, and in three.
 pub const IMAGE_SIDES: [u32; 2] = [8192, 2048];
 pub const IMAGE_LAYERS: u32 = 2048;
+/// What the rows of an image in an allocation are aligned to.
+pub const PITCH_ALIGNMENT: usize = 64;
 
 /// Each extension, its minor version, and the first minor version of the API that we give it with.
 const EXTENSIONS: &[(&str, u16, u16)] = &[
@@ -40,6 +42,9 @@ const EXTENSIONS: &[(&str, u16, u16)] = &[
     ("ZE_experimental_event_pool_counter_based", 0, 9),
     ("ZE_experimental_immediate_command_list_append", 0, 9),
 ];
+
+const BINDLESS_EXTENSIONS: &[(&str, u16, u16)] =
+    &[(extension::BINDLESS_IMAGE, 0, 0), ("ZE_extension_image_view", 0, 0)];
 
 fn text<const N: usize>(text: &str) -> Text<N> {
     Text(std::array::from_fn(|index| text.as_bytes().get(index).copied().unwrap_or(0)))
@@ -91,7 +96,11 @@ impl Gpu {
     }
 
     pub fn extensions(&self) -> Vec<ze_driver_extension_properties_t> {
-        let given = EXTENSIONS.iter().filter(|(.., since)| *since <= self.profile.api_minor);
+        let bindless = if self.profile.has_bindless_images { BINDLESS_EXTENSIONS } else { &[] };
+        let given = EXTENSIONS
+            .iter()
+            .chain(bindless)
+            .filter(|(.., since)| *since <= self.profile.api_minor);
         let describe = |&(name, minor, _)| ze_driver_extension_properties_t {
             name: text(name),
             version: ze_api_version_t::new(1, minor).0,

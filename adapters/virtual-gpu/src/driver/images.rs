@@ -1,6 +1,7 @@
-//! Images and samplers. An image is rows of pixels with no gaps, in pages of its own.
+//! Images and samplers. An image is rows of pixels with no gaps, in pages of its own, unless it is
+//! a view of another or lies in the caller's allocation.
 
-use super::describe::{CARD_MEMORY, Device, IMAGE_LAYERS, IMAGE_SIDES};
+use super::describe::{CARD_MEMORY, Device, IMAGE_LAYERS, IMAGE_SIDES, PITCH_ALIGNMENT};
 use super::host::{Cpu, Pages, Pixels, Sampling, Span};
 use super::memory::Place;
 use super::region::Region;
@@ -33,13 +34,14 @@ pub fn pixel_format(format: &ze_image_format_t) -> Result<(usize, [u32; 2])> {
     let (_, channels, bytes) =
         LAYOUTS.iter().find(|it| it.0 == format.layout).ok_or(unsupported)?;
     let order = match (channels, format.x, format.y) {
+        // Kernels could not read these, since OpenCL's drivers for the CPU lack them.
+        (4, Swizzle::A | Swizzle::B, _) if *bytes > 1 => return Err(unsupported.into()),
+        (2, _, Swizzle::A) | (4, Swizzle::A, Swizzle::B) => return Err(unsupported.into()),
         (1, Swizzle::A, _) => 0x10b1,
         (1, ..) => 0x10b0,
-        (2, _, Swizzle::A) => 0x10b3,
         (2, ..) => 0x10b2,
         (_, Swizzle::B, _) => 0x10b6,
-        (_, Swizzle::A, Swizzle::R) => 0x10b7,
-        (_, Swizzle::A, _) => 0x10c3,
+        (_, Swizzle::A, _) => 0x10b7,
         _ => 0x10b5,
     };
     let number = match (format.r#type, bytes.ilog2()) {
@@ -53,8 +55,31 @@ pub fn pixel_format(format: &ze_image_format_t) -> Result<(usize, [u32; 2])> {
     Ok((channels * bytes, [order, number]))
 }
 
+/// What is asked of an image beyond its description.
+#[derive(Clone, Copy, Default)]
+pub struct Extensions {
+    pub bindless: Option<ze_image_bindless_exp_flags_t>,
+    pub sampler: Option<ze_sampler_desc_t>,
+    /// The address of the pitched memory that it lies in.
+    pub memory: Option<usize>,
+    /// The image that it is a view of.
+    pub original: Option<Handle>,
+}
+
+/// Where the pixels of an image are.
+#[derive(Clone)]
+struct Storage {
+    pages: Rc<Pages>,
+    start: usize,
+    /// The bytes from one row to the next.
+    row: usize,
+    /// The image or allocation that they belong to, unless they are the image's own.
+    owner: Option<Handle>,
+}
+
 pub struct Image {
-    pub pages: Rc<Pages>,
+    storage: Storage,
+    is_bindless: bool,
     r#type: Type,
     /// In pixels. The layers of an array are its last dimension.
     size: [usize; 3],
@@ -82,8 +107,11 @@ impl Image {
             Type::TYPE_2DARRAY => [0x10f3, width, height, 0, depth],
             _ => [0x10f2, width, height, depth, 0],
         };
-        let _open = self.pages.open();
-        let view = Pixels::new(cpu, &self.pages, self.format, shape);
+        let Storage { pages, start, row, .. } = &self.storage;
+        let is_tight = *start == pages.range().start && *row == width * self.pixel;
+        require(is_tight, Code::ERROR_UNSUPPORTED_FEATURE)?;
+        let _open = pages.open();
+        let view = Pixels::new(cpu, pages, self.format, shape);
         Ok(view.ok_or(Code::ERROR_UNSUPPORTED_IMAGE_FORMAT)?)
     }
 }
@@ -107,6 +135,12 @@ impl Sampler {
     }
 }
 
+fn check_sampler(desc: &ze_sampler_desc_t) -> Result {
+    let is_defined = desc.addressMode.0 <= ze_sampler_address_mode_t::MIRROR.0
+        && desc.filterMode.0 <= ze_sampler_filter_mode_t::LINEAR.0;
+    require(is_defined, Code::ERROR_INVALID_ENUMERATION)
+}
+
 impl Gpu {
     fn require_images(&self, context: Handle, device: Handle) -> Result {
         self.objects.get::<Context>(context)?;
@@ -119,8 +153,17 @@ impl Gpu {
         context: Handle,
         device: Handle,
         desc: &ze_image_desc_t,
+        Extensions { bindless, sampler, memory, original }: Extensions,
     ) -> Result<Handle> {
+        type Flags = ze_image_bindless_exp_flags_t;
         self.require_images(context, device)?;
+        let has = |flag| bindless.is_some_and(|flags| flags.contains(flag));
+        let (is_bindless, is_sampled) = (has(Flags::BINDLESS), has(Flags::SAMPLED_IMAGE));
+        let is_plain = !is_bindless && memory.is_none() && original.is_none();
+        require(is_plain || self.profile.has_bindless_images, Code::ERROR_UNSUPPORTED_FEATURE)?;
+        if is_sampled {
+            check_sampler(&sampler.filter(|_| is_bindless).ok_or(Code::ERROR_INVALID_ARGUMENT)?)?;
+        }
         let (pixel, format) = pixel_format(&desc.format)?;
         let (width, [flat, deep]) = (u32::try_from(desc.width).unwrap_or(u32::MAX), IMAGE_SIDES);
         let (size, limits) = match desc.r#type {
@@ -137,11 +180,41 @@ impl Gpu {
         require(fits, Code::ERROR_INVALID_SIZE)?;
         require(desc.miplevels == 0, Code::ERROR_UNSUPPORTED_FEATURE)?;
         let size = size.map(|side| side as usize);
-        let bytes = pixel * size.iter().product::<usize>();
-        require(bytes as u64 <= CARD_MEMORY, Code::ERROR_OUT_OF_DEVICE_MEMORY)?;
-        let pages = Pages::new(bytes, 0, false).ok_or(Code::ERROR_OUT_OF_HOST_MEMORY)?;
+        let storage = match (original, memory) {
+            (None, None) => self.new_storage(pixel * size[0], size[1] * size[2])?,
+            (None, Some(start)) => {
+                self.pitched_storage(start, pixel * size[0], size[1] * size[2])?
+            }
+            (Some(handle), None) => {
+                let image = self.objects.get::<Image>(handle)?;
+                require((image.size, image.pixel) == (size, pixel), Code::ERROR_INVALID_ARGUMENT)?;
+                Storage { owner: image.storage.owner.or(original), ..image.storage.clone() }
+            }
+            (Some(_), Some(_)) => return Err(Code::ERROR_INVALID_ARGUMENT.into()),
+        };
+        let image = Image { storage, is_bindless, r#type: desc.r#type, size, pixel, format };
+        Ok(self.objects.add(context, image))
+    }
+
+    fn new_storage(&self, row: usize, rows: usize) -> Result<Storage> {
+        require((row * rows) as u64 <= CARD_MEMORY, Code::ERROR_OUT_OF_DEVICE_MEMORY)?;
+        let pages = Pages::new(row * rows, 0, false).ok_or(Code::ERROR_OUT_OF_HOST_MEMORY)?;
         self.memory.scramble(&pages);
-        Ok(self.objects.add(context, Image { pages, r#type: desc.r#type, size, pixel, format }))
+        Ok(Storage { start: pages.range().start, pages, row, owner: None })
+    }
+
+    /// Rows of `width` bytes from `start` on, at the pitch that `zeMemGetPitchFor2dImage` gives.
+    fn pitched_storage(&self, start: usize, width: usize, rows: usize) -> Result<Storage> {
+        let row = width.next_multiple_of(PITCH_ALIGNMENT);
+        self.place(start, Region { start, extent: [width, rows, 1], pitches: [row, 0] })?;
+        let (owner, allocation) = self.allocation_at(start).ok_or(Code::ERROR_INVALID_ARGUMENT)?;
+        Ok(Storage { pages: allocation.pages.clone(), start, row, owner: Some(owner) })
+    }
+
+    /// The number that stands for a bindless image. No two images have the same.
+    pub fn device_offset(&self, handle: Handle) -> Result<u64> {
+        require(self.objects.get::<Image>(handle)?.is_bindless, Code::ERROR_NOT_AVAILABLE)?;
+        Ok(64 * handle.serial() as u64)
     }
 
     pub fn create_sampler(
@@ -151,9 +224,7 @@ impl Gpu {
         desc: ze_sampler_desc_t,
     ) -> Result<Handle> {
         self.require_images(context, device)?;
-        let is_defined = desc.addressMode.0 <= ze_sampler_address_mode_t::MIRROR.0
-            && desc.filterMode.0 <= ze_sampler_filter_mode_t::LINEAR.0;
-        require(is_defined, Code::ERROR_INVALID_ENUMERATION)?;
+        check_sampler(&desc)?;
         Ok(self.objects.add(context, Sampler(desc)))
     }
 
@@ -172,13 +243,18 @@ impl Gpu {
             (origin, [part.width, part.height.max(1), part.depth.max(1)].map(|n| n as usize))
         });
         let in_bytes = |[x, y, z]: [usize; 3]| [x * pixel, y, z];
-        let (base, row) = (image.pages.range().start, size[0] * pixel);
-        let region = Region::within(base, in_bytes(origin), in_bytes(extent), [row, row * size[1]]);
+        let Storage { ref pages, start, row, owner } = image.storage;
+        if let Some(owner) = owner.filter(|owner| !self.objects.exists(*owner)) {
+            let detail = format!("{handle} lies in {owner}, which has been destroyed");
+            return Err(Refusal::Broke(Rule::AFTER_END, detail));
+        }
+        let region =
+            Region::within(start, in_bytes(origin), in_bytes(extent), [row, row * size[1]]);
         let fits = (0..3).all(|axis| origin[axis] + extent[axis] <= size[axis]);
-        let span = Span::of(&image.pages, region).filter(|_| fits).ok_or_else(|| {
+        let span = Span::of(pages, region).filter(|_| fits).ok_or_else(|| {
             let detail = format!("{extent:?} pixels at {origin:?} of {handle}, which has {size:?}");
             Refusal::Broke(Rule::OUT_OF_BOUNDS, detail)
         })?;
-        Ok(Place { span, within: Some((handle, base)) })
+        Ok(Place { span, within: Some((owner.unwrap_or(handle), pages.range().start)) })
     }
 }

@@ -250,7 +250,7 @@ fn an_origin_counts_only_in_the_dimensions_of_the_image(
 ) {
     let Caller { mut gpu, context, device, .. } = Caller::on("dg2");
     let desc = ze_image_desc_t { r#type, width: 4, height: 4, depth: 1, ..CType::empty() };
-    let image = gpu.create_image(context, device, &desc).unwrap();
+    let image = gpu.create_image(context, device, &desc, Default::default()).unwrap();
     let part = ze_image_region_t { originZ: 1, width: 1, ..CType::empty() };
     assert_eq!(gpu.pixels(image, Some(&part)).is_ok(), fits);
 }

@@ -15,7 +15,6 @@ mod pitched;
 mod pools;
 mod queues;
 mod refusals;
-mod sampling;
 mod selectors;
 mod stdout;
 mod sub_groups;
@@ -37,7 +36,6 @@ pub(super) fn tests() -> Vec<DeviceTest> {
         pitched::tests(),
         memory::tests(),
         images::tests(),
-        sampling::tests(),
         queues::tests(),
         clocks::tests(),
         commands::tests(),

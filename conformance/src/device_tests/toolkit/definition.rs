@@ -32,6 +32,8 @@ pub(crate) struct DeviceTest {
     pub checks_calls: bool,
     pub on_sub_devices: bool,
     pub uses_peer: bool,
+    /// Whether it makes the same few calls with each of many values.
+    pub is_sweep: bool,
     /// Whether its calls are [strict](Call::strict).
     pub is_strict: bool,
     /// The function of UR that it is one of the generated tests of.
@@ -69,6 +71,7 @@ pub fn test(name: impl Into<String>, statement: impl Into<String>) -> Definition
         checks_calls: false,
         on_sub_devices: false,
         uses_peer: false,
+        is_sweep: false,
         is_strict: false,
         function: None,
         sequences: None,
@@ -176,6 +179,12 @@ impl Definition {
         self
     }
 
+    /// It makes the same few calls with each of many values, so one schedule is enough.
+    pub fn sweep(mut self) -> Self {
+        self.0.is_sweep = true;
+        self
+    }
+
     /// It is a generated test of `function`, which only the releases with that function have.
     pub fn of_function(mut self, function: &'static str) -> Self {
         self.0.function = Some(function);
@@ -225,7 +234,7 @@ impl DeviceTest {
     /// arguments, and the late one is enough for a chain of large copies.
     pub fn most_rounds(&self, sequence: Option<&Sequence>) -> usize {
         match (self.sequences, sequence) {
-            _ if self.function.is_some() => 1,
+            _ if self.function.is_some() || self.is_sweep => 1,
             (_, Some(Sequence { mode: Mode::Repeated, .. })) => 1,
             (_, Some(it)) if it.commands.iter().any(|it| it.region[0] > 8 << 20) => 1,
             (Some(test), _) if !test.takes_census => Schedule::ALL.len(),

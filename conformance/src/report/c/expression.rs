@@ -203,6 +203,7 @@ impl<'a> Writer<'a> {
         let symbol = match ty.map(|ty| &*ty.kind) {
             _ if getter.is_some() => query.map(|query| query.symbol.clone()),
             Some(Kind::Bool) => Some((number != 0).to_string()),
+            Some(Kind::Float { size: 4 }) => Some(format!("{:?}f", f32::from_bits(number as u32))),
             Some(Kind::Enum(all)) => all
                 .iter()
                 .find(|one| u64::from(one.value) == number)

@@ -94,16 +94,19 @@ fn culprit(finding: &Finding, steps: &[Step], fatal: bool) -> Option<usize> {
     let is_got =
         |result: &ResultCode| *result != ResultCode::SUCCESS && result.to_string() == finding.got;
     let unmet = |step: &Step| matches!(step, Step::Expect(_, false));
+    let gave_it = |at: &usize| matches!(&steps[*at], Step::Return(name, result, _) if *name == finding.call && is_got(result));
+    // Of several wrong refusals, the finding tells of the first.
+    let refused = (0..steps.len()).find(|at| gave_it(at) && steps.get(at + 1).is_some_and(unmet));
     // Another call of the function may have been right to give that result.
     let failed = (0..steps.len()).rfind(|at| {
-        matches!(&steps[*at], Step::Return(name, result, _) if *name == finding.call && is_got(result))
+        gave_it(at)
             && !matches!(steps.get(at + 1), Some(Step::Expect(Expectation::Result(codes), true)) if !codes.is_empty() && finding.check == Check::Arguments)
     });
     let returned = |step: &Step| matches!(step, Step::Return(name, ..) if *name == finding.call);
     let is_memory = |step: &Step| matches!(step, Step::Expect(Expectation::Memory(..), _));
     let is_about_data =
         finding.got.parse::<u64>().is_err() && ResultCode::named(&finding.got).is_none();
-    match failed {
+    match refused.or(failed) {
         Some(at) if steps.get(at + 1).is_some_and(unmet) => Some(at + 1),
         Some(at) => Some(at),
         // A comparison of memory may have failed only since the device runs no command.

@@ -7,6 +7,7 @@
 mod arithmetic;
 pub mod claims;
 mod functions;
+mod images;
 mod lifetime;
 mod limits;
 mod queries;
@@ -79,6 +80,7 @@ struct Round {
 fn rounds() -> Vec<Round> {
     let tables = [
         claims::rounds(),
+        images::rounds(),
         arithmetic::rounds(),
         limits::rounds(),
         sequences::rounds(),
@@ -225,7 +227,8 @@ fn every_test_has_a_fault_that_does_the_wrong_thing() {
     // A test of inputs turns the wrong thing into a crash by itself.
     let is_wrong = |trip: &Trip| !is_failed_call(&trip.found) || trip.test.ends_with("_inputs");
     let wrong = trips.filter(is_wrong).map(|trip| trip.test);
-    let guarded = BTreeSet::from_iter(wrong.chain(rules::all().map(|rule| rule.name.into())));
+    let elsewhere = rules::all().map(|rule| rule.name).chain(images::NEED_NVIDIA);
+    let guarded = BTreeSet::from_iter(wrong.chain(elsewhere.map(String::from)));
     let unguarded = Vec::from_iter(FAMILIES.keys().filter(|name| !guarded.contains(*name)));
     assert_eq!(unguarded, UNGUARDED, "each test needs a row in a table of this folder");
     let families = BTreeSet::from_iter(FAMILIES.values().map(String::as_str));

@@ -1,7 +1,7 @@
 //! The functions that describe the driver and its devices.
 
 use super::*;
-use crate::driver::describe::{self, DRIVER, Device, Driver, TICK};
+use crate::driver::describe::{self, DRIVER, Device, Driver, IMAGE_SIDES, PITCH_ALIGNMENT, TICK};
 use crate::driver::timeline::now;
 
 /// With this `stype`, the timer's resolution is in ticks per second.
@@ -67,7 +67,7 @@ functions! { gpu;
         gpu.objects.get::<Driver>(driver)?;
         // SAFETY: the name is a C string.
         let (name, out) = (unsafe { string(name) }?, given(out)?);
-        *out = tables::extension_function(name, gpu.profile.api_minor);
+        *out = tables::extension_function(name, gpu.profile);
         require(!out.is_null(), Code::ERROR_INVALID_ARGUMENT)?;
     }
 
@@ -148,7 +148,19 @@ functions! { gpu;
     }
 
     fn zeDeviceGetImageProperties(device: Handle, out: Out<ze_device_image_properties_t>) {
-        constant(gpu, device, out, gpu.image_limits())?;
+        let out = given(out)?;
+        let (next, side) = (out.pNext, IMAGE_SIDES[0] as usize);
+        constant(gpu, device, Some(out), gpu.image_limits())?;
+        if gpu.profile.has_bindless_images {
+            // SAFETY: the caller's chain is valid.
+            if let Some(linear) = unsafe { chained::<ze_device_pitched_alloc_exp_properties_t>(next) } {
+                (linear.maxImageLinearWidth, linear.maxImageLinearHeight) = (side, side);
+            }
+            // SAFETY: the caller's chain is valid.
+            if let Some(pitch) = unsafe { chained::<ze_pitched_alloc_2dimage_linear_pitch_exp_info_t>(next) } {
+                (pitch.pitchAlign, pitch.maxSupportedPitch) = (PITCH_ALIGNMENT, 16 * side);
+            }
+        }
     }
 
     fn zeDeviceGetExternalMemoryProperties(

@@ -2,10 +2,10 @@
 
 use super::*;
 use crate::driver::Context;
-use crate::driver::describe::{Device, Driver};
+use crate::driver::describe::{Device, Driver, IMAGE_SIDES, PITCH_ALIGNMENT};
 use crate::driver::events::{Event, Fence, Pool, timestamps};
 use crate::driver::host::Pages;
-use crate::driver::images::{Image, Sampler, pixel_format};
+use crate::driver::images::{Extensions, Image, Sampler, pixel_format};
 use crate::driver::memory::Request;
 use crate::driver::reservations::Physical;
 
@@ -27,6 +27,23 @@ unsafe fn allocate(
     // SAFETY: the caller promises it.
     let is_relaxed = unsafe { chained::<ze_relaxed_allocation_limits_exp_desc_t>(next) }.is_some();
     give(out, || gpu.allocate(context, Request { kind, device, size, alignment, is_relaxed }))
+}
+
+/// What the chain of an image's description asks for.
+///
+/// # Safety
+///
+/// The chain is valid.
+unsafe fn extensions(desc: &ze_image_desc_t) -> Extensions {
+    // SAFETY: the caller promises it.
+    unsafe {
+        Extensions {
+            bindless: chained::<ze_image_bindless_exp_desc_t>(desc.pNext).map(|it| it.flags),
+            sampler: chained::<ze_sampler_desc_t>(desc.pNext).copied(),
+            memory: chained::<ze_image_pitched_exp_desc_t>(desc.pNext).map(|it| it.ptr.0),
+            original: None,
+        }
+    }
 }
 
 fn check_handles(gpu: &Gpu, context: Handle, device: Handle) -> Result {
@@ -206,7 +223,31 @@ functions! { gpu;
     }
 
     fn zeImageCreate(context: Handle, device: Handle, desc: In<ze_image_desc_t>, out: Out<Handle>) {
-        give(out, || gpu.create_image(context, device, given(desc)?))?;
+        let desc = given(desc)?;
+        // SAFETY: the caller's chain is valid.
+        give(out, || gpu.create_image(context, device, desc, unsafe { extensions(desc) }))?;
+    }
+
+    fn zeImageViewCreateExt(
+        context: Handle, device: Handle, desc: In<ze_image_desc_t>, image: Handle, out: Out<Handle>,
+    ) {
+        let desc = given(desc)?;
+        // SAFETY: the caller's chain is valid.
+        let extensions = Extensions { original: Some(image), ..unsafe { extensions(desc) } };
+        give(out, || gpu.create_image(context, device, desc, extensions))?;
+    }
+
+    fn zeImageGetDeviceOffsetExp(image: Handle, out: Out<u64>) {
+        give(out, || gpu.device_offset(image))?;
+    }
+
+    fn zeMemGetPitchFor2dImage(
+        context: Handle, device: Handle, width: usize, _height: usize, pixel: u32, out: Out<usize>,
+    ) {
+        check_handles(gpu, context, device)?;
+        require(pixel.is_power_of_two() && pixel <= 16, Code::ERROR_INVALID_ARGUMENT)?;
+        require((1..=IMAGE_SIDES[0] as usize).contains(&width), Code::ERROR_INVALID_SIZE)?;
+        *given(out)? = (width * pixel as usize).next_multiple_of(PITCH_ALIGNMENT);
     }
 
     fn zeImageDestroy(image: Handle) {

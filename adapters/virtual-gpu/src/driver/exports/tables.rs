@@ -1,6 +1,7 @@
 //! The tables through which the loader finds each function.
 
 use super::{Code, commands::*, devices::*, kernels::*, objects::*};
+use crate::Profile;
 use level_zero_sys::ze_api_version_t;
 use std::ffi::CStr;
 
@@ -117,6 +118,7 @@ tables! {
         0: zeImageGetProperties,
         1: zeImageCreate,
         2: zeImageDestroy,
+        4: zeImageViewCreateExt since 5,
     }
     zeGetMemProcAddrTable {
         0: zeMemAllocShared,
@@ -228,12 +230,15 @@ empty_tables! {
 
 /// The function that a caller finds by its name, or null. Intel's call for a counter-based event
 /// came before the specification's, and has the same arguments.
-pub fn extension_function(name: &CStr, api_minor: u16) -> *const () {
+pub fn extension_function(name: &CStr, profile: &Profile) -> *const () {
+    let Profile { api_minor, has_bindless_images, .. } = *profile;
     match name.to_bytes() {
         b"zexCounterBasedEventCreate2" if api_minor >= 14 => zeEventCounterBasedCreate as _,
         b"zeCommandListImmediateAppendCommandListsExp" if api_minor >= 9 => {
             zeCommandListImmediateAppendCommandListsExp as _
         }
+        b"zeImageGetDeviceOffsetExp" if has_bindless_images => zeImageGetDeviceOffsetExp as _,
+        b"zeMemGetPitchFor2dImage" if has_bindless_images => zeMemGetPitchFor2dImage as _,
         _ => std::ptr::null(),
     }
 }

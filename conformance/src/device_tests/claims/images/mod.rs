@@ -1,4 +1,11 @@
-//! Claims about images.
+//! Claims about images and samplers.
+
+mod bindless;
+mod formats;
+mod handles;
+mod pixels;
+mod sampling;
+mod textures;
 
 use crate::device_tests::toolkit::*;
 use ur_conform_adapters::ur::image_desc;
@@ -10,6 +17,19 @@ const SIDES: [QueryName; 2] = [IMAGE2D_MAX_WIDTH, IMAGE2D_MAX_HEIGHT];
 const RGBA: u32 = IMAGE_CHANNEL_ORDER_RGBA;
 
 pub(super) fn tests() -> Vec<DeviceTest> {
+    let files = [
+        controls,
+        sampling::tests,
+        formats::tests,
+        bindless::tests,
+        handles::tests,
+        textures::tests,
+    ];
+    files.into_iter().flat_map(|tests| tests()).collect()
+}
+
+/// The plainest uses, which the tests of the other files rest on.
+fn controls() -> Vec<DeviceTest> {
     let test = |name, statement| test(name, statement).checks_data().on_sub_devices();
     vec![
         test(
