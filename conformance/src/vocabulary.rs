@@ -3,6 +3,7 @@
 use crate::device_tests::DeviceTest;
 use crate::text::nearest;
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 use ur_conform_adapters::{BACKENDS, driver_tests};
 use ur_conform_expectations::{Table, family, names, rules};
 
@@ -43,8 +44,9 @@ pub(crate) fn arguments(family: &str) -> String {
 pub(crate) struct Vocabulary {
     /// Folded: `level_zero`, `ur`, `ur_opencl`.
     pub backends: BTreeSet<String>,
-    /// By [`key`]: `IMAGE_SUPPORT`, `ALLOC_FITS_GLOBAL_MEM`.
-    pub tests: BTreeSet<String>,
+    /// By [`key`], the tests that a header or a report adds.
+    added: BTreeSet<String>,
+    tests: OnceLock<BTreeSet<String>>,
 }
 
 /// What two spellings of one test's name have in common.
@@ -72,7 +74,7 @@ impl Vocabulary {
         let meant = filters.iter().find_map(|filter| {
             let name = filter.rsplit("::").find(|part| !part.is_empty())?;
             let families = family::all().map(|family| -> &str { family });
-            nearest(name, self.tests.iter().map(String::as_str).chain(families))
+            nearest(name, self.tests().iter().map(String::as_str).chain(families))
                 .filter(|near| !near.eq_ignore_ascii_case(name))
         });
         let by = if filters.is_empty() {
@@ -88,14 +90,29 @@ impl Vocabulary {
 
     /// The built-in names, with those of a vendor's `header` and `backends`.
     pub fn new<'a>(header: Option<&Table>, backends: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut tests = builtin_tests();
-        tests.extend(header.iter().flat_map(|table| &table.queries).map(|it| it.name.clone()));
-        tests.extend(DeviceTest::added().iter().map(|test| key(&test.name)));
+        let queries = header.iter().flat_map(|table| &table.queries).map(|it| it.name.clone());
+        let added = queries.chain(DeviceTest::added().iter().map(|test| key(&test.name))).collect();
         let mut backends: BTreeSet<String> = backends.into_iter().map(names::fold).collect();
         for backend in BACKENDS {
             backends
                 .extend(backend.parts.iter().chain([&backend.name]).map(|name| name.to_string()));
         }
-        Self { backends, tests }
+        Self { backends, added, tests: OnceLock::new() }
+    }
+
+    /// Takes `name` for a test's, too.
+    pub fn add_test(&mut self, name: &str) {
+        self.added.insert(key(name));
+        self.tests.take();
+    }
+
+    /// Each test by its [`key`]: `IMAGE_SUPPORT`, `ALLOC_FITS_GLOBAL_MEM`. Listing them builds
+    /// every device test, so it waits until it is needed.
+    pub fn tests(&self) -> &BTreeSet<String> {
+        self.tests.get_or_init(|| {
+            let mut tests = builtin_tests();
+            tests.extend(self.added.iter().cloned());
+            tests
+        })
     }
 }

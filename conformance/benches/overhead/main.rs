@@ -5,15 +5,19 @@
 //! scripts/with-drivers cargo bench --bench overhead [-- PART... --rounds N]
 //! ```
 
+mod count;
 mod floor;
 mod measure;
 
 use clap::{Parser, ValueEnum};
-use measure::{Cost, alternate};
-use std::path::Path;
+use count::Counts;
+use measure::{Cost, alternate, alternate_some_failing};
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 use ur_conform_expectations::family::USES;
+
+const SUITE: &str = env!("CARGO_BIN_EXE_ur-conform");
 
 /// Each crash costs a second start of the driver, which is not what is measured here.
 const SKIP_THE_SEGFAULT: &str = "
@@ -35,6 +39,8 @@ enum Part {
     Queries,
     /// Each family that uses the device, and all of them
     Families,
+    /// Two virtual GPUs, against one
+    Jobs,
     /// Backends alone and side by side
     Backends,
     /// Many devices and many exemptions
@@ -44,11 +50,17 @@ enum Part {
 #[derive(Parser)]
 struct Options {
     /// What is measured
-    #[arg(default_values = ["queries", "families", "backends", "growth"])]
+    #[arg(default_values = ["queries", "families", "jobs", "backends", "growth"])]
     parts: Vec<Part>,
     /// The rounds of the quickest commands. Slower ones get fewer
     #[arg(long, default_value_t = 100)]
     rounds: usize,
+    /// Another build of ur-conform, whose queries are timed in the same rounds; may repeat
+    #[arg(long, value_name = "PROGRAM")]
+    older: Vec<PathBuf>,
+    /// Any other command, which is timed in the same rounds and may fail; may repeat
+    #[arg(long, value_name = "COMMAND")]
+    beside: Vec<String>,
     /// Cargo passes this.
     #[arg(long, hide = true)]
     bench: bool,
@@ -59,10 +71,14 @@ fn main() {
     if env::args().nth(1).is_some_and(|argument| argument == "floor") {
         return floor::run();
     }
-    let (Options { parts, rounds, .. }, folder) = (Options::parse(), tempfile::tempdir().unwrap());
-    for part in parts {
+    let (options, folder) = (Options::parse(), tempfile::tempdir().unwrap());
+    let rounds = options.rounds;
+    // Huge pages speed a driver's start up, and whether a program gets them is the machine's choice.
+    rustix::thread::disable_transparent_huge_pages(true).unwrap();
+    for part in &options.parts {
         match part {
-            Part::Queries => against_the_floor(rounds, folder.path()),
+            Part::Queries => against_the_floor(&options, folder.path()),
+            Part::Jobs => jobs(rounds.div_ceil(40)),
             Part::Families => families(rounds.div_ceil(40)),
             Part::Backends => side_by_side(rounds.div_ceil(4)),
             Part::Growth => growth(rounds.div_ceil(10), folder.path()),
@@ -71,7 +87,7 @@ fn main() {
 }
 
 fn suite(arguments: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_ur-conform"));
+    let mut command = Command::new(SUITE);
     command.args(arguments.split(' '));
     command
 }
@@ -86,26 +102,50 @@ fn row(name: &str, cost: &Cost, base: &Cost) {
     );
 }
 
-fn against_the_floor(rounds: usize, folder: &Path) {
+fn against_the_floor(Options { rounds, older, beside, .. }: &Options, folder: &Path) {
     let skip = folder.join("skip.toml");
     fs::write(&skip, SKIP_THE_SEGFAULT).unwrap();
-    let skipping = |selection: &str| {
-        let mut command = suite(&format!("--backend ur {selection} --known-failures builtin"));
+    let skipping = |program: &Path, selection: &str| {
+        let mut command = Command::new(program);
+        command.args(format!("--backend ur {selection} --known-failures builtin").split(' '));
         command.arg("--known-failures").arg(&skip);
         command
     };
-    println!("UR, {rounds} rounds; the median of each round's ratio, with its quartiles");
-    // In pairs, since a command's time depends on what ran just before it.
-    for (name, command) in [
-        ("one query, segfault skipped", skipping("::identity::VENDOR_ID")),
-        ("--family device, segfault skipped", skipping("--family device")),
-    ] {
-        let mut floor = Command::new(env::current_exe().unwrap());
-        floor.arg("floor");
-        let [floor, cost] = alternate(rounds, [floor, command]);
-        row("start, list the devices, shut down", &floor, &floor);
-        row(name, &cost, &floor);
+    let mut floor = Command::new(env::current_exe().unwrap());
+    floor.arg("floor");
+    let mut named = vec![
+        ("start, list the devices, shut down".to_owned(), floor),
+        ("one query".into(), skipping(SUITE.as_ref(), "::identity::VENDOR_ID")),
+        ("--family device".into(), skipping(SUITE.as_ref(), "--family device")),
+    ];
+    let name = |program: &Path| program.file_name().unwrap().display().to_string();
+    named.extend(older.iter().map(|program| (name(program), skipping(program, "--family device"))));
+    let ours = named.len();
+    named.extend(beside.iter().map(|line| {
+        let words = shlex::split(line).expect("the command's quotes are closed");
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]);
+        (name(words[0].as_ref()), command)
+    }));
+    let (names, commands): (Vec<_>, Vec<_>) = named.into_iter().unzip();
+
+    println!("UR, with the segfault skipped: instructions and system calls, beyond the floor's");
+    let counts = Vec::from_iter(commands.iter().map(|command| Counts::of(command, folder)));
+    for (name, own) in names.iter().zip(&counts) {
+        println!("  {name:<34}{}", own.beyond(&counts[0]));
     }
+    println!("{rounds} rounds; the median of each round's ratio, with its quartiles");
+    let costs = alternate_some_failing(*rounds, commands, ours);
+    names.iter().zip(&costs).for_each(|(name, cost)| row(name, cost, &costs[0]));
+}
+
+fn jobs(rounds: usize) {
+    let selections = ["--device ur_level_zero_v2::0", "--jobs 1", "--jobs 2"];
+    let on_bmg =
+        |selection| suite(&format!("--virtual-gpu bmg --known-failures builtin {selection}"));
+    let costs = alternate(rounds, selections.map(on_bmg));
+    println!("Every family on one virtual GPU, and on two; {rounds} rounds");
+    selections.iter().zip(&costs).for_each(|(name, cost)| row(name, cost, &costs[0]));
 }
 
 fn families(rounds: usize) {
@@ -114,7 +154,7 @@ fn families(rounds: usize) {
     for (name, selection) in selections.into_iter().chain([("every family", String::new())]) {
         let mut command = suite(&format!("--backend ur --known-failures builtin{selection}"));
         command.envs(COLD_CACHES);
-        let [cost] = alternate(rounds, [command]);
+        let cost = alternate(rounds, [command]).remove(0);
         println!("  {name:<34}{:>8.1} s{:>8.1} MiB", cost.milliseconds() / 1e3, cost.memory);
     }
 }

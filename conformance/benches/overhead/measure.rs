@@ -24,17 +24,28 @@ impl Cost {
 }
 
 /// Runs the commands in turn, `rounds` times over, so that the machine's moods hit all alike.
-pub fn alternate<const N: usize>(rounds: usize, mut commands: [Command; N]) -> [Cost; N] {
+pub fn alternate(rounds: usize, commands: impl Into<Vec<Command>>) -> Vec<Cost> {
+    alternate_some_failing(rounds, commands.into(), usize::MAX)
+}
+
+/// Alternates `commands`, of which only the first so many `must_pass`.
+pub fn alternate_some_failing(
+    rounds: usize,
+    mut commands: Vec<Command>,
+    must_pass: usize,
+) -> Vec<Cost> {
     // The run that measures memory also warms the caches.
-    let mut costs = commands
-        .each_mut()
-        .map(|command| Cost { times: Vec::new(), memory: memory(command.stdout(Stdio::null())) });
+    let first = |command: &mut Command| Cost {
+        times: Vec::new(),
+        memory: memory(command.stdout(Stdio::null())),
+    };
+    let (mut costs, count) = (Vec::from_iter(commands.iter_mut().map(first)), commands.len());
     for round in 0..rounds {
-        for turn in (0..N).map(|turn| (turn + round) % N) {
+        for turn in (0..count).map(|turn| (turn + round) % count) {
             let start = Instant::now();
             let status = commands[turn].status().unwrap();
             costs[turn].times.push(start.elapsed().as_secs_f64() * 1e3);
-            assert!(status.success(), "{:?}: {status}", commands[turn]);
+            assert!(status.success() || turn >= must_pass, "{:?}: {status}", commands[turn]);
         }
     }
     costs

@@ -74,8 +74,8 @@ pub(crate) fn main(libraries: &[Library]) -> Result<Exit, Failure> {
     // The flags after `virtual-gpu` are another program's, and so are the files that they name.
     let is_wrapper = arguments.get(1).is_some_and(|word| word == "virtual-gpu");
     if !is_wrapper && !parsed.as_ref().is_err_and(|error| !error.use_stderr()) {
-        let command =
-            arguments.get(1).filter(|word| Cli::command().find_subcommand(word).is_some());
+        let is_command = |word: &&OsString| word.to_str().is_some_and(Command::has_subcommand);
+        let command = arguments.get(1).filter(is_command);
         stale::withdraw(&arguments, command.is_none_or(|command| command == "run"), Path::new(""));
     }
     let cli = parsed.unwrap_or_else(|error| error.exit());

@@ -66,7 +66,7 @@ fn tests_of_any_release(setup: &Setup<'_>) -> BTreeSet<(&'static str, String)> {
             _ => true,
         })
         .filter(|test| setup.selection.has_family(test.family))
-        .map(|test| (test.family, test.name))
+        .map(|test| (test.family, test.name.clone()))
         .collect()
 }
 

@@ -51,7 +51,10 @@ impl Args {
         baseline.hold(&mut report, Extent::Whole);
         let tests = if self.verbose { terminal::everything(&report) } else { String::new() };
         self.publish(&report, tests)?;
-        Ok(run::exit(&report))
+        let exit = run::exit(&report);
+        // The process ends here, and freeing these piece by piece would take a millisecond.
+        std::mem::forget((report, setup));
+        Ok(exit)
     }
 
     /// Checks all that can be checked before a driver is started.

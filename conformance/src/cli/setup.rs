@@ -2,7 +2,7 @@
 
 use crate::device_tests::DeviceTest;
 use crate::error::Failure;
-use crate::known_failures::{KnownFailures, Source};
+use crate::known_failures::Source;
 use crate::model;
 use crate::model::Spec;
 use crate::plan::selection::Selectors;
@@ -11,6 +11,7 @@ use crate::virtual_gpu;
 use crate::vocabulary::{DEFAULT_FILE, Vocabulary};
 use crate::worker::Library;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::Duration;
 use ur_conform_expectations::names;
 use ur_conform_virtual_gpu::Profile;
@@ -67,7 +68,7 @@ impl SetupArgs {
         exemptions.chain(others.into_iter().flatten().map(|path| root.join(path))).collect()
     }
 
-    /// Checks every name and reads every file.
+    /// Checks every name, and reads every file but the exemptions.
     pub fn resolve<'a>(
         &self,
         libraries: &'a [Library],
@@ -87,9 +88,7 @@ impl SetupArgs {
             Vocabulary::new(spec.as_ref().map(|(_, table)| &**table), vendors().map(Library::name));
         for library in vendors() {
             if let Some(header @ Spec::Header(_)) = library.spec(root)? {
-                vocabulary
-                    .tests
-                    .extend(header.table()?.queries.iter().map(|query| query.name.clone()));
+                header.table()?.queries.iter().for_each(|query| vocabulary.add_test(&query.name));
             }
         }
         let mut selection = self.selectors.resolve(&vocabulary)?;
@@ -107,7 +106,6 @@ impl SetupArgs {
         }
         let install = |profile| virtual_gpu::install(profile, self.seed.unwrap_or_default());
         let sources = sources(&self.known_failures, root);
-        let known = KnownFailures::load(&sources, &vocabulary)?;
         let shown = |source: Source| match source {
             Source::Builtin => "builtin".into(),
             Source::File { shown, .. } => shown,
@@ -119,7 +117,7 @@ impl SetupArgs {
             kernels: self.kernels.as_ref().map(|path| path.display().to_string()),
             exclusive: self.exclusive,
             program: has_own_tests.then(program_name).flatten(),
-            known_failures: sources.into_iter().map(shown).collect(),
+            known_failures: sources.iter().cloned().map(shown).collect(),
             ..self.selectors.recorded()
         };
         Ok(Setup {
@@ -144,7 +142,8 @@ impl SetupArgs {
             rounds: 1,
             jobs: None,
             seed: self.seed.unwrap_or_default(),
-            known,
+            exemptions: sources,
+            known: OnceLock::new(),
             vocabulary,
             root,
         })

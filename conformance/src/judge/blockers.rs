@@ -1,7 +1,7 @@
 //! The queries whose faults keep selected tests from being judged. Each is reported as a test,
 //! whether or not it is selected itself, so that the run fails unless the fault is listed.
 
-use super::DeviceRun;
+use super::device::{DeviceRun, Judged};
 use crate::model::{Ending, Record};
 use crate::plan::{Need, Plan, TestKind};
 use std::collections::BTreeSet;
@@ -54,9 +54,21 @@ pub(super) fn blame_the_unexplained(run: &mut DeviceRun<'_>, table: &Table) {
 }
 
 /// Each blocker, as the position of its device among `runs` and its position in the table.
-pub(super) fn find(plan: &Plan<'_>, runs: &[DeviceRun<'_>]) -> BTreeSet<(usize, usize)> {
+pub(super) fn find(
+    plan: &Plan<'_>,
+    runs: &[DeviceRun<'_>],
+    judged: &[Judged],
+) -> BTreeSet<(usize, usize)> {
     let (table, selection) = (&plan.table, plan.selection);
-    let (mut suspects, mut crashes_too) = (BTreeSet::new(), BTreeSet::new());
+    let mut blockers = BTreeSet::new();
+    // A crash in one of its calls blocks some tests, though the query has given a value.
+    let mut suspect = |(position, query): (usize, usize), crashes_too: bool| {
+        let blocks = judged[position].get(&query).is_some_and(|judged| match crashes_too {
+            true => super::obstacles::stops_tests(&table.queries[query], judged),
+            false => judged.1.is_failure(),
+        });
+        blockers.extend(blocks.then_some((position, query)));
+    };
     for (position, run) in runs.iter().enumerate() {
         let mut names: Vec<&str> = run.blamed().collect();
         if !run.selected {
@@ -70,7 +82,8 @@ pub(super) fn find(plan: &Plan<'_>, runs: &[DeviceRun<'_>]) -> BTreeSet<(usize, 
                 .and_then(|(_, reading)| reading.value()?.number());
             names.extend(&PARTITIONING[..if most > Some(1) { 2 } else { 1 }]);
         }
-        suspects.extend(names.iter().filter_map(|name| Some((position, table.position(name)?))));
+        let queries = names.iter().filter_map(|name| table.position(name));
+        queries.for_each(|query| suspect((position, query), false));
 
         for test in run.runnable() {
             // The argument errors of a getter can be tried with any one of its queries.
@@ -84,17 +97,12 @@ pub(super) fn find(plan: &Plan<'_>, runs: &[DeviceRun<'_>]) -> BTreeSet<(usize, 
             let needs = test.needs.iter().filter(|need| !is_replaced(need)).map(owned);
             match test.kind {
                 TestKind::Query(_) | TestKind::Creation(_) | TestKind::Driver(..) => {}
-                TestKind::Rule(..) => suspects.extend(needs),
-                TestKind::Arguments | TestKind::DeviceTest(_) => crashes_too.extend(needs),
+                TestKind::Rule(..) => needs.for_each(|need| suspect(need, false)),
+                TestKind::Arguments | TestKind::DeviceTest(_) => {
+                    needs.for_each(|need| suspect(need, true))
+                }
             }
         }
     }
-    let blocks = |suspect: &(usize, usize)| {
-        let query = &table.queries[suspect.1];
-        runs[suspect.0].judge(&query.name, table).is_some_and(|judged| {
-            suspects.contains(suspect) && judged.1.is_failure()
-                || crashes_too.contains(suspect) && super::obstacles::stops_tests(query, &judged)
-        })
-    };
-    suspects.union(&crashes_too).copied().filter(blocks).collect()
+    blockers
 }

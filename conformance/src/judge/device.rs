@@ -75,7 +75,7 @@ impl<'a> DeviceRun<'a> {
 }
 
 /// What became of each query that was probed on a device, by position in the table.
-type Judged = BTreeMap<usize, (Judgement, Reading)>;
+pub(super) type Judged = BTreeMap<usize, (Judgement, Reading)>;
 
 /// Judges every test of `runs`, whose answers are `layered` if they came through UR.
 pub(crate) fn devices(
@@ -85,8 +85,6 @@ pub(crate) fn devices(
 ) -> Vec<DeviceResult> {
     let table = &plan.table;
     runs.iter_mut().for_each(|run| blockers::blame_the_unexplained(run, table));
-    let blockers =
-        if plan.depth == Depth::Full { blockers::find(plan, runs) } else { BTreeSet::new() };
     let judge_queries = |run: &DeviceRun<'_>| -> Judged {
         let judge = |index: usize, evidence| {
             super::query::query(&table.queries[index], &run.device, evidence)
@@ -94,6 +92,10 @@ pub(crate) fn devices(
         run.queries.iter().map(|(index, evidence)| (*index, judge(*index, evidence))).collect()
     };
     let judged: Vec<Judged> = runs.iter().map(judge_queries).collect();
+    let blockers = match plan.depth {
+        Depth::Full => blockers::find(plan, runs, &judged),
+        _ => BTreeSet::new(),
+    };
 
     let judge_device = |(position, run): (usize, &DeviceRun<'_>)| {
         let (id, own) = (run.device.id.clone(), &judged[position]);
@@ -178,7 +180,7 @@ fn judge_test(
     if plan.depth == Depth::List {
         return Judgement::blocked("only listed");
     }
-    if let Some(record) = skipped.as_ref().or(record.as_deref()) {
+    if let Some(record) = skipped.as_deref().or(record.as_deref()) {
         let mut judgement = task::task(record, &test.name);
         // A test of a function's inputs leaves its results to the others.
         if matches!(test.kind, TestKind::DeviceTest(test) if test.inputs_of().is_none()) {

@@ -49,7 +49,7 @@ impl Evidence {
 
 impl From<Record> for Evidence {
     fn from(probe: Record) -> Self {
-        Self { probe, repeats: Vec::new() }
+        Self { probe, repeats: Vec::with_capacity(1) }
     }
 }
 

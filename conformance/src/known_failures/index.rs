@@ -5,38 +5,38 @@ use super::read::Document;
 use super::scope::{Scope, Variables};
 use crate::model::{Device, Finding, Report, Test};
 use crate::vocabulary::key;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 /// Entries in the order of their files, by backend and name.
 #[derive(Debug, Default)]
 pub(super) struct Index {
     pub entries: Vec<Entry>,
-    positions: HashMap<(String, Key), Vec<usize>>,
+    by_name: Positions,
+    /// Those for `"*"`, by the wrong answer.
+    by_got: Positions,
 }
 
-/// What an entry is found by: a test's name, or for `"*"` the wrong answer.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Key {
-    Name(String),
-    Got(String),
-}
+/// The positions of entries, by a key and then by backend.
+type Positions = HashMap<String, HashMap<String, Vec<usize>>>;
 
 /// A report's devices by their ids, and the variables that they ran under.
 pub(super) struct Devices<'a>(HashMap<&'a str, &'a Device>, &'a Variables);
 
 impl Index {
     pub fn new(entries: Vec<Entry>) -> Self {
-        let mut positions = HashMap::<_, Vec<_>>::default();
+        let (mut by_name, mut by_got) = (Positions::default(), Positions::default());
         for (position, entry) in entries.iter().enumerate() {
-            let keys: HashSet<_> = match &entry.queries {
-                Some(names) => names.iter().cloned().map(Key::Name).collect(),
-                None => entry.got.iter().cloned().map(Key::Got).collect(),
+            let (positions, keys) = match &entry.queries {
+                Some(names) => (&mut by_name, &names[..]),
+                None => (&mut by_got, entry.got.as_slice()),
             };
             for key in keys {
-                positions.entry((entry.backend.clone(), key)).or_default().push(position);
+                let tables = positions.entry(key.clone()).or_default();
+                let found = tables.entry(entry.backend.clone()).or_default();
+                found.extend((found.last() != Some(&position)).then_some(position));
             }
         }
-        Self { entries, positions }
+        Self { entries, by_name, by_got }
     }
 
     pub fn of<'a>(documents: impl IntoIterator<Item = &'a Document>) -> Self {
@@ -45,7 +45,7 @@ impl Index {
 
     /// The entries that name the test `name` of `backend`, on whatever device.
     pub fn named(&self, backend: &str, name: &str) -> Vec<(usize, &Entry)> {
-        self.look_up(backend, Key::Name(key(name)))
+        self.look_up(&self.by_name, &key(name), backend)
     }
 
     /// The entries that name `test` and select its device.
@@ -63,16 +63,16 @@ impl Index {
         finding: &Finding,
         devices: &Devices,
     ) -> Vec<(usize, &Entry)> {
-        let mut found = self.look_up(test.backend(), Key::Got(token(&finding.got)));
+        let mut found = self.look_up(&self.by_got, &token(&finding.got), test.backend());
         found.retain(|(_, entry)| {
             test.device.is_some() && entry.lists(finding) && devices.in_scope(test, &entry.scope)
         });
         found
     }
 
-    fn look_up(&self, backend: &str, key: Key) -> Vec<(usize, &Entry)> {
-        let positions =
-            tables(backend).filter_map(|t| self.positions.get(&(t.into(), key.clone())));
+    fn look_up(&self, positions: &Positions, key: &str, backend: &str) -> Vec<(usize, &Entry)> {
+        let Some(by_backend) = positions.get(key) else { return Vec::new() };
+        let positions = tables(backend).filter_map(|table| by_backend.get(table));
         positions.flatten().map(|&position| (position, &self.entries[position])).collect()
     }
 }

@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use ur_conform_expectations::Check;
 
 /// What the entries say of one test.
+#[derive(Default)]
 struct Ruling {
     /// One for each finding.
     exemptions: Vec<Option<Citation>>,
@@ -90,6 +91,9 @@ fn slips(index: &Index) -> impl Iterator<Item = String> {
 
 fn rule(index: &Index, test: &Test, devices: &Devices) -> Ruling {
     let named = index.naming(test, devices);
+    if named.is_empty() && test.findings.is_empty() {
+        return Ruling::default();
+    }
     let exemption = |finding| {
         let by_name = named.iter().copied().find(|(_, entry)| entry.lists(finding));
         let listed = by_name.or_else(|| index.wildcards(test, finding, devices).first().copied());

@@ -84,6 +84,7 @@ impl GetterCall {
 
     /// What the buffer holds before the call. The two fills differ in every bit, and each kind
     /// of buffer meets both, so that no written byte can pass for an unwritten one.
+    #[inline]
     pub fn fill(self) -> u8 {
         match self {
             Self::ReadLarger

@@ -26,6 +26,7 @@ pub(crate) struct Observation {
     /// The size of the buffer.
     pub lent: usize,
     /// The buffer afterwards, less the untouched bytes at its end.
+    #[serde(with = "serde_bytes")]
     pub touched: Vec<u8>,
     pub overrun: Option<Overrun>,
     /// The object behind each handle in the buffer.
@@ -38,11 +39,13 @@ impl Observation {
     }
 
     /// The buffer's byte at `index`.
+    #[inline]
     pub fn byte(&self, index: usize) -> u8 {
         self.touched.get(index).copied().unwrap_or(self.call.fill())
     }
 
     /// Whether the byte at `index` still holds the fill.
+    #[inline]
     pub fn kept(&self, index: usize) -> bool {
         self.byte(index) == self.call.fill()
     }

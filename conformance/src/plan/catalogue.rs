@@ -3,6 +3,7 @@
 use crate::device_tests::DeviceTest;
 use crate::model::Listing;
 use crate::vocabulary;
+use std::sync::{Arc, Mutex, PoisonError};
 use ur_conform_adapters::{DriverTest, driver_tests};
 use ur_conform_expectations::family::{self, Object};
 use ur_conform_expectations::rules::{self, Input, Rule, Scope};
@@ -43,8 +44,24 @@ pub(crate) struct Planned {
     pub needs: Vec<Need>,
 }
 
-/// Every test, in the reports' order.
-pub(crate) fn catalogue(table: &Table) -> Vec<Planned> {
+/// Every test that `table` allows, in the reports' order. They are listed once in a process.
+pub(crate) fn catalogue(table: &Arc<Table>) -> &'static [Planned] {
+    static LISTED: Mutex<Vec<(Arc<Table>, &[Planned])>> = Mutex::new(Vec::new());
+    let mut listed = LISTED.lock().unwrap_or_else(PoisonError::into_inner);
+    let position =
+        listed.iter().position(|(own, _)| Arc::ptr_eq(own, table)).unwrap_or_else(|| {
+            listed.push((table.clone(), list(table).leak()));
+            listed.len() - 1
+        });
+    listed[position].1
+}
+
+/// The tests of each family of a [`catalogue`].
+pub(crate) fn by_family(tests: &[Planned]) -> impl Iterator<Item = &[Planned]> {
+    tests.chunk_by(|one, next| one.family == next.family)
+}
+
+fn list(table: &Table) -> Vec<Planned> {
     let mut tests = Vec::new();
     let mut add = |family, name: &str, kind, needs| {
         tests.push(Planned { family, name: name.into(), kind, needs });
@@ -102,7 +119,7 @@ pub(crate) fn catalogue(table: &Table) -> Vec<Planned> {
     for (backend, test) in driver_tests() {
         add(family::DRIVER, test.name, TestKind::Driver(backend, test), Vec::new());
     }
-    for test in DeviceTest::all() {
+    for test in DeviceTest::all().filter(|test| test.is_in(table)) {
         let needs = test.inputs.iter().filter_map(|name| table.position(name)).map(own).collect();
         add(test.family, &test.name, TestKind::DeviceTest(test), needs);
     }
@@ -128,7 +145,7 @@ impl Planned {
                 .iter()
                 .any(|query| query.family == self.family && getters.contains(&query.getter)),
             TestKind::Driver(own, _) => own == backend,
-            TestKind::DeviceTest(test) => listing.makes_objects && test.is_in(table),
+            TestKind::DeviceTest(_) => listing.makes_objects,
         }
     }
 

@@ -4,7 +4,7 @@ mod catalogue;
 pub(crate) mod selection;
 mod skip;
 
-pub(crate) use catalogue::{Need, Planned, TestKind, catalogue};
+pub(crate) use catalogue::{Need, Planned, TestKind, by_family, catalogue};
 
 use crate::known_failures::KnownFailures;
 use crate::model::{Device, Listing, Record, Task};
@@ -32,14 +32,14 @@ pub(crate) struct Plan<'a> {
     pub depth: Depth,
     listing: &'a Listing,
     pub known: &'a KnownFailures,
-    catalogue: Vec<Planned>,
+    catalogue: &'static [Planned],
 }
 
 /// A selected test of one device.
 pub(crate) struct Selected<'a> {
     pub test: &'a Planned,
     /// What stands in for running it, if it is listed with `skip`.
-    pub skipped: Option<Record>,
+    pub skipped: Option<Box<Record>>,
 }
 
 impl<'a> Plan<'a> {
@@ -87,17 +87,25 @@ impl<'a> Plan<'a> {
 
     /// The selected tests of `device`, and the number of its others.
     pub fn tests(&self, device: &Device, is_selected: bool) -> (Vec<Selected<'_>>, usize) {
-        let offered = self.catalogue.iter().filter(|test| {
+        let is_offered = |test: &&Planned| {
             test.is_offered(&self.table, &device.backend, self.listing)
                 && (self.depth != Depth::Answers || matches!(test.kind, TestKind::Query(_)))
                 && test.applies(device.parent.is_some())
-        });
-        let (tests, others): (Vec<_>, Vec<_>) = offered.partition(|test| {
-            is_selected
-                && self.selection.has_family(test.family)
-                && (self.selection.has_every_id() || self.selection.has_id(&test.id(&device.id)))
-        });
-        let select = |test| Selected { test, skipped: self.skipped(device, &test.name) };
-        (tests.into_iter().map(select).collect(), others.len())
+        };
+        let has_id = |test: &Planned| {
+            self.selection.has_every_id() || self.selection.has_id(&test.id(&device.id))
+        };
+        let (mut tests, mut others) = (Vec::new(), 0);
+        for family in by_family(self.catalogue) {
+            let has_family = is_selected && self.selection.has_family(family[0].family);
+            for test in family.iter().filter(is_offered) {
+                if has_family && has_id(test) {
+                    tests.push(Selected { test, skipped: self.skipped(device, &test.name) });
+                } else {
+                    others += 1;
+                }
+            }
+        }
+        (tests, others)
     }
 }

@@ -8,7 +8,7 @@ impl Plan<'_> {
     /// Every task passes through here on its way to a worker.
     pub fn permit(&self, device: &Device, task: &Task) -> Result<Task, Box<Record>> {
         if let Some(record) = self.skipped(device, &self.test_of(task).1) {
-            return Err(record.into());
+            return Err(record);
         }
         let mut task = task.clone();
         if let Task::QueryNative(queries) = &mut task {
@@ -24,8 +24,9 @@ impl Plan<'_> {
         self.known.may_skip(backend, name)
     }
 
-    pub(super) fn skipped(&self, device: &Device, name: &str) -> Option<Record> {
+    pub(super) fn skipped(&self, device: &Device, name: &str) -> Option<Box<Record>> {
         let entry = self.known.skip(device, name)?;
-        Some(Record::not_run(format!("skipped by {}:{}: {}", entry.file, entry.line, entry.reason)))
+        let reason = format!("skipped by {}:{}: {}", entry.file, entry.line, entry.reason);
+        Some(Record::not_run(reason).into())
     }
 }

@@ -27,7 +27,7 @@ pub(super) fn observe(
     let result = getter(size, value, size_ret);
 
     let bytes = if call.has_buffer() { buffer.bytes() } else { &[] };
-    let mut end = bytes.iter().rposition(|byte| *byte != call.fill()).map_or(0, |last| last + 1);
+    let mut end = touched(bytes, call.fill());
     if GetterCall::SHORT.contains(&call) && bytes[..end] == *input {
         end = 0;
     }
@@ -40,4 +40,12 @@ pub(super) fn observe(
         overrun: call.has_buffer().then(|| buffer.overrun()).flatten(),
         handles: Vec::new(),
     }
+}
+
+/// The length of `bytes` without those at the end that still hold `fill`.
+fn touched(mut bytes: &[u8], fill: u8) -> usize {
+    while let Some((rest, _)) = bytes.split_last_chunk().filter(|(_, last)| **last == [fill; 16]) {
+        bytes = rest;
+    }
+    bytes.iter().rposition(|byte| *byte != fill).map_or(0, |last| last + 1)
 }

@@ -1,8 +1,9 @@
 //! Tests against devices: the shape in which one run, or a fleet's, is laid out.
 
 use crate::model::{Device, Invocation, Report, Selection, Test};
+use foldhash::HashMap;
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A report with its tests sorted into columns.
 #[derive(Debug)]

@@ -89,7 +89,7 @@ pub(super) fn run(
     };
 
     let table = given_table.unwrap_or_else(|| Table::builtin(listing.release));
-    let plan = Plan::new(table, listing, &setup.selection, &setup.known, depth);
+    let plan = Plan::new(table, listing, &setup.selection, setup.known()?, depth);
     let roots = roots(listing);
     let working = |request: &Request, notice: Notice<'_>| {
         tell(notice, &|| test_id(request, name, &roots, &plan))

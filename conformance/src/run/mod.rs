@@ -70,7 +70,7 @@ pub(crate) fn run(setup: &Setup<'_>, depth: Depth) -> Result<Run, Failure> {
     if let Some(file) = &setup.kernels {
         report.tests.iter_mut().for_each(|test| file.share_blame(test));
     }
-    setup.known.apply(&mut report);
+    setup.known()?.apply(&mut report);
     report.tests.retain(|test| {
         !test.findings.is_empty()
             || test.verdict == Verdict::UnexpectedPass
@@ -185,6 +185,7 @@ fn side_by_side(
             let run = move || library::run(library, setup, depth, accompanied, progress, None);
             threads.push(Builder::new().spawn_scoped(scope, run).map_err(worker::Error::from)?);
         }
+        setup.prepare();
         let runs = threads
             .into_iter()
             .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));

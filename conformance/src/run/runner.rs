@@ -51,23 +51,24 @@ impl Runner<'_, '_, '_> {
     /// The record of each of `tasks`, which come with the positions of their devices. One that an
     /// exemption forbids, or that the judge finds blocked, does not reach a worker.
     pub fn records(&mut self, tasks: &[(usize, Task)]) -> Vec<Record> {
-        let (mut requests, mut stand_ins) = (Vec::new(), Vec::new());
-        for (position, task) in tasks {
+        let (mut requests, mut stand_ins) = (Vec::with_capacity(tasks.len()), Vec::new());
+        for (turn, (position, task)) in tasks.iter().enumerate() {
             let device = &self.devices[*position];
-            stand_ins.push(match self.plan.permit(&device.device, task) {
-                Err(skipped) => Some(*skipped),
-                Ok(task) => device.obstacle(&task, &self.plan.table).or_else(|| {
-                    requests.push(Request::Perform(device.index, task));
-                    None
-                }),
-            });
+            match self.plan.permit(&device.device, task) {
+                Err(skipped) => stand_ins.push((turn, *skipped)),
+                Ok(task) => match device.obstacle(&task, &self.plan.table) {
+                    Some(blocked) => stand_ins.push((turn, blocked)),
+                    None => requests.push(Request::Perform(device.index, task)),
+                },
+            }
         }
         let peers = self.peers.filter(|_| !requests.is_empty());
         let is_alone = peers.is_some() && tasks.iter().any(|(_, task)| uses_peer(task));
         let _alone = peers.filter(|_| is_alone).map(RwLock::write);
         let _beside = peers.filter(|_| !is_alone).map(RwLock::read);
-        let mut records = self.workers.run(&requests).into_iter();
-        stand_ins.into_iter().filter_map(|stand_in| stand_in.or_else(|| records.next())).collect()
+        let mut records = self.workers.run(&requests);
+        stand_ins.into_iter().for_each(|(turn, stand_in)| records.insert(turn, stand_in));
+        records
     }
 
     /// Puts `record` where the judge looks for it.

@@ -2,16 +2,16 @@
 
 use super::kernels::KernelFile;
 use super::log::DriverLog;
-use crate::known_failures::KnownFailures;
+use crate::known_failures::{KnownFailures, LoadError, Source};
 use crate::model::{self, Spec};
 use crate::plan::selection::Selection;
 use crate::vocabulary::Vocabulary;
 use crate::worker::Library;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
-use ur_conform_expectations::Table;
+use ur_conform_expectations::{Release, Table};
 
 /// All that a run needs, checked and loaded.
 pub(crate) struct Setup<'a> {
@@ -39,8 +39,25 @@ pub(crate) struct Setup<'a> {
     pub driver_log: Option<DriverLog>,
     /// How many times the tests are run.
     pub rounds: u32,
-    pub known: KnownFailures,
+    pub exemptions: Vec<Source>,
+    /// What is in them, once they have been [read](Self::known).
+    pub known: OnceLock<Result<KnownFailures, LoadError>>,
     pub vocabulary: Vocabulary,
     /// Where relative paths start. Empty for the working directory.
     pub root: &'a Path,
+}
+
+impl Setup<'_> {
+    /// The exemptions. A driver may start before they are read, and is asked nothing until then.
+    pub fn known(&self) -> Result<&KnownFailures, LoadError> {
+        let load = || KnownFailures::load(&self.exemptions, &self.vocabulary);
+        self.known.get_or_init(load).as_ref().map_err(Clone::clone)
+    }
+
+    /// Does what the run will need and no driver has a part in, while the drivers start.
+    pub(super) fn prepare(&self) {
+        let _ = self.known();
+        let given = self.spec.as_ref().map(|(_, table)| table.clone());
+        crate::plan::catalogue(&given.unwrap_or_else(|| Table::builtin(Release::LATEST)));
+    }
 }

@@ -5,7 +5,7 @@ use super::library::LibraryRun;
 use crate::judge::DeviceResult;
 use crate::model::{Device, Test, Verdict};
 use crate::plan::selection::covers;
-use crate::plan::{Depth, catalogue};
+use crate::plan::{Depth, Planned, by_family, catalogue};
 use crate::text::some_of;
 use crate::worker::Library;
 use std::collections::{BTreeMap, BTreeSet};
@@ -159,13 +159,14 @@ fn idle_selectors(setup: &Setup<'_>, runs: &[&LibraryRun]) -> Vec<String> {
     let mut offered: Vec<(&Device, BTreeSet<&str>)> = Vec::new();
     for run in runs {
         let (Some(Ok(listing)), Some(first)) = (&run.start, run.devices.first()) else { continue };
-        let tests = catalogue(&first.table);
+        let families = by_family(catalogue(&first.table));
+        let families = Vec::from_iter(families.filter(|all| selection.has_family(all[0].family)));
         for DeviceResult { device, table, .. } in run.devices.iter().filter(|it| it.selected) {
-            let own = tests.iter().filter(|test| {
-                selection.has_family(test.family)
-                    && test.is_offered(table, &device.backend, listing)
+            let has = |test: &&Planned| {
+                test.is_offered(table, &device.backend, listing)
                     && test.applies(device.parent.is_some())
-            });
+            };
+            let own = families.iter().filter_map(|tests| tests.iter().find(has));
             offered.push((device, own.map(|test| test.family).collect()));
         }
     }

@@ -25,10 +25,41 @@ pub(super) const PREFIX: usize = 4;
 /// Many times the largest answer that is read.
 const LONGEST_MESSAGE: usize = 256 << 20;
 
-/// `message`, after its length.
-pub(super) fn encode(message: &impl Serialize) -> std::io::Result<Vec<u8>> {
-    let body = postcard::to_stdvec(message).map_err(std::io::Error::other)?;
-    Ok([&(body.len() as u32).to_le_bytes(), &body[..]].concat())
+/// Makes `frame` hold `message`, after its length.
+pub(super) fn encode(message: &impl Serialize, frame: &mut Vec<u8>) -> std::io::Result<()> {
+    frame.clear();
+    frame.extend([0; PREFIX]);
+    postcard::serialize_with_flavor(message, Appending(frame)).map_err(std::io::Error::other)?;
+    let length = (frame.len() - PREFIX) as u32;
+    frame[..PREFIX].copy_from_slice(&length.to_le_bytes());
+    Ok(())
+}
+
+/// Has postcard write to a vector that is used again. A query's calls cost less than allocations do.
+struct Appending<'a>(&'a mut Vec<u8>);
+
+impl postcard::ser_flavors::Flavor for Appending<'_> {
+    type Output = ();
+
+    #[inline]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    #[inline]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        match *bytes {
+            // Nearly every number is one byte, which is not worth a call of `memcpy`.
+            [byte] => self.0.push(byte),
+            _ => self.0.extend_from_slice(bytes),
+        }
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
+    }
 }
 
 /// The first frame of `bytes` and the number of bytes that it takes, once it is whole.

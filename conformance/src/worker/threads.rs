@@ -16,7 +16,10 @@ pub(super) fn untangle(steps: Vec<(i32, Step)>) -> Vec<Step> {
         };
         interrupts
     });
-    let is_other = |step: &(i32, Step)| is_interleaved && step.0 != steps[0].0;
+    if !is_interleaved {
+        return steps.into_iter().map(|(_, step)| step).collect();
+    }
+    let is_other = |step: &(i32, Step)| step.0 != steps[0].0;
     let first = steps.iter().position(is_other).unwrap_or(0);
     let end = steps.iter().rposition(is_other).map_or(0, |last| last + 1);
     let mut steps = steps.into_iter();

@@ -5,7 +5,7 @@ use super::linux::{Error, Event, Process, interruption};
 use super::protocol::Message;
 use super::transcript::Transcript;
 use super::{output, symbols, threads};
-use crate::model::{Death, Ending, Record, Request, SanitizerReport, Start, Task};
+use crate::model::{Death, Ending, GetterCall, Record, Request, SanitizerReport, Start, Task};
 use std::ffi::OsString;
 use std::sync::Arc;
 use std::time::Duration;
@@ -309,8 +309,15 @@ impl<'a> Workers<'a> {
         request: &Request,
         in_flight: &dyn Fn(usize) -> Option<&'r Request>,
     ) -> Option<Record> {
-        let (mut seen, mut steps, mut printed) = (Vec::new(), Vec::new(), Vec::new());
-        let mut beneath = Vec::new();
+        // Most tasks are one step with one call, or one probe. A run holds thousands of their records.
+        let calls = match request {
+            Request::Perform(_, Task::Probe(_)) => {
+                1 + GetterCall::READS.len() + GetterCall::SHORT.len()
+            }
+            _ => 1,
+        };
+        let (mut seen, mut steps) = (Vec::with_capacity(calls), Vec::with_capacity(1));
+        let (mut printed, mut beneath) = (Vec::new(), Vec::new());
         let ending = loop {
             match process.next(self.limit(request)) {
                 Event::Message(Message::Saw(observation)) => seen.push(observation),

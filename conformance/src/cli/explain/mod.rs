@@ -142,8 +142,8 @@ fn other(name: &str) -> Option<Page> {
 
 /// The names that hold `name`, or else the one that it is most likely a slip for.
 fn near(name: &str, table: &Table) -> Vec<String> {
-    let known = Vocabulary::new(Some(table), []).tests;
-    let known = || known.iter().map(String::as_str);
+    let vocabulary = Vocabulary::new(Some(table), []);
+    let known = || vocabulary.tests().iter().map(String::as_str);
     let mut found = Vec::from_iter(known().filter(|known| name.len() > 2 && known.contains(name)));
     found.sort_by_key(|known| known.len());
     if found.is_empty() {

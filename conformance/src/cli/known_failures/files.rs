@@ -8,7 +8,7 @@ use crate::known_failures::Source;
 use crate::known_failures::editor::Edit;
 use crate::model::{Report, Spec};
 use crate::text::printable;
-use crate::vocabulary::{DEFAULT_FILE, Vocabulary, key};
+use crate::vocabulary::{DEFAULT_FILE, Vocabulary};
 use clap::ValueHint::FilePath;
 use std::collections::BTreeSet;
 use std::io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem};
@@ -68,7 +68,7 @@ impl Names {
         let mut vocabulary = Vocabulary::new(table.as_deref(), own);
         for test in reports.iter().flat_map(|report| &report.tests) {
             vocabulary.backends.insert(fold(test.backend()));
-            vocabulary.tests.insert(key(test.name()));
+            vocabulary.add_test(test.name());
         }
         Ok(vocabulary)
     }

@@ -186,7 +186,7 @@ fn answer(name: &str, field: Field, vocabulary: &Vocabulary) -> Result<(String, 
             )
     };
     let known = table.position(&query).map(|position| is_number(&table.queries[position]));
-    if !known.unwrap_or(vocabulary.tests.contains(&query)) {
+    if !known.unwrap_or(vocabulary.tests().contains(&query)) {
         let fault = field.fault(format!("`{}` is no device query for a number", clipped(name)));
         let numbers = table.queries.iter().filter(|query| is_number(query));
         let near = nearest(name, numbers.map(|query| query.name.as_str()));
@@ -211,14 +211,14 @@ fn variable((name, field): (&str, Field)) -> Result<(String, Option<WildMatch>),
 fn test(field: Field, vocabulary: &Vocabulary) -> Result<String, Mistake> {
     let typed = field.name()?;
     let name = key(&typed);
-    if vocabulary.tests.contains(&name) {
+    if vocabulary.tests().contains(&name) {
         return Ok(name);
     }
     let fault = field.fault(format!("unknown query `{}`", clipped(&typed)));
     let last = name.rsplit("::").next().unwrap_or_default();
     Err(if typed.contains('*') {
         fault.hint("\"*\" stands alone, for every query; there are no other patterns")
-    } else if let Some(near) = nearest(last, vocabulary.tests.iter().map(String::as_str)) {
+    } else if let Some(near) = nearest(last, vocabulary.tests().iter().map(String::as_str)) {
         fault.hint(format!("did you mean `{near}`?"))
     } else {
         fault.hint("`ur-conform list` names the tests; a header's own queries need its --spec")

@@ -7,7 +7,7 @@ use ur_conform_expectations::text::excerpt;
 pub(super) const MOST_SHOWN: usize = 20;
 
 /// Why a file of exemptions cannot be used.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub(crate) struct LoadError(pub(super) String);
 

@@ -16,6 +16,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use ur_conform_adapters::log::Step;
 
+/// The room for messages that stays allocated.
+const KEPT_FRAME: usize = 4096;
+
 static OUTBOX: Mutex<Option<Outbox>> = Mutex::new(None);
 /// Set in a copy of the worker that the driver forked.
 static FORKED: AtomicBool = AtomicBool::new(false);
@@ -29,6 +32,8 @@ struct Outbox {
     socket: File,
     mailbox: Mailbox,
     capture: Capture,
+    /// The message that is being posted.
+    frame: Vec<u8>,
 }
 
 /// Requests come in through it.
@@ -85,7 +90,7 @@ impl Link {
     fn new(socket: File, mailbox: Mailbox, capture: Capture) -> io::Result<Self> {
         let link = Self { socket: socket.try_clone()?, most_output: END.into() };
         *OUTBOX.lock().unwrap_or_else(PoisonError::into_inner) =
-            Some(Outbox { socket, mailbox, capture });
+            Some(Outbox { socket, mailbox, capture, frame: Vec::with_capacity(KEPT_FRAME) });
         Ok(link)
     }
 
@@ -146,7 +151,13 @@ impl CallLog for Link {
 
 impl Outbox {
     fn post(&mut self, message: &Message) -> io::Result<()> {
-        self.mailbox.post(&protocol::encode(message)?, &mut self.socket)
+        protocol::encode(message, &mut self.frame)?;
+        self.mailbox.post(&self.frame, &mut self.socket)?;
+        // What a large message has left would count as the driver's in a test for leaks.
+        if self.frame.capacity() > KEPT_FRAME {
+            self.frame = Vec::with_capacity(KEPT_FRAME);
+        }
+        Ok(())
     }
 }
 

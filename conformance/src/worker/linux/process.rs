@@ -57,6 +57,8 @@ pub(crate) struct Process {
     /// Bytes of the stream, of which those before `read` have been decoded.
     inbox: Vec<u8>,
     read: usize,
+    /// What the socket is read into.
+    scratch: Vec<u8>,
     received: usize,
     /// How far the worker has got, and how long it has stood there.
     progress: (usize, Stopwatch),
@@ -105,6 +107,7 @@ impl Process {
             capture,
             inbox: Vec::new(),
             read: 0,
+            scratch: vec![0; 16 << 10],
             received: 0,
             progress: (0, Stopwatch::start()),
             death: None,
@@ -117,7 +120,9 @@ impl Process {
     /// Hands `requests` over. A worker that cannot take them shows as dead or hung afterwards.
     pub fn send(&mut self, requests: &[Request], timeout: Duration) {
         let _ = self.socket.set_write_timeout(Some(timeout));
-        let _ = protocol::encode(&requests).and_then(|frame| self.socket.write_all(&frame));
+        let mut frame = Vec::new();
+        let _ =
+            protocol::encode(&requests, &mut frame).and_then(|()| self.socket.write_all(&frame));
         self.progress = (self.mailbox.progress(), Stopwatch::start());
     }
 
@@ -223,8 +228,7 @@ impl Process {
 
     /// Waits a tick at most for the socket to hold something, and tells whether it did.
     fn fill(&mut self) -> bool {
-        let mut bytes = [0; 16 << 10];
-        let count = match self.socket.read(&mut bytes) {
+        let count = match self.socket.read(&mut self.scratch) {
             Err(error) if error.kind() == ErrorKind::WouldBlock => return false,
             Ok(count) if count > 0 => count,
             // The socket closes a moment before the worker has ended, or the driver has closed it.
@@ -235,7 +239,7 @@ impl Process {
             }
         };
         self.inbox.drain(..std::mem::take(&mut self.read));
-        self.inbox.extend(&bytes[..count]);
+        self.inbox.extend(&self.scratch[..count]);
         self.received += count;
         true
     }
