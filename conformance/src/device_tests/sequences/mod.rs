@@ -175,9 +175,10 @@ impl<'a> Run<'a> {
         if self.compares() { self.read_back() } else { Ok(()) }
     }
 
-    /// Whether its memory is compared with the model.
+    /// Whether its memory is compared with the model. Wrong bytes would hide a wrong type.
     fn compares(&self) -> bool {
         !matches!(self.sequence.mode, Mode::Events | Mode::Repeated)
+            && !self.has(Habit::ChecksTypes)
     }
 
     fn has(&self, habit: Habit) -> bool {
@@ -186,10 +187,8 @@ impl<'a> Run<'a> {
 
     /// Looks at what the call at `index` has settled, at once, while a missed wait still shows.
     fn look(&mut self, index: usize, settled: &Settled) -> Result {
-        for memory in &settled.memories {
-            self.compare_in_place(*memory)?;
-        }
         if self.compares() {
+            settled.memories.iter().try_for_each(|memory| self.compare_in_place(*memory))?;
             settled.maps.iter().try_for_each(|map| self.use_mapping(*map))?;
         }
         settled.events.iter().try_for_each(|command| self.retire(*command))?;
