@@ -227,7 +227,7 @@ impl<'a> Writer<'a> {
             Argument::Bytes(bytes) if matches!(to, "void" | "uint8_t") => self.bytes(bytes),
             Argument::Bytes(bytes) => format!("(void *){}", self.bytes(bytes)),
             Argument::Struct(record) => format!("&{}", self.record(record, to, false)),
-            Argument::Output(count, _) => self.output(*count, to),
+            Argument::Output(count, fill) => self.output(*count, *fill, to),
             Argument::List(items) => {
                 let of = if to == "void" { "void *" } else { to };
                 // The table leaves `const` out, which matters only behind a second pointer.
@@ -253,12 +253,18 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn output(&mut self, count: usize, to: &str) -> String {
+    fn output(&mut self, count: usize, fill: u8, to: &str) -> String {
         let (ty, count) = if to == "void" { ("uint64_t", count.div_ceil(8)) } else { (to, count) };
         let (name, is_array) = (self.variables.fresh(stem(ty)), count != 1);
         let length = if is_array { format!("[{count}]") } else { String::new() };
         let space = if ty.ends_with('*') { "" } else { " " };
-        self.declarations.push(format!("{ty}{space}{name}{length} = {{0}};"));
+        // A test finds that a number was not written by what it held before.
+        let first = match ty {
+            "uint32_t" if fill != 0 => format!("{:#x}", u32::from_ne_bytes([fill; 4])),
+            "uint64_t" if fill != 0 => format!("{:#x}", u64::from_ne_bytes([fill; 8])),
+            _ => "0".into(),
+        };
+        self.declarations.push(format!("{ty}{space}{name}{length} = {{{first}}};"));
         let cast = if ty.ends_with('*') && ty != "void *" { "(void *)" } else { "" };
         let expression = format!("{cast}{}{name}", if is_array { "" } else { "&" });
         self.outputs.push(Output { name, ty: ty.into(), is_array });
