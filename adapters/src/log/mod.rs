@@ -34,6 +34,8 @@ pub enum Step {
     Query(Box<QueryStep>),
     /// The next step makes or prepares an object that later tests share.
     Shared,
+    /// One of many cases begins. It rests on the steps before the first, and on no other case.
+    Case,
     /// The host has allocated so many zeroed bytes.
     Allocate(Handle, usize),
     /// The host has written to memory.

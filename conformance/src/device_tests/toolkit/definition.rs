@@ -116,7 +116,11 @@ impl Definition {
 
     /// Its body asks the device these `queries`.
     pub fn reads(mut self, queries: &[QueryName]) -> Self {
-        self.0.inputs.extend(queries);
+        for query in queries {
+            if !self.0.inputs.contains(query) {
+                self.0.inputs.push(*query);
+            }
+        }
         self
     }
 

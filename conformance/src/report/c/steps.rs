@@ -3,12 +3,21 @@
 use super::calls::is_question;
 use super::expression::{self, Writer, integer};
 use crate::model::{DOCUMENTED, Finding};
+use std::ops::Range;
 use ur_conform_adapters::Handle;
 use ur_conform_adapters::log::{Argument, Call, Data, Expectation, Step};
-use ur_conform_expectations::ResultCode;
+use ur_conform_expectations::{Check, ResultCode};
 
 /// Why no small program shows a finding.
 pub(super) type Unshown = String;
+
+/// The steps of the cases before and after the one that has the step `at`.
+fn other_cases(steps: &[Step], at: usize) -> [Range<usize>; 2] {
+    let mut starts = (0..steps.len()).filter(|each| steps[*each] == Step::Case);
+    let Some(own) = starts.clone().rfind(|start| *start <= at) else { return [0..0, 0..0] };
+    let (first, next) = (starts.clone().next(), starts.find(|start| *start > at));
+    [first.unwrap_or(own)..own, next.unwrap_or(steps.len())..steps.len()]
+}
 
 impl Writer<'_> {
     /// Writes `steps`. `culprit` is the one that shows a finding, with that finding.
@@ -19,8 +28,12 @@ impl Writer<'_> {
     ) -> Result<(), Unshown> {
         // On the virtual GPU, the test passed under each schedule but the last.
         let last_try = steps.iter().rposition(|step| matches!(step, Step::Schedule(..)));
+        // A crash may come of what an earlier case did.
+        let alone = culprit.filter(|(_, finding)| finding.check != Check::Crash);
+        let other_cases = alone.map(|(at, _)| other_cases(steps, at)).unwrap_or_default();
         for (at, step) in steps.iter().enumerate() {
-            if Some(at) < last_try && !steps[..at].ends_with(&[Step::Shared]) {
+            let is_other = other_cases.iter().any(|range| range.contains(&at));
+            if (Some(at) < last_try || is_other) && !steps[..at].ends_with(&[Step::Shared]) {
                 continue;
             }
             let blamed =
@@ -66,7 +79,7 @@ impl Writer<'_> {
                 Step::Expect(_, false) if blamed(at).is_none() => {}
                 Step::Expect(expectation, _) => self.expectation(expectation),
                 Step::Unreproducible(why) => return Err(why.to_string()),
-                Step::Return(..) | Step::Query(_) | Step::Shared => {}
+                Step::Return(..) | Step::Query(_) | Step::Shared | Step::Case => {}
             }
         }
         Ok(())
@@ -219,5 +232,21 @@ impl Writer<'_> {
         let name = self.variables.fresh("host");
         self.variables.bind(start, size, name.clone());
         name
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[rstest::rstest]
+    #[case::before_all(0, [0..0, 0..0])]
+    #[case::first(2, [1..1, 3..7])]
+    #[case::middle(4, [1..3, 5..7])]
+    #[case::last(6, [1..5, 7..7])]
+    fn a_reproducer_leaves_out_the_other_cases(#[case] at: usize, #[case] left: [Range<usize>; 2]) {
+        let steps =
+            [0, 1, 0, 1, 0, 1, 0].map(|it| if it == 1 { Step::Case } else { Step::Heap(0) });
+        assert_eq!(other_cases(&steps, at), left);
     }
 }

@@ -1,6 +1,7 @@
 //! The formats and shapes of images, and a model of their pixels.
 
 use crate::device_tests::toolkit::*;
+use ur_conform_adapters::log::{self, Step};
 use ur_conform_expectations::Constant;
 
 /// A place or a size: across, down and deep. The layers of an array are its depth.
@@ -162,8 +163,9 @@ impl Shape {
     }
 }
 
-/// Does `attempt` with objects of its own, and names the image in what it finds.
+/// Does `attempt` as a case with objects of its own, and names the image in what it finds.
 pub fn with_image(trial: &Trial, kind: Kind, attempt: impl FnOnce(&Trial) -> Result) -> Result {
+    log::record(|| Step::Case);
     naming(trial, kind, trial.scoped(attempt))
 }
 
