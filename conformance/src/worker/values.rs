@@ -7,8 +7,10 @@ use std::sync::{LazyLock, Mutex};
 use ur_conform_adapters::log::{Step, values};
 use ur_conform_expectations::{Release, Table};
 
-/// The file, if one is named, and the lines that this run has given it.
-static KEPT: LazyLock<Option<Mutex<(File, BTreeSet<String>)>>> = LazyLock::new(|| {
+/// A file, and the lines that this run has given it.
+type Lines = (File, BTreeSet<String>);
+
+static KEPT: LazyLock<Option<Mutex<Lines>>> = LazyLock::new(|| {
     let file = File::options().append(true).create(true).open(std::env::var_os(values::FILE)?);
     Some(Mutex::new((file.expect("the file of values opens"), BTreeSet::new())))
 });

@@ -266,8 +266,7 @@ impl List {
             let sequence = launches(draw, ANY_KERNEL, |_, launch| launch.shape = 1);
             Sequence { habits: vec![Habit::AsksForGroups], ..sequence }
         })
-        .about(|it| it.habits.contains(&Habit::AsksForGroups))
-        .after(&["work_group_suggested_with_arguments_launches"]);
+        .about(|it| it.habits.contains(&Habit::AsksForGroups));
         self.add(
             "linked_kernels",
             "the kernels of a linked program are those of its source",
@@ -409,7 +408,11 @@ impl List {
             "urUSMContextMemcpyExp returns once its copy is complete",
             2,
             |draw| {
-                let (size, to) = draw.pick(&[(64 << 20, DEVICE), (4100, HOST)]);
+                let (size, to) = if draw.case == 0 {
+                    (64 << 20, DEVICE)
+                } else {
+                    (draw.number(&[4100, 1 << 20]), HOST)
+                };
                 context_copies(draw, size, to)
             },
         )
