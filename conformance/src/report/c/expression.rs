@@ -8,6 +8,8 @@ use ur_conform_expectations::{Getter, Kind, ResultCode, Table, Type};
 
 /// The most bytes that are written out where they are used.
 const INLINE: usize = 16;
+/// An integer that UR takes in the place of an address, and in whose place it takes an address.
+const IMAGE_MEMORY: &str = "ur_exp_image_mem_native_handle_t";
 
 /// Writes the calls of one log, in order.
 pub(super) struct Writer<'a> {
@@ -177,7 +179,14 @@ impl<'a> Writer<'a> {
         let known = self.table.ty(ty);
         match (value, known.as_ref().map(|known| &*known.kind)) {
             (_, Some(Kind::Pointer | Kind::Handle)) if value.is_null() => "NULL".into(),
-            (Argument::Handle(handle), _) if !value.is_null() => self.handle(*handle, ty),
+            (Argument::Handle(handle), _) if !value.is_null() => {
+                let name = self.handle(*handle, ty);
+                match (name.starts_with(stem(IMAGE_MEMORY)), ty == IMAGE_MEMORY) {
+                    (true, false) => format!("(void *){name}"),
+                    (false, true) => format!("(uintptr_t)({name})"),
+                    _ => name,
+                }
+            }
             (_, Some(Kind::Pointer)) => {
                 let to = ty.strip_suffix('*').unwrap_or("void").trim_end();
                 let pointer = self.pointer(value, to);

@@ -38,7 +38,10 @@ impl Writer<'_> {
             }
             let blamed =
                 |at| culprit.filter(|(culprit, _)| *culprit == at).map(|(_, finding)| finding);
+            let is_past = culprit.is_some_and(|(culprit, _)| at > culprit);
             match step {
+                // Such as the end of a handle that only the host's memory was given.
+                Step::Call(call) if is_past && self.names_a_stranger(call) => {}
                 Step::Call(call) => match (steps.get(at + 1), steps.get(at + 2)) {
                     (Some(Step::Return(_, result, outputs)), next) => {
                         let is_compared = matches!(next, Some(Step::Expect(expectation, _)) if !matches!(expectation, Expectation::Memory(..) | Expectation::Number(..)));
@@ -91,6 +94,14 @@ impl Writer<'_> {
         self.line(format!("puts(\"expected {function} to return\");"));
         self.line(format!("result = {call};"));
         self.line("printf(\"got a return with %s\\n\", name_of(result));".into());
+    }
+
+    /// Whether a parameter of `call` is an object that no variable stands for.
+    fn names_a_stranger(&self, call: &Call) -> bool {
+        call.arguments.iter().any(|(_, value)| match value {
+            Argument::Handle(handle) => !value.is_null() && self.variables.find(*handle).is_none(),
+            _ => false,
+        })
     }
 
     /// Whether `call` asks a device or platform something. That changes nothing that a test rests on.

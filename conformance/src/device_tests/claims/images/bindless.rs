@@ -187,26 +187,23 @@ fn copy_parts(trial: &Trial, kind: Kind, ways: &[[Memory; 2]]) -> Result {
 fn pitched_usm_allocates(trial: &Trial) -> Result {
     // A fault in that query is its own test's finding.
     let alignment = trial.says(IMAGE_PITCH_ALIGN_EXP).ok().flatten().unwrap_or(0).max(1);
-    let mut extras = vec![fields!(), fields!(pUSMDesc = fields!())];
+    let hints = enumerators(trial, "ur_usm_advice_flags_t");
+    let mut extras = vec![fields!()];
+    extras.extend(hints.iter().map(|hint| fields!(pUSMDesc = fields!(hints = hint.value))));
     if trial.says(USM_POOL_SUPPORT)? > Some(0) {
         extras.push(fields!(pool = trial.pool(trial.shared_context()?)?));
     }
     // The bytes in a pixel, the pixels in a row, and the rows.
     let sizes = [[1, 1, 1], [2, 129, 3], [4, 128, 7], [8, 65, 2], [16, 257, 5]];
-    trial.each(sizes.into_iter().zip(extras.iter().cycle()), |([pixel, width, height], extra)| {
-        let kept =
-            pitched(trial, [pixel, width, height], extra.clone()).and_then(|(memory, pitch)| {
-                if !(pitch as u64).is_multiple_of(alignment) {
-                    let required = format!("a pitch that is a multiple of {alignment}");
-                    Stop::mismatch("urUSMPitchedAllocExp", required, Got::MISALIGNED)
-                        .trying(format!("the pitch is {pitch}"))?;
-                }
-                trial.expect_to_keep(
-                    trial.default_queue()?,
-                    Location::Address(memory),
-                    pitch * height,
-                )
-            });
+    trial.each(sizes.into_iter().cycle().zip(extras), |([pixel, width, height], extra)| {
+        let kept = pitched(trial, [pixel, width, height], extra).and_then(|(memory, pitch)| {
+            if !(pitch as u64).is_multiple_of(alignment) {
+                let required = format!("a pitch that is a multiple of {alignment}");
+                Stop::mismatch("urUSMPitchedAllocExp", required, Got::MISALIGNED)
+                    .trying(format!("the pitch is {pitch}"))?;
+            }
+            trial.expect_to_keep(trial.default_queue()?, Location::Address(memory), pitch * height)
+        });
         kept.trying(format!("{height} rows of {width} pixels of {pixel} bytes"))
     })
 }

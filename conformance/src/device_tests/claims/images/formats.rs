@@ -169,7 +169,7 @@ fn made_or_refused(trial: &Trial) -> Result {
                 ),
                 Ok(_) => Ok(()),
                 refused => trial.expect_refusal(refused, &codes, "it is not supported").citing(
-                    "UR, ur_result_t: UNSUPPORTED_IMAGE_FORMAT says that a device does not support a format",
+                    "UR: UNSUPPORTED_IMAGE_FORMAT is the result for a format that a device lacks",
                 ),
             }
         })

@@ -181,15 +181,16 @@ fn questions(
 
 fn yes_is_kept(trial: &Trial, kind @ (shape, format): Kind, memory: Memory) -> Result {
     with_image(trial, kind, |trial| {
-        let [of_memory, unsampled, sampled] = questions(trial, (format, shape.desc()), memory)?;
-        if !says_yes(trial, of_memory)? {
+        let answers =
+            questions(trial, (format, shape.desc()), memory)?.map(|it| says_yes(trial, it));
+        let [of_memory, unsampled, sampled] = answers;
+        let handles = [(unsampled?, None), (sampled?, plain_sampler())];
+        if !of_memory? && handles.iter().all(|(is_yes, _)| !is_yes) {
             return Ok(());
         }
         let image = Surface::empty(trial, memory, kind, 0)?;
-        for (question, sampler) in [(unsampled, None), (sampled, plain_sampler())] {
-            if says_yes(trial, question)? {
-                make_handle(trial, &image, format, sampler)?;
-            }
+        for (_, sampler) in handles.into_iter().filter(|(is_yes, _)| *is_yes) {
+            make_handle(trial, &image, format, sampler)?;
         }
         Ok(())
     })
@@ -197,12 +198,16 @@ fn yes_is_kept(trial: &Trial, kind @ (shape, format): Kind, memory: Memory) -> R
 }
 
 fn support_agrees(trial: &Trial) -> Result {
-    let expect = |shape, desc, right: bool, why: String| {
-        let [question, ..] = questions(trial, (FORMAT, desc), Memory::Image)?;
-        let (function, right) = (question.function.clone(), u64::from(right));
+    let expect = |shape: Shape, desc, right: bool, why: String| {
+        let [of_memory, unsampled, sampled] = questions(trial, (FORMAT, desc), Memory::Image)?;
+        // A mipmap is only ever sampled.
+        let all = [of_memory, sampled].into_iter().chain((shape.levels == 0).then_some(unsampled));
         with_image(trial, (shape, FORMAT), |trial| {
-            let answer = says_yes(trial, question)?.into();
-            trial.expect_output(&function, answer, right..=right).trying(why)
+            all.into_iter().try_for_each(|question| {
+                let (function, right) = (question.function.clone(), u64::from(right));
+                let answer = says_yes(trial, question)?.into();
+                trial.expect_output(&function, answer, right..=right).trying(&why)
+            })
         })
     };
     let gather = (

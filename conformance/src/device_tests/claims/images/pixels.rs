@@ -3,6 +3,7 @@
 use crate::device_tests::toolkit::*;
 use ur_conform_adapters::log::{self, Step};
 use ur_conform_expectations::Constant;
+use ur_conform_expectations::Kind::{Enum, Flags};
 
 /// A place or a size: across, down and deep. The layers of an array are its depth.
 pub type Sides = [usize; 3];
@@ -10,10 +11,10 @@ pub type Sides = [usize; 3];
 /// All that makes one image differ from another.
 pub type Kind = (Shape, PixelFormat);
 
-/// The enumerators of the type `name` in the library's header.
+/// The enumerators or flags of the type `name` in the library's header.
 pub fn enumerators(trial: &Trial, name: &str) -> Vec<Constant> {
     match trial.session.table.ty(name).as_ref().map(|ty| &*ty.kind) {
-        Some(ur_conform_expectations::Kind::Enum(all)) => all.clone(),
+        Some(Enum(all) | Flags(all)) => all.clone(),
         _ => Vec::new(),
     }
 }
@@ -281,36 +282,45 @@ pub unsafe fn expect_description(trial: &Trial, ask: Call, (shape, format): Kind
     trial.each(facts, |(name, range)| {
         let Some(query) = trial.session.table.find(&name) else { return Ok(()) };
         let size = query.ty.size().unwrap_or(0).min(size_of::<u64>());
-        let ask = ask.clone().with(fields!(propName = query.number, pPropValue = answer));
-        // The getter of bindless images takes no size. Its own is compared as a part of the answer.
-        let sized = ask.clone().with(fields!(propSize = size));
-        let ask = trial.session.library.either(sized, ask.with(fields!(pPropSizeRet = OUT)));
+        let ask = ask.clone().with(fields!(propName = query.number));
         trial.store(answer, &Data::filled(UNTOUCHED, size));
         // SAFETY: the caller's promise, and the answer has room.
-        let asked = match unsafe { trial.call(ask) } {
-            Err(failure) if failure.returned(&[ResultCode::UNSUPPORTED_ENUMERATION]) => {
-                return Ok(());
-            }
-            Err(failure) => return naming(trial, (shape, format), Err(failure).trying(name)),
-            Ok(asked) => asked,
+        let compared = match unsafe { read_answer(trial, ask, answer, size) } {
+            Err(stop) if stop.returned(&[ResultCode::UNSUPPORTED_ENUMERATION]) => return Ok(()),
+            read => read
+                .and_then(|()| trial.expect_number(&trial.latest_function(), answer, size, range)),
         };
-        let function = &asked.function;
-        let compared = match asked.values.is_empty() {
-            true => Ok(()),
-            false => trial
-                .expect_output(function, asked.number(0), exactly(size as u64))
-                .trying("its size"),
-        };
-        let compared = compared.and_then(|()| trial.expect_number(function, answer, size, range));
         let compared = compared.changing(|it| {
-            it.tried =
-                Some(format!("{name}: {} is {}", it.tried.as_deref().unwrap_or("it"), it.got));
-            it.got = Got::WrongOperation(name.trim_start_matches("IMAGE_INFO_").into());
+            if let Got::Number(number) = it.got {
+                it.tried = Some(format!("{} is {number}", it.tried.as_deref().unwrap_or("it")));
+                it.got = Got::WrongOperation(name.trim_start_matches("IMAGE_INFO_").into());
+            }
         });
+        let compared = compared.trying(name);
         let compared = naming(trial, (shape, format), compared);
         // OpenCL's element is a whole pixel. UR does not say what it is.
-        if name == IMAGE_INFO_ELEMENT_SIZE { compared.doubtful() } else { compared }
+        let is_refused = compared.as_ref().is_err_and(|stop| stop.refusal().is_some());
+        if name == IMAGE_INFO_ELEMENT_SIZE && !is_refused { compared.doubtful() } else { compared }
     })
+}
+
+/// Has `ask` write its `size` bytes to `answer`.
+///
+/// # Safety
+///
+/// The call lacks only its outputs.
+unsafe fn read_answer(trial: &Trial, ask: Call, answer: Handle, size: usize) -> Result {
+    let read = ask.clone().with(fields!(pPropValue = answer));
+    let sized = read.clone().with(fields!(propSize = size));
+    // SAFETY: the caller's promise.
+    let make = |call| unsafe { trial.call(call) };
+    if trial.session.library.takes(&sized) {
+        return Ok(make(sized).map(drop)?);
+    }
+    // The getter of bindless images takes no size, so the one that it gives is all a caller knows.
+    let (asked, size) = (make(ask.with(fields!(pPropSizeRet = OUT)))?, size as u64);
+    trial.expect_output(&asked.function, asked.number(0), size..=size).trying("its size")?;
+    Ok(make(read).map(drop)?)
 }
 
 #[cfg(test)]
