@@ -13,7 +13,8 @@ use ur_conform_virtual_gpu::{self as driver, Control, Finding, PROFILES, Profile
 
 const GET_UR: &str = "the virtual GPU needs Unified Runtime: give --ur-library a build \
     of it, or put the `lib` folder of `pip install intel-cmplr-lib-ur intel-cmplr-lib-rt` on \
-    LD_LIBRARY_PATH";
+    LD_LIBRARY_PATH; UR in turn needs the libze_loader.so.1 of `conda install -c conda-forge \
+    level-zero`, or one as recent";
 pub(crate) const GET_LOADER: &str = "the virtual GPU needs a recent libze_loader.so.1: put the \
     `lib` folder of `conda install -c conda-forge level-zero` on LD_LIBRARY_PATH";
 

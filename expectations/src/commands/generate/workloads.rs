@@ -381,13 +381,13 @@ pub fn threaded(draw: &mut Draw, mode: Mode) -> Sequence {
     Sequence { mode, ..interleave(writer, 60, |writer| writer.mix(1)) }
 }
 
-/// Many fills, with no event and nothing to wait for. If more than that hangs a driver, these still
+/// Many fills, which have events and nothing to wait for. If more than that hangs a driver, these still
 /// show whether its queue is safe.
 fn fills_and_finishes(draw: &mut Draw) -> Sequence {
     let mut writer = Writer::new(draw, &[0], BUFFERS);
     for index in 0..240 {
-        let fill = Command { operation: Fill, ..writer.slow() };
-        writer.add(if index % 4 == 3 { Command::new(Finish) } else { fill });
+        let fill = Command { operation: Fill, event: true, ..writer.slow() };
+        writer.add(if index % 16 == 15 { Command::new(Finish) } else { fill });
     }
     writer.end()
 }
