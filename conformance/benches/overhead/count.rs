@@ -1,6 +1,7 @@
 //! What a command and its children execute. A busy machine changes these counts very little.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -14,10 +15,11 @@ pub struct Counts {
 impl Counts {
     /// Runs `command` under Valgrind and under strace, with their files in `folder`.
     pub fn of(command: &Command, folder: &Path) -> Self {
-        let callgrind = "valgrind -q --tool=callgrind --trace-children=yes --callgrind-out-file=%p";
+        let callgrind = "valgrind -q --tool=callgrind --trace-children=yes --callgrind-out-file=";
         Self {
-            instructions: files_of(callgrind, command, folder).map(|files| instructions(&files)),
-            system_calls: files_of("strace -f -c -U calls -o summary", command, folder)
+            instructions: files_of(callgrind, "%p", command, folder)
+                .map(|files| instructions(&files)),
+            system_calls: files_of("strace -f -c -U calls --output=", "summary", command, folder)
                 .and_then(|files| files[0].lines().last()?.split_whitespace().next()?.parse().ok()),
         }
     }
@@ -37,12 +39,14 @@ impl Counts {
     }
 }
 
-/// The text of each file that `tool` writes about `command`.
-fn files_of(tool: &str, command: &Command, folder: &Path) -> Option<Vec<String>> {
-    let (folder, mut words) = (tempfile::tempdir_in(folder).unwrap(), tool.split(' '));
-    let mut tool = Command::new(words.next()?);
-    tool.args(words).arg(command.get_program()).args(command.get_args());
-    tool.current_dir(&folder).stdout(Stdio::null()).status().ok()?;
+/// The text of each file that `tool` writes about `command`. Its last word takes the files' `name`.
+fn files_of(tool: &str, name: &str, command: &Command, folder: &Path) -> Option<Vec<String>> {
+    let folder = tempfile::tempdir_in(folder).unwrap();
+    let mut words = Vec::from_iter(tool.split(' ').map(OsString::from));
+    words.last_mut()?.push(folder.path().join(name));
+    let mut tool = Command::new(&words[0]);
+    tool.args(&words[1..]).arg(command.get_program()).args(command.get_args());
+    tool.stdout(Stdio::null()).status().ok()?;
     let files =
         fs::read_dir(&folder).unwrap().map(|entry| fs::read(entry.unwrap().path()).unwrap());
     Some(files.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).collect())
