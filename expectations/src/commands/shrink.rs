@@ -52,7 +52,7 @@ pub fn shrink(
 
 /// Each way to make `sequence` one step simpler, the boldest first. Some make it invalid.
 fn changes(sequence: &Sequence) -> Vec<Box<Change>> {
-    let mut all: Vec<Box<Change>> = Vec::new();
+    let mut all = changes_of_setting(sequence);
     let count = sequence.commands.len();
     let mut without = |mut gone: Vec<usize>| {
         let unmaps = (0..count).filter(|at| sequence.commands[*at].operation == Operation::Unmap);
@@ -77,6 +77,30 @@ fn changes(sequence: &Sequence) -> Vec<Box<Change>> {
     for memory in (0..sequence.memories.len()).filter(|memory| !sequence.keeps(*memory)) {
         without((0..count).filter(|at| sequence.commands[*at].uses(memory)).collect());
     }
+    // A leak takes long to see, and hardly ever depends on a size.
+    if sequence.mode == Mode::Repeated {
+        return all;
+    }
+    for (index, command) in sequence.commands.iter().enumerate() {
+        for command in simpler_commands(command, count <= FEW) {
+            all.push(Box::new(move |it| it.commands[index] = command.clone()));
+        }
+    }
+    for (index, memory) in sequence.memories.iter().enumerate().filter(|_| count <= FEW) {
+        for memory in simpler_memories(*memory, count == 0) {
+            all.push(Box::new(move |it| it.memories[index] = memory));
+        }
+        if count == 0 && sequence.memories.len() > 1 {
+            all.push(Box::new(move |it| _ = it.memories.remove(index)));
+        }
+    }
+    all
+}
+
+/// Those that leave the commands as they are. They come first, since they soon tell whether a fault
+/// is another test's.
+fn changes_of_setting(sequence: &Sequence) -> Vec<Box<Change>> {
+    let mut all: Vec<Box<Change>> = Vec::new();
     for index in 0..sequence.habits.len() {
         all.push(Box::new(move |it| _ = it.habits.remove(index)));
     }
@@ -92,7 +116,6 @@ fn changes(sequence: &Sequence) -> Vec<Box<Change>> {
             all.push(Box::new(|it| it.mode = Mode::Direct))
         }
         Mode::Recorded(_) => all.push(Box::new(|it| it.mode = Mode::Recorded(1))),
-        // A leak takes long to see, and hardly ever depends on a size.
         Mode::Repeated => return all,
         Mode::Direct | Mode::Events => {}
     }
@@ -101,19 +124,16 @@ fn changes(sequence: &Sequence) -> Vec<Box<Change>> {
             all.push(Box::new(move |it| it.queues[queue] &= !flag));
         }
     }
-    for (index, command) in sequence.commands.iter().enumerate() {
-        for command in simpler_commands(command, count <= FEW) {
-            all.push(Box::new(move |it| it.commands[index] = command.clone()));
+    all.push(Box::new(|it| {
+        for memory in &mut it.memories {
+            memory.making = Making::Plain;
+            if let Storage::Buffer(_) | Storage::HostPointer(_) | Storage::SubBuffer(_) =
+                memory.storage
+            {
+                memory.storage = Storage::BUFFER;
+            }
         }
-    }
-    for (index, memory) in sequence.memories.iter().enumerate().filter(|_| count <= FEW) {
-        for memory in simpler_memories(*memory, count == 0) {
-            all.push(Box::new(move |it| it.memories[index] = memory));
-        }
-        if count == 0 && sequence.memories.len() > 1 {
-            all.push(Box::new(move |it| _ = it.memories.remove(index)));
-        }
-    }
+    }));
     all
 }
 

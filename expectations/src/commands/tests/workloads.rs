@@ -71,6 +71,16 @@ fn a_fault_that_needs_no_theme_belongs_to_the_plain_test() {
 }
 
 #[test]
+fn a_theme_that_a_fault_does_without_goes_in_a_few_runs() {
+    let (reused, mut runs) = (test("reused_sources"), 0);
+    let shrunk = shrink(reused.sequences(0).next().unwrap(), |simpler| {
+        runs += 1;
+        (runs < 8).then(|| position(simpler, Map).is_some())
+    });
+    assert_eq!(reused.owner_of(&shrunk).unwrap().name, "mixed_maps");
+}
+
+#[test]
 fn hundreds_of_commands_shrink_to_the_two_that_fail() {
     let fails = |it: &Sequence| {
         let last_fill = it.commands.iter().rposition(|it| it.operation.fills());
