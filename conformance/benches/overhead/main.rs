@@ -74,7 +74,7 @@ fn main() {
     let (options, folder) = (Options::parse(), tempfile::tempdir().unwrap());
     let rounds = options.rounds;
     // Huge pages speed a driver's start up, and whether a program gets them is the machine's choice.
-    rustix::thread::disable_transparent_huge_pages(true).unwrap();
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
     for part in &options.parts {
         match part {
             Part::Queries => against_the_floor(&options, folder.path()),
