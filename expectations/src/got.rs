@@ -6,7 +6,7 @@ use std::fmt;
 
 /// A finding's `got`. Exemptions pin its text, so that is the same in every run and release.
 ///
-/// A variant in capitals is shown as it is spelt. `docs/device-tests.md` tells what each means.
+/// A variant in capitals is shown as it is spelt. `docs/device-tests.md` explains those that need it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs, non_camel_case_types, reason = "each token is named by its text")]
 pub enum Got {

@@ -43,7 +43,7 @@ impl Args {
         setup.keeps_records = true;
         let rounds = std::mem::replace(&mut setup.rounds, 1);
         let mut run = until_found(&setup, rounds, filters)?;
-        let Some((test, finding)) = choose(&run.report.tests, filters) else {
+        let Some((test, finding)) = choose(&run, &setup, filters) else {
             check_filters(&mut run.report, &setup, filters, setup.recorded.exact);
             console::eprint(&terminal::errors(&run.report))?;
             if run.report.errors.is_empty() {
@@ -61,9 +61,9 @@ impl Args {
             });
             alone = Some(until_found(&setup, rounds, filters)?);
         }
-        let again = alone.as_ref().and_then(|run| {
-            Some((run, choose(&run.report.tests, std::slice::from_ref(&test.id))?))
-        });
+        let again = alone
+            .as_ref()
+            .and_then(|run| Some((run, choose(run, &setup, std::slice::from_ref(&test.id))?)));
         let (run, (test, finding)) =
             again.filter(|(_, (other, _))| other.id == test.id).unwrap_or((&run, (test, finding)));
         match program(run, &setup, test, finding) {
@@ -86,7 +86,7 @@ impl Args {
 fn until_found(setup: &Setup<'_>, rounds: u32, filters: &[String]) -> Result<Run, Failure> {
     let mut run = run::run(setup, Depth::Full)?;
     for _ in 1..rounds {
-        if !run.report.complete || choose(&run.report.tests, filters).is_some() {
+        if !run.report.complete || choose(&run, setup, filters).is_some() {
             break;
         }
         run = run::run(setup, Depth::Full)?;
@@ -109,8 +109,14 @@ fn build_command(run: &Run, setup: &Setup<'_>) -> Vec<OsString> {
     ur_conform_adapters::build_command("repro.c", "repro", loader.as_deref(), header)
 }
 
-/// The test that `filters` name, and its gravest finding.
-fn choose<'a>(tests: &'a [Test], filters: &[String]) -> Option<(&'a Test, &'a Finding)> {
+/// The test that `filters` name, and its gravest finding. A run also reports the failures of what
+/// that test rests on, which are taken only if it has none of its own.
+fn choose<'a>(
+    run: &'a Run,
+    setup: &Setup<'_>,
+    filters: &[String],
+) -> Option<(&'a Test, &'a Finding)> {
+    let tests = &run.report.tests;
     let is_named = |test: &Test| filters.iter().any(|filter| filter.eq_ignore_ascii_case(&test.id));
     let exact = tests.iter().any(is_named);
     let findings = tests
@@ -118,8 +124,13 @@ fn choose<'a>(tests: &'a [Test], filters: &[String]) -> Option<(&'a Test, &'a Fi
         .filter(|test| !exact || is_named(test))
         .flat_map(|test| test.findings.iter().map(move |finding| (test, finding)));
     let is_fatal = |finding: &Finding| matches!(finding.check, Check::Crash | Check::Timeout);
-    findings.min_by_key(|(_, finding)| {
-        (finding.severity != Severity::Error, finding.exemption.is_some(), !is_fatal(finding))
+    findings.min_by_key(|(test, finding)| {
+        (
+            !setup.selection.has_id(&test.id),
+            finding.severity != Severity::Error,
+            finding.exemption.is_some(),
+            !is_fatal(finding),
+        )
     })
 }
 

@@ -161,13 +161,14 @@ impl Search<'_, '_, '_, '_> {
         known.is_some_and(|(_, record)| judge::symptoms(record, test).contains(symptom))
     }
 
-    /// Whether an exemption lists `symptom` as it stands in `record`.
+    /// Whether an exemption lists `symptom` as it stands in `record`, and no reproducer is wanted.
     fn is_listed(&self, record: &Record, symptom: &Symptom) -> bool {
         let (device, name) = (&self.runner.devices[self.device].device, &self.test.name);
         let mut found = judge::task(record, name).violations.into_iter();
-        found.any(|it| {
-            Symptom::of(&it) == *symptom && self.runner.plan.known.lists(device, name, &it)
-        })
+        !self.runner.workers.keeps_transcript()
+            && found.any(|it| {
+                Symptom::of(&it) == *symptom && self.runner.plan.known.lists(device, name, &it)
+            })
     }
 
     fn perform(&mut self, sequence: &Sequence) -> Record {

@@ -153,6 +153,10 @@ impl<'a> Workers<'a> {
         self.mismatch = self.mismatch.take().or(fork.mismatch);
     }
 
+    pub fn keeps_transcript(&self) -> bool {
+        self.transcript.is_some()
+    }
+
     pub fn is_in_process(&self) -> bool {
         self.is_in_process
     }

@@ -206,6 +206,14 @@ fn a_program_holds_only_what_its_test_needs() {
 }
 
 #[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers --all"]
+fn the_program_is_of_the_selected_test_and_not_of_one_that_it_brings_along() {
+    let suite = Suite::real(&["--pocl", "--gpu", "none"]);
+    let program = suite.command(&["repro", "--virtual-gpu", "lnl", "::mixed_event_times"]);
+    program.exits(0).says("// Reproduces ur_level_zero_v2::0::workloads::mixed_event_times");
+}
+
+#[test]
 fn a_finding_of_a_later_round_has_its_program() {
     let run = Suite::faulty("VENDOR_ID abort start=1").command(&[
         "repro",

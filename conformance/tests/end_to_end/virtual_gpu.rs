@@ -181,6 +181,19 @@ fn a_hazard_is_shrunk_and_is_no_other_tests() {
 
 #[test]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn a_listed_fault_of_a_workload_is_shrunk_only_for_its_reproducer() {
+    let (suite, test) = (on("lnl", "2026.2"), "mixed_event_times");
+    let listed = ["--known-failures", SHIPPED_FILE, "::mixed_event_times"];
+    let run = suite.run(&listed);
+    assert_eq!(run.exits(0).test(test).verdict(), "known_failure");
+    let detail = run.test(test).findings().next().unwrap()["detail"].as_str().unwrap();
+    assert!(detail.contains("\n5. "), "{detail}");
+    let program = suite.command(&[&["repro"], &listed[..]].concat());
+    assert_eq!(program.exits(0).stdout.matches(", &event").count(), 1, "{}", program.stdout);
+}
+
+#[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
 fn objects_that_pile_up_are_the_finding_of_the_test_that_left_them() {
     let suite =
         Suite::wrapping("urSamplerRelease code=SUCCESS").drivers(&["--pocl", "--gpu", "none"]);

@@ -1,7 +1,6 @@
 //! The functions that list adapters, platforms and devices.
 
 use crate::device_tests::toolkit::*;
-use ur_conform_expectations::Kind;
 
 const HANDLE: usize = size_of::<usize>();
 const ROOM: &str = "UR: a list gets no more handles than it has room for, and the count is of all \
@@ -97,10 +96,7 @@ pub(super) fn expect_devices(
 }
 
 fn by_type(trial: &Trial, get: Call) -> Result {
-    let (siblings, types) = (siblings(trial)?, trial.session.table.ty("ur_device_type_t"));
-    let Some(Kind::Enum(types)) = types.as_ref().map(|ty| &*ty.kind) else {
-        return unsupported("the header has no types of device");
-    };
+    let (siblings, types) = (siblings(trial)?, trial.constants("ur_device_type_t"));
     // The platform of an accelerator need have no device that a runtime would prefer.
     let has_default = siblings.iter().any(|it| matches!(it.1, DEVICE_TYPE_CPU | DEVICE_TYPE_GPU));
     trial.each(types, |ty| {

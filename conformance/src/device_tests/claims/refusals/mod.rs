@@ -1,4 +1,7 @@
 //! A "no" is refused, wherever the header's prose says so of the very feature in use.
+//!
+//! The clauses of `urUSMDeviceAlloc` and `urUSMPitchedAllocExp` name another kind of USM than the
+//! call allocates, and so are left out.
 
 mod command_buffers;
 
