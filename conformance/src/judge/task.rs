@@ -70,7 +70,7 @@ pub(crate) fn task(record: &Record, what: &str) -> Judgement {
             .chain(stacks)
             .for_each(|it| it.severity = Severity::Warning);
     }
-    if let Some(Found { sequence, others }) = record.found.as_deref() {
+    if let Some(Found { sequence, others, is_alone }) = record.found.as_deref() {
         for violation in &mut judgement.violations {
             let seen = violation.detail.take().map(|seen| seen + "\n").unwrap_or_default();
             violation.detail = Some(format!("{seen}{sequence}"));
@@ -86,6 +86,10 @@ pub(crate) fn task(record: &Record, what: &str) -> Judgement {
             for violation in other.violations {
                 judgement.check(violation.check, [violation]);
             }
+        }
+        // One sequence does not show that a listed fault is gone.
+        if *is_alone {
+            judgement.checked.clear();
         }
     }
     judgement

@@ -43,6 +43,8 @@ pub(crate) struct Found {
     /// The records of its test's other sequences that fail, each in a way of its own, and one that
     /// stands for the rest.
     pub others: Vec<Record>,
+    /// Whether another test has found it, and its own test's sequences have not run.
+    pub is_alone: bool,
 }
 
 /// How a task ended.

@@ -129,7 +129,10 @@ impl Search<'_, '_, '_, '_> {
             }
             Some(false)
         });
-        Record { found: Some(Box::new(Found { sequence, others: Vec::new() })), ..record }
+        Record {
+            found: Some(Box::new(Found { sequence, others: Vec::new(), is_alone: false })),
+            ..record
+        }
     }
 
     /// The earlier test that has shown that nothing keeps `sequence` in order, whatever its flags.
@@ -148,8 +151,9 @@ impl Search<'_, '_, '_, '_> {
         let owner = self.test.owner_of(sequence)?;
         if !self.has_found(&owner.name, symptom) {
             let (mut record, tasks) = (shrunk.clone(), &self.runner.devices[self.device].tasks);
-            record.found.as_mut()?.others =
-                tasks.get(&owner.name).map(|(_, record)| record.flattened()).unwrap_or_default();
+            let (own, found) = (tasks.get(&owner.name).map(|it| &it.1), record.found.as_mut()?);
+            found.others = own.map(Record::flattened).unwrap_or_default();
+            found.is_alone = own.is_none_or(|own| own.found.as_ref().is_some_and(|it| it.is_alone));
             self.runner.file(self.device, &Task::DeviceTest(owner.name.clone(), None), record);
         }
         Some(owner)

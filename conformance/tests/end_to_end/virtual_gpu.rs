@@ -194,6 +194,18 @@ fn a_listed_fault_of_a_workload_is_shrunk_only_for_its_reproducer() {
 
 #[test]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn a_fault_that_is_handed_to_a_test_which_did_not_run_makes_no_entry_of_it_stale() {
+    const OTHER: &str = "[[ur_level_zero]]\nquery = 'mixed_maps'\ncheck = 'crash'\n\
+        device = 'Virtual*'\nreason = 'Another fault'\n";
+    let suite = on("dg2", "2026.2");
+    let run = suite.write("known_failures.toml", OTHER).run(&["::mixed_host_allocated_maps"]);
+    assert_eq!(run.exits(1).test("mixed_host_allocated_maps").verdict(), "blocked");
+    assert_eq!(run.test("mixed_maps").verdict(), "fail");
+    assert!(!run.stdout.contains("lists a failure that is gone"), "{run}");
+}
+
+#[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
 fn objects_that_pile_up_are_the_finding_of_the_test_that_left_them() {
     let suite =
         Suite::wrapping("urSamplerRelease code=SUCCESS").drivers(&["--pocl", "--gpu", "none"]);
