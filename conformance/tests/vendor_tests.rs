@@ -22,7 +22,8 @@ fn chosen(trial: &Trial) -> Result {
     // SAFETY: each call is valid, is refused by the validation layer, or is never made.
     let call = |function, arguments: &[_]| unsafe { trial.call(function, arguments) }.map(drop);
     let new_queue = |member, flags| {
-        let properties = ("pProperties", Struct("ur_queue_properties_t", &[(member, flags)]));
+        let members = [(member, flags)];
+        let properties = ("pProperties", Struct("ur_queue_properties_t", &members));
         // SAFETY: the handles are live.
         unsafe {
             trial.create("urQueueCreate", &[context, device, properties, ("phQueue", Out(1))])

@@ -500,7 +500,7 @@ impl List {
         self.add(
             "shared_queues",
             "threads may share a queue. UR does not promise this, but SYCL needs it",
-            4,
+            6,
             |draw| threaded(draw, Mode::SharedQueues(4)),
         )
         .about(is_threaded)

@@ -372,7 +372,8 @@ pub fn in_contexts(draw: &mut Draw) -> Sequence {
 
 /// Several threads at once, in `mode`.
 pub fn threaded(draw: &mut Draw, mode: Mode) -> Sequence {
-    if draw.case == 0 {
+    // A race within a queue is rare on a busy machine.
+    if draw.case < if let Mode::SharedQueues(_) = mode { 4 } else { 1 } {
         return Sequence { mode, ..fills_and_finishes(draw) };
     }
     let mut writer = Writer::any(draw);
