@@ -51,10 +51,7 @@ impl Args {
         baseline.hold(&mut report, Extent::Whole);
         let tests = if self.verbose { terminal::everything(&report) } else { String::new() };
         self.publish(&report, tests)?;
-        let exit = run::exit(&report);
-        // The process ends here, and freeing these piece by piece would take a millisecond.
-        std::mem::forget((report, setup));
-        Ok(exit)
+        Ok(run::exit(&report))
     }
 
     /// Checks all that can be checked before a driver is started.
