@@ -38,8 +38,9 @@ fn each_contract_fault_is_found() {
 #[test]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
 fn the_crash_under_the_old_loader_is_one_failure_and_the_other_backends_run() {
-    let run =
-        Suite::real(&["--old-loader"]).run(&["--family", "device", "--known-failures", "builtin"]);
+    // The crash depends on what the heap holds.
+    let suite = Suite::real(&["--old-loader"]).env("MALLOC_PERTURB_", "165");
+    let run = suite.run(&["--family", "device", "--known-failures", "builtin"]);
     assert_eq!(run.exits(1).with_verdict("fail"), ["startup"], "{run}");
     assert_eq!(run.test("ur::startup").found(), ["crash SIGSEGV"]);
     for device in ["cpu::0", "level_zero::0", "opencl::0"] {

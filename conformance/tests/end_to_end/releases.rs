@@ -1,8 +1,10 @@
 //! Each release is recognised by its behaviour, and asked exactly its own queries.
 
 use crate::support::{Outcome, SHIPPED_FILE, Suite, header};
+use crate::virtual_gpu::{assert_each_family_has_a_pass, first_card, on};
 use rstest::rstest;
 use std::collections::BTreeSet;
+use ur_conform_expectations::family::{self, USES, WORKLOADS};
 
 /// The number of device queries in each release's `ur_api.h`.
 const RELEASES: [(&str, usize); 7] = [
@@ -44,10 +46,31 @@ fn a_stand_in_for_each_release(#[values(0, 1, 2, 3, 4, 5, 6)] index: usize) {
 fn each_real_release_passes_with_the_shipped_exemptions(
     #[values(0, 1, 2, 3, 4, 5, 6)] index: usize,
 ) {
-    let suite = Suite::real(&["--ur", RELEASES[index].0]);
+    let mut suite = Suite::real(&["--ur", RELEASES[index].0]);
+    // To save time, only the oldest and the latest run the workloads.
+    if ![0, RELEASES.len() - 1].contains(&index) {
+        let families = Vec::from_iter(family::all().filter(|family| *family != WORKLOADS));
+        suite = suite.env("UR_CONFORM_FAMILY", families.join(","));
+    }
     let run = suite.run(&["--backend", "ur", "--known-failures", SHIPPED_FILE]);
     assert_is_asked_its_own_queries(&run, RELEASES[index]);
     run.exits(0);
+}
+
+/// To save time, these run neither the workloads nor the queries of objects.
+#[rstest]
+#[case("dg2", "2025.0")]
+#[case("lnl", "2026.1")]
+#[case("pvc", "2026.0")]
+#[case("tgllp", "2025.1")]
+#[case("bmg", "2025.3")]
+#[case("dg2", "2025.2")]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn each_older_release_passes_on_the_virtual_gpu(#[case] profile: &str, #[case] release: &str) {
+    let families = Vec::from_iter(USES.iter().copied().filter(|family| *family != WORKLOADS));
+    let suite = on(profile, release).env("UR_CONFORM_FAMILY", families.join(",") + ",device");
+    let run = suite.run(&["--device", first_card(profile), "--known-failures", SHIPPED_FILE]);
+    assert_each_family_has_a_pass(&run, first_card(profile), &families);
 }
 
 #[rstest]

@@ -4,7 +4,7 @@ use crate::repro::{build, real_loader};
 use crate::support::{Outcome, SHIPPED_FILE, Suite, Test};
 use rstest::rstest;
 use std::collections::BTreeSet;
-use ur_conform_expectations::family::{USES, WORKLOADS};
+use ur_conform_expectations::family::USES;
 
 const BARRIER: &str = "ur_level_zero_v2::0::ordering::barrier";
 /// An entry for all hardware, whose fault the virtual GPU does not show.
@@ -64,43 +64,27 @@ fn a_program_that_is_not_there_is_bad_input() {
     bare().command(&["virtual-gpu", "dg2", "--", "./absent"]).exits(2).says("./absent");
 }
 
-/// To save time, the older releases run neither the workloads nor the queries of objects.
+#[track_caller]
+pub fn assert_each_family_has_a_pass(run: &Outcome, card: &str, families: &[&str]) {
+    let passed =
+        run.exits(0).tests().filter(|test| test["device"] == card && test.verdict() == "pass");
+    let passed = BTreeSet::from_iter(passed.filter_map(|test| test.0["family"].as_str()));
+    assert!(families.iter().all(|family| passed.contains(family)), "{passed:?}");
+}
+
 #[rstest]
-#[case("tgllp", "2026.2")]
-#[case("dg2", "2026.2")]
-#[case("pvc", "2026.2")]
-#[case("lnl", "2026.2")]
-#[case("bmg", "2026.2")]
-#[case("lnl", "2026.1")]
-#[case("pvc", "2026.0")]
-#[case("bmg", "2025.3")]
-#[case("dg2", "2025.2")]
-#[case("tgllp", "2025.1")]
-#[case("dg2", "2025.0")]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
-fn every_family_passes_with_the_shipped_exemptions(#[case] profile: &str, #[case] release: &str) {
-    let (card, mut families) = (first_card(profile), USES.to_vec());
-    let run = if release == "2026.2" {
-        &crate::whole_runs::on_virtual_gpu(profile).0
-    } else {
-        families.retain(|family| *family != WORKLOADS);
-        let suite = on(profile, release).env("UR_CONFORM_FAMILY", families.join(",") + ",device");
-        &suite.run(&["--device", card, "--known-failures", SHIPPED_FILE])
-    };
-    let tests = Vec::from_iter(run.exits(0).tests().filter(|test| test["device"] == card));
+fn every_family_passes_with_the_shipped_exemptions(
+    #[values("tgllp", "dg2", "pvc", "lnl", "bmg")] profile: &str,
+) {
+    let (card, run) = (first_card(profile), &crate::whole_runs::on_virtual_gpu(profile).0);
+    assert_each_family_has_a_pass(run, card, &USES);
+    let tests = Vec::from_iter(run.tests().filter(|test| test["device"] == card));
     let count = |wanted: &dyn Fn(&Test) -> bool| tests.iter().filter(|it| wanted(it)).count();
     let uses_device = |test: &Test| USES.iter().any(|family| test["family"] == *family);
-    if release == "2026.2" {
-        assert!(count(&|test| test.verdict() == "pass") >= 700, "{run}");
-        let blocked = count(&|test| uses_device(test) && test.verdict() == "blocked");
-        assert!(blocked * 20 < count(&uses_device), "{run}");
-    }
-    for family in families {
-        assert!(
-            count(&|test| test["family"] == family && test.verdict() == "pass") > 0,
-            "{family}"
-        );
-    }
+    assert!(count(&|test| test.verdict() == "pass") >= 700, "{run}");
+    let blocked = count(&|test| uses_device(test) && test.verdict() == "blocked");
+    assert!(blocked * 20 < count(&uses_device), "{run}");
 }
 
 #[test]

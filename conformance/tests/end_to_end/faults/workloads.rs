@@ -46,6 +46,7 @@ pub(super) fn rounds() -> Vec<Round> {
         Round::of(Driver::Pocl, GRAPH_EVENTS).with(NODE_EVENTS).racing(),
         Round::of(Driver::Virtual, ON_VIRTUAL_GPU),
         Round::of(Driver::PoclAlone, EXCLUSIVE),
+        Round::of(Driver::IntelCpu, BARRIERS).with(COUNTERS),
         Round::of(Driver::IntelCpu, UPDATES).with(NO_BUFFERS),
     ];
     on_pocl.chain(others).collect()
@@ -58,7 +59,6 @@ const ON_POCL: &[&[Row]] = &[
     ],
     &[
         ("urEnqueue* if=$n>100 if=$flags[hQueue]==0 $lost:=1", &[("long_runs", ANY)]),
-        ("urEnqueueEventsWaitWithBarrier $ties:=$ties+1; urEnqueueEventsWaitWithBarrier if=$ties>3 $lost:=1", &[("mixed_barriers", ANY)]),
         ("urEnqueueEventsWait $ties:=$ties+1; urEnqueueEventsWait if=$ties>3 $lost:=1", &[("mixed_markers", ANY)]),
         ("urQueueCreate if=pProperties.flags&PRIORITY_HIGH if=pProperties.flags&PROFILING_ENABLE then $lost:=1", &[("mixed_queue_flags", ANY)]),
         ("urQueueRelease $lost:=1", &[("released_queues", ANY)]),
@@ -164,6 +164,12 @@ const ON_VIRTUAL_GPU: &[Row] = &[
 #[rustfmt::skip]
 const EXCLUSIVE: &[Row] = &[
     ("urEnqueue*Fill size:=size%0x80000000", &[("huge_transfers", ANY)]),
+];
+
+/// PoCL by itself loses a barrier now and then.
+#[rustfmt::skip]
+const BARRIERS: &[Row] = &[
+    ("urEnqueueEventsWaitWithBarrier $ties:=$ties+1; urEnqueueEventsWaitWithBarrier if=$ties>3 $lost:=1", &[("mixed_barriers", ANY)]),
 ];
 
 /// UR's OpenCL adapter by itself gets an update of two buffers wrong.
