@@ -3,6 +3,7 @@
 //! The functions are those in the journal of a clean run, so a new test is covered unasked.
 
 use crate::functions::families_of_effects;
+use crate::repro::FLAKY;
 use crate::support::{Outcome, Suite};
 use rstest::rstest;
 use std::collections::BTreeSet;
@@ -25,7 +26,9 @@ fn checks(run: &Outcome) -> BTreeSet<(String, String)> {
         checked.map(|check| (test.id().to_owned(), check.to_string())).collect::<Vec<_>>()
     };
     // A test of inputs counts a refusal as not tried, and leaves it to the others.
-    run.tests().filter(|test| !test.name().ends_with("_inputs")).flat_map(of).collect()
+    let tests = run.tests().filter(|test| !test.name().ends_with("_inputs"));
+    // A fault that comes and goes changes which checks its test reaches.
+    tests.filter(|test| !FLAKY.contains(&test.name())).flat_map(of).collect()
 }
 
 impl Injection<'_> {

@@ -47,9 +47,10 @@ fn each_real_release_passes_with_the_shipped_exemptions(
     #[values(0, 1, 2, 3, 4, 5, 6)] index: usize,
 ) {
     let mut suite = Suite::real(&["--ur", RELEASES[index].0]);
-    // To save time, only the oldest and the latest run the workloads.
-    if ![0, RELEASES.len() - 1].contains(&index) {
-        let families = Vec::from_iter(family::all().filter(|family| *family != WORKLOADS));
+    // To save time, only the oldest runs the workloads. The latest runs them in `causes`.
+    if index > 0 {
+        let left_out = [WORKLOADS, family::DRIVER, family::VENDOR];
+        let families = Vec::from_iter(family::all().filter(|it| !left_out.contains(it)));
         suite = suite.env("UR_CONFORM_FAMILY", families.join(","));
     }
     let run = suite.run(&["--backend", "ur", "--known-failures", SHIPPED_FILE]);

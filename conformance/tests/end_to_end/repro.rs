@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 const NEEDS: [&str; 2] = ["--known-failures", "none"];
 /// The faults that come and go on the drivers used here, so that one run need not show them.
-const FLAKY: [&str; 5] = [
+pub const FLAKY: [&str; 5] = [
     "mixed_barriers",
     "timestamp_goes_with_its_queue",
     "callbacks_on_one_event",
