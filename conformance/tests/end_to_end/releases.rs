@@ -47,8 +47,9 @@ fn each_real_release_passes_with_the_shipped_exemptions(
     #[values(0, 1, 2, 3, 4, 5, 6)] index: usize,
 ) {
     let mut suite = Suite::real(&["--ur", RELEASES[index].0]);
-    // To save time, only the oldest runs the workloads. The latest runs them in `causes`.
-    if index > 0 {
+    // To save time the workloads are left out, and `causes` runs the latest's. The two oldest lack
+    // some families, which must not be named.
+    if index > 1 {
         let left_out = [WORKLOADS, family::DRIVER, family::VENDOR];
         let families = Vec::from_iter(family::all().filter(|it| !left_out.contains(it)));
         suite = suite.env("UR_CONFORM_FAMILY", families.join(","));
