@@ -1,10 +1,11 @@
 //! Each release is recognised by its behaviour, and asked exactly its own queries.
 
+use crate::functions::families_of_effects;
 use crate::support::{Outcome, SHIPPED_FILE, Suite, header};
 use crate::virtual_gpu::{assert_each_family_has_a_pass, first_card, on};
 use rstest::rstest;
 use std::collections::BTreeSet;
-use ur_conform_expectations::family::{self, USES, WORKLOADS};
+use ur_conform_expectations::family::{ERRORS, USES, WORKLOADS};
 
 /// The number of device queries in each release's `ur_api.h`.
 const RELEASES: [(&str, usize); 7] = [
@@ -50,9 +51,7 @@ fn each_real_release_passes_with_the_shipped_exemptions(
     // To save time the workloads are left out, and `causes` runs the latest's. The two oldest lack
     // some families, which must not be named.
     if index > 1 {
-        let left_out = [WORKLOADS, family::DRIVER, family::VENDOR];
-        let families = Vec::from_iter(family::all().filter(|it| !left_out.contains(it)));
-        suite = suite.env("UR_CONFORM_FAMILY", families.join(","));
+        suite = suite.env("UR_CONFORM_FAMILY", format!("{},{ERRORS}", families_of_effects()));
     }
     let run = suite.run(&["--backend", "ur", "--known-failures", SHIPPED_FILE]);
     assert_is_asked_its_own_queries(&run, RELEASES[index]);
