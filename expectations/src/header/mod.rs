@@ -27,7 +27,7 @@ use crate::{Function, Query, Type};
 use std::collections::BTreeMap;
 use std::path::Path;
 
-/// What a header may hold. `docs/tables.md` states the same figures.
+/// What a header may hold.
 pub(crate) mod limits {
     /// The size of the file.
     pub const FILE_MIB: u64 = 32;
