@@ -1,7 +1,7 @@
 //! The virtual GPU, from the harness's side: how a process is put on it, and how a worker steers
 //! and hears it.
 
-use crate::model::{Listing, Reply, VirtualGpu};
+use crate::model::{Listing, Outcome, Reply, VirtualGpu};
 use std::ffi::OsString;
 use std::iter::repeat;
 use std::sync::OnceLock;
@@ -106,14 +106,14 @@ fn violation(Finding { rule, call, detail }: Finding) -> Violation {
 }
 
 /// Performs a test. On the virtual GPU it is performed under each schedule in turn, until one
-/// finds a fault. A test that submits no work has no use for a second schedule. While the test
+/// finds an error. A test that submits no work has no use for a second schedule. While the test
 /// leaves ever more objects behind, it is performed again, up to `most` times in all.
 pub(crate) fn on_each_schedule(
     most: usize,
     mut test: impl FnMut() -> Result<Reply, Missing>,
 ) -> Result<Reply, Missing> {
     let Some((control, seed)) = ATTACHED.get() else { return test() };
-    let mut first = None;
+    let mut kept: Option<Outcome> = None;
     HAS_ERROR.store(false, Relaxed);
     control.start_census();
     for (round, schedule) in (1..=most).zip(Schedule::ALL.into_iter().chain(repeat(Schedule::Late)))
@@ -125,8 +125,10 @@ pub(crate) fn on_each_schedule(
         // What the test has left unfinished runs now, so that its hazards are this test's.
         control.restart(Schedule::Late, *seed);
         match reply? {
-            Reply::Tested(outcome) if !outcome.finds_fault() && !HAS_ERROR.load(Relaxed) => {
-                first.get_or_insert(outcome);
+            Reply::Tested(outcome) if outcome.only_warns() && !HAS_ERROR.load(Relaxed) => {
+                if kept.as_ref().is_none_or(|kept| outcome.finds_fault() && !kept.finds_fault()) {
+                    kept = Some(outcome);
+                }
             }
             last => return Ok(last),
         }
@@ -134,5 +136,5 @@ pub(crate) fn on_each_schedule(
             break;
         }
     }
-    Ok(Reply::Tested(first.expect("there are schedules")))
+    Ok(Reply::Tested(kept.expect("there are schedules")))
 }

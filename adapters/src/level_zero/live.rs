@@ -135,9 +135,13 @@ fn listed<T: CType>(
 }
 
 fn roomy<T: CType>(count: usize, fill: u8) -> Vec<T> {
-    let bytes = blank(&members::<T>(), size_of::<T>(), fill, 0);
-    // SAFETY: `blank` gives the bytes of one `T`, and any bytes make a valid one.
-    let element = unsafe { bytes.as_ptr().cast::<T>().read_unaligned() };
+    let element = if fill == 0 {
+        T::empty()
+    } else {
+        let bytes = blank(&members::<T>(), size_of::<T>(), fill, 0);
+        // SAFETY: `blank` gives the bytes of one `T`, and any bytes make a valid one.
+        unsafe { bytes.as_ptr().cast::<T>().read_unaligned() }
+    };
     vec![element; count + SPARE.div_ceil(size_of::<T>())]
 }
 

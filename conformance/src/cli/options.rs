@@ -4,8 +4,8 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 use std::collections::BTreeMap;
 
-/// Those that only choose the tests and their pace, or say what to do with their results. Any other is repeated,
-/// so that a new flag is not forgotten.
+/// Those that only choose the tests and their pace, or say what to do with their results. Any
+/// other is repeated, so that a new flag is not forgotten.
 const PASSED_OVER: [&str; 12] = [
     "exact",
     "backend",

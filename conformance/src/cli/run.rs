@@ -13,6 +13,7 @@ use crate::run::{self, DriverLog, Setup};
 use crate::worker::Library;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 #[derive(Debug, clap::Args)]
 #[group(skip)]
@@ -45,13 +46,17 @@ pub(crate) struct Args {
 
 impl Args {
     pub fn run(self, libraries: &[Library]) -> Result<Exit, Failure> {
-        let (setup, baseline) = self.resolve(libraries, Path::new(""))?;
+        let (mut setup, baseline) = self.resolve(libraries, Path::new(""))?;
         let mut report = run::run(&setup, Depth::Full)?.report;
         check_filters(&mut report, &setup, &self.setup.selectors.filters, setup.recorded.exact);
         baseline.hold(&mut report, Extent::Whole);
         let tests = if self.verbose { terminal::everything(&report) } else { String::new() };
         self.publish(&report, tests)?;
-        Ok(run::exit(&report))
+        let exit = run::exit(&report);
+        // Freeing them takes milliseconds. In a static they are no leak to a sanitizer.
+        static KEPT: OnceLock<Box<dyn Send + Sync>> = OnceLock::new();
+        let _ = KEPT.set(Box::new((report, setup.known.take())));
+        Ok(exit)
     }
 
     /// Checks all that can be checked before a driver is started.
@@ -91,8 +96,7 @@ impl Args {
         let aside = self.outputs.uses_stdout();
         let print = if aside { console::eprint } else { console::print };
         let matrix = Matrix::of(report);
-        let causes = terminal::causes(&matrix, self.verbose);
-        let printed = print(&(tests + &causes + &terminal::summary(report, json.as_deref())));
+        let printed = print(&(tests + &terminal::result(&matrix, self.verbose, json.as_deref())));
         let published = github::publish(&matrix, aside);
         let errors = console::eprint(&terminal::errors(report));
         self.outputs.write(&matrix)?;

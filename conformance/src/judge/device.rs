@@ -10,6 +10,7 @@ use std::sync::Arc;
 use ur_conform_expectations::{Check, Getter, Query, Table};
 
 /// A device, its selected tests, and the records of its tasks.
+#[derive(Clone)]
 pub(crate) struct DeviceRun<'a> {
     pub index: DeviceIndex,
     pub device: Device,

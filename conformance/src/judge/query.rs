@@ -7,7 +7,7 @@ use ur_conform_expectations::objects::Expected;
 use ur_conform_expectations::{Check, Getter, Kind, Query, ResultCode, Value, Violation};
 
 /// Everything that was seen of one query on one device.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Evidence {
     pub probe: Record,
     /// The later reads: in another order, and from several threads.

@@ -78,7 +78,11 @@ pub(crate) fn task(record: &Record, what: &str) -> Judgement {
         for other in others.iter().map(|other| task(other, what)) {
             // The test is unsupported only if all its sequences are.
             let is_lacking = |of: &Judgement| matches!(of.excuse, Some((Verdict::Unsupported, _)));
-            if is_lacking(&judgement) && !is_lacking(&other) {
+            // A warning does not make up for the sequences that were not run.
+            let is_cut_short = judgement.excuse.is_none()
+                && !judgement.has_error()
+                && matches!(other.excuse, Some((Verdict::Blocked, _)));
+            if is_cut_short || is_lacking(&judgement) && !is_lacking(&other) {
                 (judgement.excuse, judgement.gap) = (other.excuse, other.gap);
                 judgement.checked.extend(other.checked);
             }

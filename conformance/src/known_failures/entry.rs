@@ -72,7 +72,7 @@ pub(super) fn tables(backend: &str) -> impl Iterator<Item = &str> + Clone {
 pub(crate) fn token(got: &str) -> String {
     let got = got.trim();
     let is_name = got.starts_with(|c: char| c.is_ascii_alphabetic())
-        && got.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+        && got.bytes().all(|it| it.is_ascii_alphanumeric() || matches!(it, b'_' | b'-'));
     if is_name {
         let name = got.to_ascii_uppercase().replace('-', "_");
         let bare = name.strip_prefix("UR_RESULT_ERROR_").or(name.strip_prefix("UR_RESULT_"));

@@ -58,21 +58,25 @@ fn fixed_in_builtin(tests: &[Test], rulings: &[Ruling]) -> Vec<String> {
 
 /// An entry whose error has become a warning is not stale, and would hide the error's return.
 fn only_warnings(index: &Index, report: &Report, devices: &Devices) -> Option<String> {
-    let (mut warned, mut needed) = (BTreeSet::new(), BTreeSet::new());
-    for test in &report.tests {
-        for finding in &test.findings {
-            let named = index.naming(test, devices).into_iter();
-            for (position, entry) in named.chain(index.wildcards(test, finding, devices)) {
-                if entry.lists(finding) && entry.must_fail() && entry.severity.is_none() {
-                    let seen = if finding.fails(false) { &mut needed } else { &mut warned };
-                    seen.insert((position, entry.queries.as_ref().map(|_| test.name())));
+    let listing = |fails: bool| {
+        let mut seen = BTreeSet::new();
+        for test in &report.tests {
+            for finding in test.findings.iter().filter(|it| it.fails(false) == fails) {
+                let named = index.naming(test, devices).into_iter();
+                for (position, entry) in named.chain(index.wildcards(test, finding, devices)) {
+                    let is_own = entry.citation.file != BUILTIN && entry.severity.is_none();
+                    if is_own && entry.lists(finding) && entry.must_fail() {
+                        seen.insert((position, entry.queries.as_ref().map(|_| test.name())));
+                    }
                 }
             }
         }
-    }
+        seen
+    };
+    let warned = Some(listing(false)).filter(|warned| !warned.is_empty())?;
+    let needed = listing(true);
     let cited = warned.difference(&needed).map(|&(position, _)| &index.entries[position].citation);
-    let own = cited.filter(|entry| entry.file != BUILTIN);
-    let mut places: Vec<_> = own.map(|entry| format!("{}:{}", entry.file, entry.line)).collect();
+    let mut places: Vec<_> = cited.map(|entry| format!("{}:{}", entry.file, entry.line)).collect();
     places.dedup();
     (!places.is_empty()).then(|| {
         format!(

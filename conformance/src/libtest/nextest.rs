@@ -61,11 +61,8 @@ pub(super) fn main(
         report.tests.retain(|test| test.id == name);
         report.errors.retain(|_| name == SELECTION || name == BASELINE);
     }
-    console::print(
-        &(terminal::causes(&Matrix::of(&report), false)
-            + &terminal::summary(&report, None)
-            + &terminal::errors(&report)),
-    )?;
+    let result = terminal::result(&Matrix::of(&report), false, None);
+    console::print(&(result + &terminal::errors(&report)))?;
     Ok(run::exit(&report))
 }
 

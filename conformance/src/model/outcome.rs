@@ -21,6 +21,11 @@ impl Outcome {
     pub fn finds_fault(&self) -> bool {
         matches!(self.missing, Some(Missing::Failed(_))) || !self.mismatches.is_empty()
     }
+
+    /// Whether the test came to its end, and any mismatch is doubtful.
+    pub fn only_warns(&self) -> bool {
+        self.missing.is_none() && self.mismatches.iter().all(|it| it.basis == Basis::Plausibility)
+    }
 }
 
 /// What a test required of a function, and what it saw.

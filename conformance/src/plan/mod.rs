@@ -36,6 +36,7 @@ pub(crate) struct Plan<'a> {
 }
 
 /// A selected test of one device.
+#[derive(Clone)]
 pub(crate) struct Selected<'a> {
     pub test: &'a Planned,
     /// What stands in for running it, if it is listed with `skip`.

@@ -27,6 +27,7 @@ pub(crate) struct Prober<'a> {
     objects: Objects<'a>,
     numbers: OnceCell<QueryNumbers>,
     buffer: Guarded,
+    helpers: Option<threads::Buffers>,
     /// For each root device, the functions that are spared strict calls.
     lenient: HashMap<usize, Vec<String>>,
 }
@@ -42,7 +43,7 @@ impl<'a> Prober<'a> {
     pub fn new(loaded: &'a Loaded, roots: Vec<Listed>, log: &'a dyn CallLog) -> Self {
         let (subs, fixtures, numbers, buffer, lenient) = Default::default();
         let objects = Objects { adapter: &*loaded.adapter, roots, subs, fixtures };
-        Self { table: &loaded.table, log, objects, numbers, buffer, lenient }
+        Self { table: &loaded.table, log, objects, numbers, buffer, helpers: None, lenient }
     }
 
     pub fn perform(&mut self, index: DeviceIndex, task: Task) -> Result<Reply, Missing> {
@@ -153,7 +154,8 @@ impl<'a> Prober<'a> {
         let caller = |ask: &Ask| Some((self.caller(index, ask.query).ok()?, *ask));
         let callers: Vec<_> = asks.iter().filter_map(caller).collect();
         self.log.calling(GetterCall::Threaded);
-        let differences = threads::race(&callers, &mut self.buffer, self.log).into_iter();
+        let helpers = self.helpers.get_or_insert_default();
+        let differences = threads::race(&callers, &mut self.buffer, helpers, self.log).into_iter();
         let named = differences.map(|(position, mut observation)| {
             let (caller, ask) = &callers[position];
             caller.name_handles(&mut observation, &|handle| self.objects.name(index, handle));

@@ -10,12 +10,16 @@ use ur_conform_adapters::guard::Guarded;
 /// The threads that ask beside the worker's own.
 const HELPERS: usize = 2;
 
+/// A buffer for each of those.
+pub(super) type Buffers = [Guarded; HELPERS];
+
 /// Reads each query into a buffer of the size given with it, from all threads at once. Gives,
 /// by position in `asks`, each observation that differs from what one thread alone saw just
 /// before. A difference need not be a fault: it may be in padding, or in a live value.
 pub(super) fn race(
     asks: &[(QueryCaller<'_>, Ask)],
     own: &mut Guarded,
+    [first, second]: &mut Buffers,
     log: &dyn CallLog,
 ) -> Vec<(usize, Observation)> {
     let read = |index: usize, buffer: &mut Guarded| {
@@ -32,10 +36,8 @@ pub(super) fn race(
     };
     std::thread::scope(|scope| {
         // One helper asks the same query as this thread, and the other a different one.
-        let shifts: [usize; HELPERS] = [0, asks.len() / 3];
-        let helpers = shifts.map(|shift| {
-            let helper =
-                Builder::new().spawn_scoped(scope, move || run(shift, &mut Guarded::default()));
+        let helpers = [(0, first), (asks.len() / 3, second)].map(|(shift, buffer)| {
+            let helper = Builder::new().spawn_scoped(scope, move || run(shift, buffer));
             helper.unwrap_or_else(|error| log.no_thread(&error))
         });
         let mut differences = run(0, own);

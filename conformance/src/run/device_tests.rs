@@ -1,9 +1,10 @@
 //! Runs the tests that use a device.
 
+use super::jobs::Ends;
 use super::runner::Runner;
 use crate::device_tests::DeviceTest;
 use crate::judge::DeviceRun;
-use crate::model::{DeviceIndex, Record, Task};
+use crate::model::{DeviceIndex, Task};
 use crate::plan::{Planned, TestKind};
 use crate::worker::Error;
 use std::collections::{BTreeSet, HashMap};
@@ -44,13 +45,13 @@ impl Runner<'_, '_, '_> {
         all
     }
 
-    /// Runs `tests`, and gives the record of each shutdown that follows. Each root device has workers
-    /// of its own, so what one leaves behind in the loader or the heap is never blamed on the next.
+    /// Runs `tests`. Each root device has workers of its own, so what one leaves behind in the loader
+    /// or the heap is never blamed on the next.
     pub fn use_devices(
         &mut self,
         tests: &DeviceTests,
         jobs: Option<NonZeroUsize>,
-    ) -> Result<Vec<Record>, Error> {
+    ) -> Result<Ends, Error> {
         let has_tests = |device: &DeviceRun<'_>| tests.contains_key(&device.index);
         self.for_each_root(jobs, has_tests, |runner| {
             // The queries were asked as the user's environment has it.

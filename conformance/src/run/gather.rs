@@ -1,10 +1,11 @@
 //! Turns the selected tests into tasks, in the order in which they depend on each other.
 
 use super::device_tests::DeviceTests;
+use super::jobs::Ends;
 use super::runner::Runner;
 use crate::device_tests::DeviceTest;
 use crate::judge::{self, DeviceRun};
-use crate::model::{Ask, Ending, GetterCall, Record, Task};
+use crate::model::{Ask, Ending, GetterCall, Task};
 use crate::plan::{Depth, Need, Planned, TestKind};
 use crate::vocabulary::{CONCURRENCY, RELEASE_OBJECTS};
 use crate::worker::Error;
@@ -18,13 +19,9 @@ const THREAD_SAFE: [Getter; 5] =
     [Getter::LoaderConfig, Getter::Adapter, Getter::Platform, Getter::Device, Getter::Context];
 
 impl Runner<'_, '_, '_> {
-    /// Runs every task that the devices' tests need, and gives the record of each shutdown on the
-    /// way. The native API is asked only if there is something to `compare` it with.
-    pub fn gather(
-        &mut self,
-        compare: bool,
-        jobs: Option<NonZeroUsize>,
-    ) -> Result<Vec<Record>, Error> {
+    /// Runs every task that the devices' tests need. The native API is asked only if there is
+    /// something to `compare` it with.
+    pub fn gather(&mut self, compare: bool, jobs: Option<NonZeroUsize>) -> Result<Ends, Error> {
         let tests = self.device_tests();
         let wanted = self.wanted_queries(&tests);
         self.make_objects(&wanted, &tests);
@@ -39,7 +36,7 @@ impl Runner<'_, '_, '_> {
             self.run(|_, device| device.runnable().flat_map(driver_tasks).collect());
         }
         self.finish();
-        if tests.is_empty() { Ok(Vec::new()) } else { self.use_devices(&tests, jobs) }
+        if tests.is_empty() { Ok(Ends::default()) } else { self.use_devices(&tests, jobs) }
     }
 
     /// Probes the queries that the tasks so far have blamed, and releases the objects.

@@ -22,15 +22,22 @@ struct Job<'a, 'w> {
     shutdown: Result<Option<Record>, Error>,
 }
 
+/// What the jobs leave, beside their devices' records.
+#[derive(Default)]
+pub(super) struct Ends {
+    pub shutdowns: Vec<Record>,
+    pub notes: Vec<String>,
+}
+
 impl<'a> Runner<'a, '_, '_> {
     /// Does `work` for each root device that `has_work`, or has a sub-device that does, at most
-    /// `jobs` at a time. Gives the record of each one's shutdown.
+    /// `jobs` at a time.
     pub fn for_each_root(
         &mut self,
         jobs: Option<NonZeroUsize>,
         has_work: impl Fn(&DeviceRun<'_>) -> bool,
         work: impl Fn(&mut Runner<'_, '_, '_>) + Sync,
-    ) -> Result<Vec<Record>, Error> {
+    ) -> Result<Ends, Error> {
         let mut all: Vec<Job<'_, '_>> = Vec::new();
         let is_in_process = self.workers.is_in_process();
         for device in std::mem::take(&mut self.devices) {
@@ -45,6 +52,7 @@ impl<'a> Runner<'a, '_, '_> {
             all.last_mut().expect("a root comes first").devices.push(device);
         }
 
+        let before = Vec::from_iter(all.iter().map(|job| job.devices.clone()));
         let (plan, seed, peers) = (self.plan, self.seed, &RwLock::new(()));
         let run = |job: &mut Job<'a, '_>| {
             let devices = std::mem::take(&mut job.devices);
@@ -73,13 +81,25 @@ impl<'a> Runner<'a, '_, '_> {
             serve();
         });
 
-        let mut shutdowns = Vec::new();
+        let mut ends = Ends::default();
+        // A worker opens every device, and a driver may admit one process at a time. CUDA's does so
+        // in its exclusive compute mode.
+        for (job, devices) in all.iter_mut().zip(before) {
+            if threads > 1 && job.workers.was_refused {
+                ends.notes.push(format!(
+                    "{} was tested by itself, since its driver did not start beside another job's",
+                    devices[0].device.id
+                ));
+                (job.workers, job.devices) = (self.workers.fork(), devices);
+                run(job);
+            }
+        }
         for job in all {
             self.workers.join(job.workers);
             self.devices.extend(job.devices);
-            shutdowns.extend(job.shutdown?);
+            ends.shutdowns.extend(job.shutdown?);
         }
-        Ok(shutdowns)
+        Ok(ends)
     }
 }
 

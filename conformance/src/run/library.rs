@@ -24,6 +24,8 @@ pub(super) struct LibraryRun {
     pub devices: Vec<DeviceResult>,
     /// Its `startup` and `shutdown`.
     pub tests: Vec<(Test, Vec<Record>)>,
+    /// What its jobs have to say.
+    pub notes: Vec<String>,
     /// How many of its tests are not selected.
     pub left_out: usize,
     pub complete: bool,
@@ -76,7 +78,9 @@ pub(super) fn run(
     };
     let starting = |_: &Request, notice: Notice<'_>| tell(notice, &|| format!("{name}::{STARTUP}"));
     let timeout = if setup.in_process { Duration::MAX } else { setup.timeout };
-    let (mut workers, started) = Workers::start(start, worker, timeout, &starting)?;
+    let starting = Workers::start(start, worker, timeout, &starting)?;
+    let known = setup.prepare()?;
+    let (mut workers, started) = starting.wait()?;
     let mut run = LibraryRun { complete: workers.complete, ..LibraryRun::default() };
     if let Some(Reply::Started(start)) = started.reply() {
         run.start = Some((**start).clone());
@@ -89,7 +93,7 @@ pub(super) fn run(
     };
 
     let table = given_table.unwrap_or_else(|| Table::builtin(listing.release));
-    let plan = Plan::new(table, listing, &setup.selection, setup.known()?, depth);
+    let plan = Plan::new(table, listing, &setup.selection, known, depth);
     let roots = roots(listing);
     let working = |request: &Request, notice: Notice<'_>| {
         tell(notice, &|| test_id(request, name, &roots, &plan))
@@ -124,7 +128,9 @@ pub(super) fn run(
             }
         }
         if depth != Depth::List {
-            shutdowns.extend(runner.gather(layered || accompanied, setup.jobs)?);
+            let ends = runner.gather(layered || accompanied, setup.jobs)?;
+            shutdowns.extend(ends.shutdowns);
+            run.notes.extend(ends.notes);
         }
         gathered = runner.devices;
     }

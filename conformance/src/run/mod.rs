@@ -132,6 +132,7 @@ fn round(setup: &Setup<'_>, depth: Depth) -> Result<Round, Failure> {
     for (library, run) in libraries.iter().zip(runs) {
         let notes = run.start.iter().flatten().flat_map(|listing| &listing.notes);
         report.notes.extend(notes.map(|note| format!("{}: {note}", library.name())));
+        report.notes.extend(run.notes);
         devices.extend(run.devices);
         library_tests.extend(run.tests);
     }
@@ -165,6 +166,8 @@ fn side_by_side(
 ) -> Result<Vec<LibraryRun>, Failure> {
     let (progress, accompanied) = (&Progress::default(), libraries.len() > 1);
     if setup.in_process {
+        // A driver in this process cannot be cut short.
+        setup.known()?;
         for (name, value) in setup.virtual_gpu.iter().flat_map(crate::virtual_gpu::environment) {
             if !ur_conform_adapters::set_variable(name, Some(&value)) {
                 return Err("the virtual GPU needs a worker, as this process has threads".into());
@@ -185,7 +188,6 @@ fn side_by_side(
             let run = move || library::run(library, setup, depth, accompanied, progress, None);
             threads.push(Builder::new().spawn_scoped(scope, run).map_err(worker::Error::from)?);
         }
-        setup.prepare();
         let runs = threads
             .into_iter()
             .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));

@@ -55,9 +55,11 @@ impl Setup<'_> {
     }
 
     /// Does what the run will need and no driver has a part in, while the drivers start.
-    pub(super) fn prepare(&self) {
-        let _ = self.known();
+    /// Gives the exemptions.
+    pub(super) fn prepare(&self) -> Result<&KnownFailures, LoadError> {
+        let known = self.known()?;
         let given = self.spec.as_ref().map(|(_, table)| table.clone());
         crate::plan::catalogue(&given.unwrap_or_else(|| Table::builtin(Release::LATEST)));
+        Ok(known)
     }
 }

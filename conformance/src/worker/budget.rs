@@ -1,7 +1,7 @@
 //! When to give up on a driver that does nothing but hang and crash.
 
 use crate::model::{Death, DeviceIndex, Ending, Record, Request};
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 /// A device is given up on after this many hangs, or this many deaths of any kind, in a row.
 /// A library is after twice as many.

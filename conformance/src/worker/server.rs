@@ -67,7 +67,8 @@ fn answer(libraries: &[Library], link: &Link) {
         Ok(started) => started,
         Err(error) => {
             link.finish(Reply::Started(Box::new(Err(error))));
-            link.receive();
+            // A new worker has been given the tasks that it was to repeat, too.
+            requests.next();
             return;
         }
     };

@@ -52,18 +52,39 @@ pub(crate) struct Workers<'a> {
     failure: Option<Error>,
     /// What a new worker failed to repeat, or a death that no task could be blamed for.
     pub mismatch: Option<Record>,
+    /// Whether a new worker's driver refused what the first one's did, as it may while another has
+    /// the devices open.
+    pub was_refused: bool,
     /// Whether every request so far was carried out.
     pub complete: bool,
 }
 
+/// A driver that is starting, while the harness is free for other work.
+pub(crate) struct Starting<'a> {
+    workers: Workers<'a>,
+    request: [Request; 1],
+}
+
+impl<'a> Starting<'a> {
+    /// Waits for the start, and gives its record.
+    pub fn wait(self) -> Result<(Workers<'a>, Record), Error> {
+        let Self { mut workers, request } = self;
+        let record = workers.collect(&request, 0).pop();
+        workers.complete = record.is_some();
+        let (record, [request]) = (record.unwrap_or_else(|| Record::not_run(INTERRUPTED)), request);
+        workers.replayed.extend(record.reply().map(|_| (request, record.clone())));
+        workers.failure.take().map_or(Ok((workers, record)), Err)
+    }
+}
+
 impl<'a> Workers<'a> {
-    /// Starts the driver in `worker`, or else in a new one, and gives the record of that.
+    /// Begins to start the driver in `worker`, or else in a new one.
     pub fn start(
         start: Start,
         worker: Option<Process>,
         timeout: Duration,
         watcher: &'a Watcher<'a>,
-    ) -> Result<(Self, Record), Error> {
+    ) -> Result<Starting<'a>, Error> {
         let mut variables = Vec::from(output::sanitizer_options());
         variables.extend(
             ur_conform_adapters::variable_for(&start.parts)
@@ -86,10 +107,12 @@ impl<'a> Workers<'a> {
             closed: None,
             failure: None,
             mismatch: None,
+            was_refused: false,
             complete: true,
         };
-        let record = workers.run(&[Request::Start(Box::new(start))]).remove(0);
-        workers.failure.take().map_or(Ok((workers, record)), Err)
+        let request = [Request::Start(Box::new(start))];
+        workers.send(&request);
+        Ok(Starting { workers, request })
     }
 
     /// Carries out `requests` in order, and gives one record for each.
@@ -142,6 +165,7 @@ impl<'a> Workers<'a> {
             closed: self.closed.clone(),
             failure: None,
             mismatch: None,
+            was_refused: false,
             ..*self
         }
     }
@@ -253,6 +277,7 @@ impl<'a> Workers<'a> {
             .exchange(&Vec::from_iter(self.replayed.iter().map(|(request, _)| request.clone())));
         let differs = |(now, (_, then)): &(Record, &(Request, Record))| !same(now, then);
         if let Some((record, _)) = records.into_iter().zip(&self.replayed).find(differs) {
+            self.was_refused = record.reply().is_some();
             self.mismatch = Some(record);
             self.process = None;
             self.closed =
@@ -375,8 +400,7 @@ impl<'a> Workers<'a> {
 fn is_replayed(request: &Request) -> bool {
     matches!(
         request,
-        Request::Start(_)
-            | Request::Perform(_, Task::Partition(_) | Task::Recognise(_) | Task::Lenient(_))
+        Request::Perform(_, Task::Partition(_) | Task::Recognise(_) | Task::Lenient(_))
     )
 }
 

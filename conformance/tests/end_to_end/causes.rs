@@ -1,6 +1,7 @@
 //! Every report leads with the causes, worst first, and its rerun hint reproduces them.
 
 use crate::support::{Outcome, Suite};
+use crate::whole_runs::{first_on_simulator, green_on_simulator};
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -128,8 +129,7 @@ fn the_rerun_hint_keeps_the_queries_that_an_unstable_answer_depends_on() {
 #[test]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
 fn a_first_run_and_a_green_one_are_short() {
-    for (exemptions, exit, most) in [("none", 1, 250), ("builtin", 0, 43)] {
-        let run = Suite::real(&[]).run(&["--known-failures", exemptions]);
+    for (run, exit, most) in [(first_on_simulator(), 1, 250), (green_on_simulator(), 0, 43)] {
         // A slow machine shows its progress more often.
         let errors = run.stderr.lines().filter(|line| !line.contains(" s] "));
         assert!(run.exits(exit).stdout.lines().chain(errors).count() <= most, "{run}");

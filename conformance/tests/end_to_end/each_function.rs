@@ -3,7 +3,6 @@
 //! The functions are those in the journal of a clean run, so a new test is covered unasked.
 
 use crate::functions::families_of_effects;
-use crate::repro::FLAKY;
 use crate::support::{Outcome, Suite};
 use rstest::rstest;
 use std::collections::BTreeSet;
@@ -27,8 +26,8 @@ fn checks(run: &Outcome) -> BTreeSet<(String, String)> {
     };
     // A test of inputs counts a refusal as not tried, and leaves it to the others.
     let tests = run.tests().filter(|test| !test.name().ends_with("_inputs"));
-    // A fault that comes and goes changes which checks its test reaches.
-    tests.filter(|test| !FLAKY.contains(&test.name())).flat_map(of).collect()
+    // Its fault comes and goes, which changes the checks that it reaches.
+    tests.filter(|test| test.name() != "timestamp_goes_with_its_queue").flat_map(of).collect()
 }
 
 impl Injection<'_> {

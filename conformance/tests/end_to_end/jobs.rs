@@ -89,6 +89,20 @@ fn the_shutdown_has_what_each_worker_found() {
     assert_eq!(run.exits(1).test("ur::shutdown").found(), ["crash SIGABRT", "crash SIGSEGV"]);
 }
 
+#[rstest]
+#[case::beside_another("2", "code=UNKNOWN", 0)]
+#[case::by_itself("1", "code=UNKNOWN", 1)]
+#[case::a_crash("2", "segfault", 1)]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn a_driver_may_refuse_a_second_process(#[case] jobs: &str, #[case] act: &str, #[case] exit: i32) {
+    // A refusal is not waited out, or the run would outlast the test's deadline.
+    let suite = two_cards(&format!("urPlatformGet start=2 {act}")).env("UR_CONFORM_TIMEOUT", "999");
+    let run = suite.run(&["--jobs", jobs, ROUND_TRIP]);
+    let passed = run.tests().filter(|it| it.id().ends_with(ROUND_TRIP) && it.verdict() == "pass");
+    assert_eq!(passed.count(), if exit == 0 { 2 } else { 1 }, "{run}");
+    assert_eq!(run.exits(exit).stdout.contains("was tested by itself"), exit == 0, "{run}");
+}
+
 /// Under another name the cards pass for real ones, which all the workers share.
 #[test]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]

@@ -44,18 +44,23 @@ fn a_stand_in_for_each_release(#[values(0, 1, 2, 3, 4, 5, 6)] index: usize) {
 
 #[rstest]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
-fn each_real_release_passes_with_the_shipped_exemptions(
-    #[values(0, 1, 2, 3, 4, 5, 6)] index: usize,
-) {
+fn each_older_release_passes_on_the_simulator(#[values(0, 1, 2, 3, 4, 5)] index: usize) {
     let mut suite = Suite::real(&["--ur", RELEASES[index].0]);
-    // To save time the workloads are left out, and `causes` runs the latest's. The two oldest lack
-    // some families, which must not be named.
-    if index > 1 {
+    // To save time the workloads are left out. The two oldest lack some families, which must not be
+    // named.
+    if RELEASES[index].0 >= "2025.2" {
         suite = suite.env("UR_CONFORM_FAMILY", format!("{},{ERRORS}", families_of_effects()));
     }
     let run = suite.run(&["--backend", "ur", "--known-failures", SHIPPED_FILE]);
     assert_is_asked_its_own_queries(&run, RELEASES[index]);
     run.exits(0);
+}
+
+#[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers"]
+fn the_latest_release_passes_on_the_simulator() {
+    let run = crate::whole_runs::green_on_simulator();
+    assert_is_asked_its_own_queries(run.exits(0), RELEASES[RELEASES.len() - 1]);
 }
 
 /// To save time, these run neither the workloads nor the queries of objects.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 const NEEDS: [&str; 2] = ["--known-failures", "none"];
 /// The faults that come and go on the drivers used here, so that one run need not show them.
-pub const FLAKY: [&str; 5] = [
+const FLAKY: [&str; 5] = [
     "mixed_barriers",
     "timestamp_goes_with_its_queue",
     "callbacks_on_one_event",
@@ -173,16 +173,27 @@ fn the_program_of_a_test_that_uses_the_device_follows_the_fault(
     assert_follows_the_fault(suite, release, &format!("ur_opencl::0::{test}"));
 }
 
-#[rstest]
-#[case::simulator(&[])]
-#[case::pocl(&["--pocl", "--gpu", "none"])]
+#[test]
 #[ignore = "needs the real drivers: run under scripts/with-drivers --all"]
-fn each_cause_on_real_ur_has_a_program_that_shows_it(#[case] drivers: &[&str]) {
-    let suite = Suite::real(drivers);
-    let run = suite.run(&[&["--backend", "ur"][..], &NEEDS].concat());
+fn each_cause_on_the_simulator_has_a_program_that_shows_it() {
+    assert_each_cause_is_shown(&Suite::real(&[]), crate::whole_runs::first_on_simulator());
+}
+
+#[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers --all"]
+fn each_cause_on_pocl_has_a_program_that_shows_it() {
+    let suite = Suite::real(&["--pocl", "--gpu", "none"]);
+    assert_each_cause_is_shown(&suite, &suite.run(&[&["--backend", "ur"][..], &NEEDS].concat()));
+}
+
+fn assert_each_cause_is_shown(suite: &Suite, run: &Outcome) {
     let causes: &Vec<Value> = run.exits(1).report["causes"].as_array().unwrap();
-    assert!(causes.len() > 3);
-    for test in causes.iter().map(|cause| cause["tests"][0].as_str().unwrap()) {
+    let of_ur = causes.iter().filter_map(|cause| {
+        let mut tests = cause["tests"].as_array()?.iter().filter_map(Value::as_str);
+        tests.find(|test| test.starts_with("ur"))
+    });
+    assert!(of_ur.clone().count() > 3);
+    for test in of_ur {
         if FLAKY.iter().any(|name| test.ends_with(name)) {
             continue;
         }
@@ -191,8 +202,8 @@ fn each_cause_on_real_ur_has_a_program_that_shows_it(#[case] drivers: &[&str]) {
             suite.command(&["repro", "--backend", backend, test]).exits(1).says("no small program");
             continue;
         }
-        build(&suite, "2026.2", &real_loader("2026.2"), test);
-        assert_shows_a_fault(&suite, test);
+        build(suite, "2026.2", &real_loader("2026.2"), test);
+        assert_shows_a_fault(suite, test);
     }
 }
 

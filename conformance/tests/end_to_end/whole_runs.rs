@@ -5,8 +5,7 @@ use crate::support::{Outcome, SHIPPED_FILE, Suite};
 use crate::virtual_gpu::{first_card, on};
 use std::sync::OnceLock;
 use ur_conform_adapters::log::values;
-
-const PROFILES: [&str; 5] = ["tgllp", "dg2", "pvc", "lnl", "bmg"];
+use ur_conform_virtual_gpu::PROFILES;
 
 /// A run, and the values that it passed to UR.
 pub type WholeRun = (Outcome, String);
@@ -20,7 +19,7 @@ fn run(suite: Suite, arguments: &[&str]) -> WholeRun {
 pub fn on_virtual_gpu(profile: &str) -> &'static WholeRun {
     static RUNS: [OnceLock<WholeRun>; PROFILES.len()] = [const { OnceLock::new() }; PROFILES.len()];
     let arguments = ["--device", first_card(profile), "--known-failures", SHIPPED_FILE];
-    let position = PROFILES.iter().position(|known| *known == profile).unwrap();
+    let position = PROFILES.iter().position(|known| known.name == profile).unwrap();
     RUNS[position].get_or_init(|| run(on(profile, "2026.2"), &arguments))
 }
 
@@ -33,7 +32,24 @@ pub fn on_pocl() -> &'static WholeRun {
     })
 }
 
-/// The values of all of them.
+/// A user's first run on the simulator: every backend, and no exemptions.
+pub fn first_on_simulator() -> &'static Outcome {
+    static RUN: OnceLock<Outcome> = OnceLock::new();
+    RUN.get_or_init(|| Suite::real(&[]).run(&["--known-failures", "none"]))
+}
+
+/// The same with the shipped exemptions.
+pub fn green_on_simulator() -> &'static Outcome {
+    static RUN: OnceLock<Outcome> = OnceLock::new();
+    RUN.get_or_init(|| Suite::real(&[]).run(&["--known-failures", SHIPPED_FILE]))
+}
+
+/// The values of those on the virtual GPU and on PoCL.
 pub fn values() -> String {
-    PROFILES.map(on_virtual_gpu).into_iter().chain([on_pocl()]).map(|run| &*run.1).collect()
+    PROFILES
+        .iter()
+        .map(|profile| on_virtual_gpu(profile.name))
+        .chain([on_pocl()])
+        .map(|run| &*run.1)
+        .collect()
 }

@@ -55,6 +55,17 @@ impl<'a> Contents<'a> {
     pub fn apply(&mut self, command: &Command, data: &[u8]) {
         let Some(to) = command.to else { return };
         let source: Vec<u8> = match command.from {
+            // A copy may be large, and between two memories it needs no third.
+            Some(from) if from.memory != to.memory && !command.operation.computes() => {
+                let rows = self.rows(command, &from).into_iter().zip(self.rows(command, &to));
+                let both = self.bytes.get_disjoint_mut([from.memory, to.memory]);
+                let [source, target] = both.expect("they differ");
+                for (read, row) in rows {
+                    target[row.clone()].copy_from_slice(&source[read]);
+                    self.written[to.memory].push(row);
+                }
+                return;
+            }
             Some(from) => {
                 let rows = self.rows(command, &from).into_iter();
                 let bytes =

@@ -212,11 +212,29 @@ impl ObjectScope<'_> {
         let call = if self.session.library.takes(&new) {
             new
         } else {
-            for (index, arg) in args {
-                self.checked(arg.setter().with(fields!(hKernel = kernel, argIndex = index)))?;
-            }
-            old
+            self.set_arguments(kernel, args).map(|()| old)?
         };
         Ok(range.of(call.with(fields!(hKernel = kernel))))
+    }
+
+    /// A launch in the older way, which 2026.0 and 2026.1 have beside the newer.
+    pub fn launch_after_setting(
+        &self,
+        kernel: Handle,
+        range: Range,
+        args: &[Arg],
+    ) -> Result<Call, FailedCall> {
+        self.set_arguments(kernel, args.iter().enumerate())?;
+        Ok(range.of(call!(urEnqueueKernelLaunch { hKernel: kernel })))
+    }
+
+    fn set_arguments<'a>(
+        &self,
+        kernel: Handle,
+        mut args: impl Iterator<Item = (usize, &'a Arg)>,
+    ) -> Result<(), FailedCall> {
+        args.try_for_each(|(index, arg)| {
+            self.checked(arg.setter().with(fields!(hKernel = kernel, argIndex = index))).map(drop)
+        })
     }
 }

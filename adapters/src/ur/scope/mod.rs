@@ -238,7 +238,8 @@ impl<'a> ObjectScope<'a> {
         self.owned().uses_new_threads = true;
     }
 
-    fn on_a_thread<T: Send>(&self, call: impl FnOnce() -> T + Send) -> T {
+    /// Makes `call` on this thread, or on a new one if [that is wanted](Self::call_from_new_threads).
+    pub fn on_a_thread<T: Send>(&self, call: impl FnOnce() -> T + Send) -> T {
         if !self.owned().uses_new_threads {
             return call();
         }

@@ -45,6 +45,7 @@ pub(super) fn tests() -> Vec<DeviceTest> {
             "backend_options_build",
             "a program builds and runs with the backend's option for each of a frontend's",
         )
+        .reads(&[SINGLE_FP_CONFIG])
         .uses_kernels()
         .checks_data()
         .run(options_build),
@@ -110,6 +111,9 @@ fn selects_a_binary(trial: &Trial) -> Result {
         }
     }
     trial.expect_refusal(select(&others), &none, "no binary is suitable")?;
+    if suitable.is_empty() {
+        return untried("the device selects none of the header's targets");
+    }
     trial.each(&suitable, |target| {
         [0, others.len() / 2, others.len()]
             .into_iter()
@@ -136,7 +140,12 @@ fn target_of_kernels(trial: &Trial) -> Result<Option<&'static str>> {
 /// UR names no frontend option, so a platform may know none of these.
 fn options_build(trial: &Trial) -> Result {
     let mut tried = Vec::new();
-    trial.each(OPTIONS, |frontend| {
+    // A platform translates an option for all its devices, and OpenCL has one that lacks this refuse it.
+    let rounds = trial.flags(SINGLE_FP_CONFIG)?
+        & DEVICE_FP_CAPABILITY_FLAG_CORRECTLY_ROUNDED_DIVIDE_SQRT
+        != 0;
+    let options = OPTIONS.into_iter().filter(|it| rounds || !it.contains("fp32-prec"));
+    trial.each(options, |frontend| {
         let option = match trial.backend_option(frontend) {
             Err(failure) if failure.returned(&[ResultCode::INVALID_VALUE]) => return Ok(()),
             option => option?,

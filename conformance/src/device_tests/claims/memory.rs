@@ -68,6 +68,7 @@ pub(super) fn tests() -> Vec<DeviceTest> {
              and writes that memory",
         )
         .verifies(&[EXP_PEER_INFO_UR_PEER_ACCESS_SUPPORT])
+        .uses_peer()
         .checks_data()
         .run(peer_access),
     ]
@@ -195,7 +196,7 @@ fn peer_access(trial: &Trial) -> Result {
         trial.hold(peer, Held::Object("ur_device_handle_t"), Some(disable));
     }
     if !trial.nested(peer).has_usm(Usm::Device)? {
-        return Ok(());
+        return untried("the peer has no device USM to read and write");
     }
     let context = trial.context(&[device, peer])?;
     trial.scoped_on(peer, |there| {

@@ -32,8 +32,12 @@ fn listed_partitions_split(trial: &Trial) -> Result {
         return unsupported("the device has too few compute units to split");
     }
     // A vendor's own kind is left out, since the suite cannot know its value.
-    let is_listed = |case: &(u32, _, _)| ways.contains(&case.0.into());
-    trial.each(cases(trial, half)?.into_iter().filter(is_listed), |(way, name, value)| {
+    let mut listed = cases(trial, half)?;
+    listed.retain(|(way, ..)| ways.contains(&(*way).into()));
+    if listed.is_empty() {
+        return untried("the suite knows none of the listed ways");
+    }
+    trial.each(listed, |(way, name, value)| {
         match trial.split(way, value) {
             Err(failure) if has_one_domain(way, &failure) => Err(failure).doubtful(),
             Ok(parts) if parts.is_empty() => {

@@ -49,12 +49,11 @@ pub(super) fn tests() -> Vec<DeviceTest> {
             .run(trimmed),
         enqueued("pool_keeps_its_threshold", "a pool has the release threshold that was last set")
             .run(threshold),
-        enqueued(
-            "default_pool_allocates",
-            "a device has a default pool, and its current pool is the one that was last set",
-        )
-        .checks_data()
-        .run(default_pool),
+        enqueued("default_pool_allocates", "a device has a default pool, whose memory holds data")
+            .checks_data()
+            .run(default_pool_allocates),
+        enqueued("current_pool_is_kept", "a device's current pool is the one that was last set")
+            .run(current_pool),
     ]
 }
 
@@ -213,33 +212,46 @@ fn set_threshold(trial: &Trial, pool: Handle, bytes: usize) -> Result<bool> {
 fn threshold(trial: &Trial) -> Result {
     let pool = trial.async_pool(trial.shared_context()?)?;
     [3 * MIB, 0].into_iter().try_for_each(|bytes| match set_threshold(trial, pool, bytes)? {
+        true if says(trial, pool, THRESHOLD)?.is_none() => {
+            unsupported("the pool does not tell its release threshold")
+        }
         true => expect(trial, pool, THRESHOLD, [bytes; 2], "just after it was set"),
         false => unsupported("the pool's release threshold cannot be set"),
     })
 }
 
-fn default_pool(trial: &Trial) -> Result {
+/// The pool that the device has in `context` until another is set.
+fn default_pool(trial: &Trial, context: Handle) -> Result<Handle> {
+    let get = call!(urUSMPoolGetDefaultDevicePoolExp {
+        hContext: context,
+        hDevice: trial.device(),
+        pPool: OUT
+    });
+    // SAFETY: the context is live, and the pool lives as long.
+    unsafe {
+        let pool = trial.optional(trial.call(get))?.handle(0)?;
+        Ok(trial.hold(pool, Held::Object("ur_usm_pool_handle_t"), None))
+    }
+}
+
+fn default_pool_allocates(trial: &Trial) -> Result {
+    let context = trial.context(&[trial.device()])?;
+    let (queue, pool) = (trial.queue(context, trial.device(), 0)?, default_pool(trial, context)?);
+    with_allocation(trial, [queue, pool], SMALL, |start| {
+        trial.go_on(expect(trial, pool, USED, [SMALL, MOST], "with memory in use"))?;
+        trial.expect_to_keep(queue, Location::Address(start), SMALL)
+    })
+}
+
+fn current_pool(trial: &Trial) -> Result {
     // The current pool is changed, so the context is the test's own.
     let context = trial.context(&[trial.device()])?;
-    let (site, queue) = (
-        fields!(hContext = context, hDevice = trial.device()),
-        trial.queue(context, trial.device(), 0)?,
-    );
-    // SAFETY: the context is live, and the callers' pools are of it.
+    let site = fields!(hContext = context, hDevice = trial.device());
+    // SAFETY: the context is live, and the pools are of it.
     let call = |call: Call| unsafe { trial.call(call.with(site.clone())) };
-    let default = trial.optional(call(call!(urUSMPoolGetDefaultDevicePoolExp { pPool: OUT })))?;
-    // SAFETY: it lives as long as the context.
-    let default =
-        unsafe { trial.hold(default.handle(0)?, Held::Object("ur_usm_pool_handle_t"), None) };
-    with_allocation(trial, [queue, default], SMALL, |start| {
-        trial.go_on(expect(trial, default, USED, [SMALL, MOST], "with memory in use"))?;
-        trial.expect_to_keep(queue, Location::Address(start), SMALL)
-    })?;
-    let (own, set) = (trial.async_pool(context)?, call!(urUSMPoolSetDevicePoolExp {}));
-    match call(set.clone().with(fields!(hPool = own))) {
-        Err(failure) if failure.returned(&[ResultCode::UNSUPPORTED_FEATURE]) => return Ok(()),
-        set => set?,
-    };
+    let (default, own) = (default_pool(trial, context)?, trial.async_pool(context)?);
+    let set = call!(urUSMPoolSetDevicePoolExp {});
+    trial.optional(call(set.clone().with(fields!(hPool = own))))?;
     let current = call(call!(urUSMPoolGetDevicePoolExp { pPool: OUT }));
     call(set.clone().with(fields!(hPool = default)))?;
     if current?.handle(0)? == own {

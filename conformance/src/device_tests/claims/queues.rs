@@ -220,7 +220,7 @@ fn device_waits(trial: &Trial) -> Result {
     // SAFETY: the device is live.
     unsafe { trial.call(wait.clone()) }?;
     if !trial.has_usm(Usm::Host)? {
-        return Ok(());
+        return untried("the device has no host USM in which to see a command end");
     }
     trial.race(|trial| {
         let (queue, target) = (trial.new_queue(0)?, trial.new_memory(Usm::Host, 64)?);

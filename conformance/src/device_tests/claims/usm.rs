@@ -130,6 +130,7 @@ fn kernels_use(trial: &Trial, kind: Option<Usm>) -> Result {
 }
 
 fn pool_allocates(trial: &Trial) -> Result {
+    trial.any_usm()?;
     let context = trial.shared_context()?;
     let (pool, mut starts) = (trial.pool(context)?, Vec::new());
     for kind in trial.usm_kinds()?.repeat(2) {

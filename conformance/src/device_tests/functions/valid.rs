@@ -90,7 +90,11 @@ impl<'a> Arguments<'a> {
     /// A launch of the call's kernel, less its queue.
     pub fn launch(&mut self) -> Result<Call> {
         let (kernel, args) = (self.kernel()?, self.kernel_args()?);
-        Ok(self.trial.launch_call(kernel, Range::items(1), &args)?)
+        // A launch that carries its arguments would replace the one that the call sets.
+        Ok(match self.is("SetArg") {
+            true => self.trial.launch_after_setting(kernel, Range::items(1), &args),
+            false => self.trial.launch_call(kernel, Range::items(1), &args),
+        }?)
     }
 
     fn is(&self, word: &str) -> bool {

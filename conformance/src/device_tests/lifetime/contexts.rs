@@ -86,7 +86,7 @@ fn shares(trial: &Trial, devices: &[Handle]) -> Result {
         bytes.splice(offset..(offset + size).min(bytes.len()), data.bytes());
         let write = buffer.plus(offset).write_call(trial.host_with(&data), size, false);
         // Every other turn, the writer is a device that has not seen the last write.
-        let writer = turn / 2 * 3 + turn % 2;
+        let writer = turn / 2 * (queues.len() + 1) + turn % 2;
         for (device, command) in
             [(writer, write), (writer + 1, buffer.read_call(copy, SIZE, false))]
         {

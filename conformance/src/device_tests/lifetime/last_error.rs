@@ -1,7 +1,7 @@
 //! The message that goes with `ADAPTER_SPECIFIC`.
 //!
 //! UR names no call that has to give that result. So the test makes those that some adapter answers
-//! with it, each harmless to one that lets it through.
+//! with it, each on that adapter alone, since another might crash.
 
 use super::kernels::find_variable;
 use super::native_handles::borrowed_event;
@@ -52,8 +52,6 @@ fn has_a_message(trial: &Trial) -> Result {
             return Ok(());
         }
     }
-    // SAFETY: the adapter is live. What it gives means nothing now.
-    unsafe { trial.call(get) }?;
     untried("no call that the suite can make gives ADAPTER_SPECIFIC")
 }
 
@@ -73,6 +71,9 @@ fn ask_for_an_unknown_queue(trial: &Trial) -> Result {
 }
 
 fn read_past_a_variable(trial: &Trial) -> Result {
+    if !trial.fixtures.root.listed.backend.starts_with("ur_level_zero") {
+        return Ok(());
+    }
     trial.require(GLOBAL_VARIABLE_SUPPORT)?;
     let program = trial.fixtures.program_with("increment_counters", "")?;
     let size = find_variable(trial, program, "counters")?.number(0);

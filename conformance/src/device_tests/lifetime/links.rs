@@ -30,6 +30,7 @@ pub(super) fn tests() -> Vec<DeviceTest> {
              built, or compiled and linked for",
         )
         .requires(MULTI_DEVICE_COMPILE_SUPPORT_EXP)
+        .reads(&[LINKER_AVAILABLE])
         .uses_peer()
         .run(for_listed_devices),
         test(
@@ -100,10 +101,15 @@ fn for_listed_devices(trial: &Trial) -> Result {
     let code = trial.fixtures.code(SMALLEST)?;
     // Any other code is made into a program for one device.
     let peers = trial.with_peer().ok().filter(|_| code.format() == Format::Il);
+    let all_have = |devices: &[Handle], claim: QueryName| {
+        devices.iter().all(|device| trial.nested(*device).require(claim).is_ok())
+    };
+    let peers = peers.filter(|peers| all_have(peers, MULTI_DEVICE_COMPILE_SUPPORT_EXP));
     let devices = peers.unwrap_or(vec![trial.device()]);
+    let ways = [false].into_iter().chain(all_have(&devices, LINKER_AVAILABLE).then_some(true));
     let context = trial.context(&devices)?;
     let listed = fields!(numDevices = devices.len(), phDevices = devices.clone());
-    trial.each([false, true], |is_linked| {
+    trial.each(ways, |is_linked| {
         let mut program = trial.program(context, &code)?;
         let first = match is_linked {
             true => call!(urProgramCompileExp { hProgram: program }),

@@ -129,9 +129,11 @@ fn expect_a_log(trial: &Trial, program: Handle) -> Result {
 fn expect_to_have_failed(trial: &Trial, program: Handle) -> Result {
     let (target, function) = (trial.on_device(program), "urProgramGetBuildInfo");
     trial.go_on(expect_a_log(trial, program))?;
-    // The query's own test has only a program that builds, so an undefined value is judged here.
-    let Ok(status) = trial.session.read(target, trial.query(PROGRAM_BUILD_INFO_STATUS)?) else {
-        return Ok(());
+    // The query's own test has only a program that builds, so a failure is judged here.
+    let query = trial.query(PROGRAM_BUILD_INFO_STATUS)?;
+    let status = match trial.session.read(target, query) {
+        Err(failure) if query.is_declined(&failure.got) => return Ok(()),
+        status => status.trying("the program failed to build")?,
     };
     let error = PROGRAM_BUILD_STATUS_ERROR.into();
     trial

@@ -71,6 +71,9 @@ fn reach(
     tolerated: u64,
     attempt: impl Fn(&Trial, usize) -> Result,
 ) -> Result {
+    if most == 0 {
+        return untried(format!("there is room for no {unit}"));
+    }
     let just_below = [0, 64, 256, 1024].into_iter().filter(|less| *less <= most / 32);
     let parts = [31, 30, 28, 24, 20, 16, 12, 8, 4, 2, 1].map(|part| most / 32 * part);
     let mut first_refusal = Ok(());

@@ -162,7 +162,10 @@ impl Run<'_> {
                 let got = if is_early { Got::STALE_TIMES } else { Got::STOPPED };
                 let wrong = Stop::mismatch(PROFILING, "times that rise", got);
                 let wrong = wrong.trying(format!("command {} ends at {} ns", index + 1, times[1]));
-                return if times[1] == 0 { wrong.citing(TIMES) } else { wrong.doubtful() };
+                if times[1] == 0 {
+                    return wrong.citing(TIMES);
+                }
+                self.trial.go_on(wrong.doubtful())?;
             }
             starts.insert(index, times[0]);
         }
@@ -172,7 +175,7 @@ impl Run<'_> {
     /// When the command of `event` started and ended.
     fn times(&self, event: Handle) -> Result<[u64; 2]> {
         let time = |query| match self.info(event, query) {
-            // Its control has passed with a plainer queue, so this fault is the workload's.
+            // The query's own test sees only a plain queue, so this fault is the workload's.
             Err(Stop::Missing(Missing::Blocked { error, .. })) if self.has(Habit::ChecksTimes) => {
                 Err(error.into())
             }
@@ -222,7 +225,8 @@ impl Run<'_> {
 
     /// What `event` answers to `query`. A malformed answer is left to the query's own test.
     fn info(&self, event: Handle, query: QueryName) -> Result<u64> {
-        let answer = self.trial.session.number(event, query)?;
+        let session = self.trial.session;
+        let answer = self.trial.on_a_thread(|| session.number(event, query))?;
         answer.map_or_else(|| unsupported(format!("an event does not answer {query}")), Ok)
     }
 

@@ -224,10 +224,14 @@ impl Run<'_> {
     }
 
     fn is_addressable(&self, memory: usize) -> bool {
-        matches!(
-            self.sequence.memories[memory].storage,
-            Storage::Host | Storage::Usm(Usm::Host | Usm::Shared)
-        )
+        match self.sequence.memories[memory].storage {
+            Storage::Host | Storage::Usm(Usm::Host) => true,
+            // Without `CONCURRENT_ACCESS` the host may not touch it while another thread's kernel runs.
+            Storage::Usm(Usm::Shared) => {
+                !matches!(self.sequence.mode, Mode::Threads(_) | Mode::SharedQueues(_))
+            }
+            _ => false,
+        }
     }
 
     /// All of a memory, or of a sub-buffer's parent.

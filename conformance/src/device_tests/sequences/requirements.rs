@@ -3,7 +3,7 @@
 use super::*;
 use crate::device_tests::claims::updates;
 use ur_conform_expectations::commands::launch::SHAPES;
-use ur_conform_expectations::commands::{Making, Program, Storage};
+use ur_conform_expectations::commands::{Devices, Making, Program, Storage};
 
 /// Stops unless the device says that it has all that `sequence` uses.
 pub(super) fn check(trial: &Trial, sequence: &Sequence) -> Result {
@@ -19,7 +19,14 @@ pub(super) fn check(trial: &Trial, sequence: &Sequence) -> Result {
             return unsupported("the device says that it cannot update a command's events");
         }
     }
-    (0..sequence.commands.len()).try_for_each(|index| command(trial, sequence, index))?;
+    // Each question is two calls, so commands of one kind share it.
+    let mut kinds = std::collections::HashSet::new();
+    for (index, it) in sequence.commands.iter().enumerate() {
+        let kind = (it.operation, it.is_node(), it.flags != 0, it.launch.program, it.launch.shape);
+        if matches!(it.operation, Operation::Update | Operation::Submit) || kinds.insert(kind) {
+            command(trial, sequence, index)?;
+        }
+    }
     (0..sequence.memories.len()).try_for_each(|index| memory(trial, sequence, index))?;
     if sequence.mode == Mode::Huge { huge::require(trial, sequence) } else { Ok(()) }
 }
@@ -88,6 +95,12 @@ fn memory(trial: &Trial, sequence: &Sequence, index: usize) -> Result {
     }
     match memory.storage {
         Storage::Usm(kind) if !trial.has_usm(kind)? => lacks(format!("access in {}", kind.query())),
+        Storage::Usm(kind)
+            if sequence.devices == Devices::Peers
+                && !trial.nested(trial.with_peer()?[1]).has_usm(kind)? =>
+        {
+            lacks(format!("peer with access in {}", kind.query()))
+        }
         Storage::SubBuffer(origin)
             if !(origin as u64 * 8)
                 .is_multiple_of(trial.says(MEM_BASE_ADDR_ALIGN)?.unwrap_or(0).max(8)) =>

@@ -49,7 +49,7 @@ impl Run<'_> {
         match self.trial.queue(site.context, site.device, flags) {
             Err(failure)
                 if failure.returned(&refusals)
-                    && flags & !self.trial.flags(QUEUE_PROPERTIES)? != 0 =>
+                    && flags & !self.trial.nested(site.device).flags(QUEUE_PROPERTIES)? != 0 =>
             {
                 unsupported(format!("the device has no queue with the flags {flags:#x}"))
             }

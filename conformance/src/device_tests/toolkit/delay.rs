@@ -75,7 +75,7 @@ impl Trial<'_> {
             }
             before = Some(now);
         }
-        self.outcome().unraced = true;
+        self.missed_the_race();
         Ok(())
     }
 
@@ -179,7 +179,9 @@ impl Trial<'_> {
         };
         queues.iter().rev().try_for_each(|queue| self.flush(*queue))?;
         delay.spent[1] = (thread_clock() - began).saturating_sub(delay.spent[0]);
-        pause(HEAD_START);
+        if !self.is_on_virtual_gpu()? {
+            pause(HEAD_START);
+        }
         let (object, query, done) = match event {
             Some(event) => (event, EVENT_INFO_COMMAND_EXECUTION_STATUS, EVENT_STATUS_COMPLETE),
             None => (queue, QUEUE_INFO_EMPTY, 1),

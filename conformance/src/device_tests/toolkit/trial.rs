@@ -145,6 +145,11 @@ impl<'a> Trial<'a> {
             .map_or_else(|| unsupported(format!("the release has no {name}")), Ok)
     }
 
+    /// Notes that the test's race did not come about, so that its pass proves less.
+    pub fn missed_the_race(&self) {
+        self.outcome().unraced = true;
+    }
+
     /// Whether the device is a processor.
     pub fn is_cpu(&self) -> Result<bool> {
         Ok(self.flags(TYPE)? == DEVICE_TYPE_CPU)

@@ -20,22 +20,29 @@ const MOST_LINES: usize = 43;
 /// What the devices keep, however many notes there are.
 const FEWEST_DEVICE_LINES: usize = 20;
 
-/// The counts of each device and of the run, and what to do about its failures.
-pub(crate) fn summary(report: &Report, json: Option<&str>) -> String {
-    let (matrix, total) = (Matrix::of(report), Tally::of(&report.tests));
+/// The causes of a run, and then its summary.
+pub(crate) fn result(matrix: &Matrix<'_>, verbose: bool, json: Option<&str>) -> String {
+    let brief = causes(matrix, false);
+    let summary = summary(matrix, &brief, json);
+    (if verbose { causes(matrix, true) } else { brief }) + &summary
+}
+
+/// The counts of each device and of the run, and what to do about its failures. It follows `causes`.
+fn summary(matrix: &Matrix<'_>, causes: &str, json: Option<&str>) -> String {
+    let report = &*matrix.report;
     let mut text = String::new();
     for (label, values) in super::provenance::brief_rows(report) {
         let _ = writeln!(text, "{label:<8} {}", printable(&values));
     }
-    let ending = ending(&matrix, total, json);
+    let ending = ending(matrix, Tally::of(&report.tests), json);
     // A red run is as long as its causes make it, and only its summary is held to the limit.
     let is_green = !report.fails() && describe::troubles(report).is_empty();
-    let warnings = if is_green { causes(&matrix, false) } else { String::new() };
-    let taken: usize = [&warnings, &text, &ending].map(|part| part.lines().count()).iter().sum();
+    let warnings = if is_green { causes } else { "" };
+    let taken: usize = [warnings, &text, &ending].map(|part| part.lines().count()).iter().sum();
     let room = MOST_LINES.saturating_sub(taken + 1);
     let needed = FEWEST_DEVICE_LINES.min(2 * report.devices.len());
     let notes = notes(report, room.saturating_sub(needed));
-    text += &devices::devices(&matrix, room.saturating_sub(notes.lines().count()));
+    text += &devices::devices(matrix, room.saturating_sub(notes.lines().count()));
     text += &notes;
     text += &losses(report);
     let gap = if text.is_empty() { "" } else { "\n" };

@@ -21,7 +21,7 @@ fn lines(report: &Report) -> Vec<String> {
 }
 
 fn printed(report: &Report) -> String {
-    let text = terminal::causes(&Matrix::of(report), false) + &terminal::summary(report, None);
+    let text = terminal::result(&Matrix::of(report), false, None);
     anstream::adapter::strip_str(&text).to_string()
 }
 

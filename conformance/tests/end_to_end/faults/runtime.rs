@@ -47,7 +47,8 @@ const ON_VIRTUAL: &[Row] = &[
     ("urEnqueueUSMDeviceAllocExp if=size==12288 then $live:=ppMem[0] $on:=hQueue
       urUSMPoolTrimToExp call=urEnqueueUSMFill(hQueue:=$on,pMem:=$live,patternSize:=1,pPattern:=$zero,size:=64)", &[("trimmed_pool_keeps_its_data", WRONG)]),
     ("urUSMPoolGetInfoExp if=propName==0x2050 code=SUCCESS", &[("pool_keeps_its_threshold", "claim 18446744073709551615*")]),
-    ("urUSMPoolSetDevicePoolExp code=SUCCESS; urUSMPoolGetDevicePoolExp instead=urUSMPoolGetDefaultDevicePoolExp", &[("default_pool_allocates", "claim OTHER_HANDLE*")]),
+    ("urUSMPoolSetDevicePoolExp code=SUCCESS; urUSMPoolGetDevicePoolExp instead=urUSMPoolGetDefaultDevicePoolExp", &[("current_pool_is_kept", "claim OTHER_HANDLE*")]),
+    ("urUSMPoolGetDefaultDevicePoolExp then $default:=pPool[0]; urUSMPoolGetInfoExp if=hPool==$default propName:=0x2050", &[("default_pool_allocates", "claim 0*")]),
     ("IPC_PHYSICAL_MEMORY_SUPPORT_EXP set=1; urIPCGetPhysMemHandleExp code=SUCCESS", &[("physical_memory_has_ipc_handle", "claim SUCCESS*")]),
     ("IPC_EVENT_SUPPORT_EXP set=1; urIPCGetEventHandleExp code=SUCCESS", &[("event_has_ipc_handle", "claim NULL_HANDLE*")]),
     ("urEnqueueEventsWaitWithBarrierExt hQueue:=spare(hQueue)", &[("reusable_event_is_signalled", WRONG)]),

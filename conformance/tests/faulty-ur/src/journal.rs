@@ -13,9 +13,12 @@ pub fn is_kept() -> bool {
 
 /// Notes that this process has loaded the library, and counts those that did before it.
 pub fn start() -> usize {
-    let earlier = PATH.as_ref().and_then(|path| std::fs::read_to_string(path).ok());
-    note(format!("start {}", std::process::id()));
-    earlier.unwrap_or_default().lines().filter(|line| line.starts_with("start ")).count()
+    // Workers may start side by side, so the order is that of their lines.
+    let own = format!("start {}", std::process::id());
+    note(own.clone());
+    let all = PATH.as_ref().and_then(|path| std::fs::read_to_string(path).ok()).unwrap_or_default();
+    let starts = Vec::from_iter(all.lines().filter(|line| line.starts_with("start ")));
+    starts.iter().rposition(|line| *line == own).unwrap_or(0)
 }
 
 /// Appends `line`, unless this process has done so already.

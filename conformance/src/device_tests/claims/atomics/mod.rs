@@ -110,18 +110,24 @@ fn with_host(trial: &Trial, arena: Arena, bits: u32) -> Result {
     // A driver may compile at the first launch, and so start too late to meet the host.
     contest.run(arena, |_| 0)?;
     unreproducible("the host races the kernel for as long as that runs");
+    let mut has_met = false;
     contest.run(arena, |words| {
         let (start, mut rounds) = (Instant::now(), 0);
         loop {
             // SAFETY: the device says that its atomic operations and the host's work together here.
             let ticket = unsafe { contest.cells.play(words) };
             let is_over = ticket == contest.cells.ticket(contest.rounds + rounds);
+            has_met |= !is_over && ticket != contest.cells.ticket(rounds);
             rounds += 1;
             if is_over || start.elapsed() > HOST_TIME {
                 return rounds;
             }
         }
-    })
+    })?;
+    if !has_met {
+        trial.missed_the_race();
+    }
+    Ok(())
 }
 
 /// A launch of one of the kernels that call `contend`.

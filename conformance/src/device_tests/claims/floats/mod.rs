@@ -126,13 +126,15 @@ fn rounded(trial: &Trial, precision: Precision) -> Result {
         .map(drop)
 }
 
-/// The adapter's build option for correct rounding of singles, as SYCL asks for it.
+/// The adapter's build options for correct rounding of singles, as SYCL asks for them.
 fn rounding_option(trial: &Trial) -> Result<String> {
-    match trial.backend_option("-foffload-fp32-prec-div") {
+    let ask = |what| trial.backend_option(&format!("-foffload-fp32-prec-{what}"));
+    match ask("div").and_then(|div| Ok((div, ask("sqrt")?))) {
         Err(failure) if failure.returned(&[ResultCode::INVALID_VALUE]) => {
             unsupported("the adapter has no build option that asks for correct rounding")
         }
-        option => Ok(option?),
+        Ok((div, sqrt)) if div != sqrt => Ok(format!("{div} {sqrt}")),
+        same => Ok(same?.0),
     }
 }
 

@@ -159,9 +159,13 @@ fn each_allocated(
 ) -> Result {
     let has_depth = trial.says(IMAGE3D_MAX_DEPTH)? > Some(0);
     trial.each(kinds.filter(|(shape, _)| has_depth || shape.ty != MEM_TYPE_IMAGE3D), |kind| {
-        with_image(trial, kind, |trial| {
-            if_accepted(allocate(trial, kind), kind.1)?
-                .map_or(Ok(()), |memory| check(trial, kind, memory))
+        with_image(trial, kind, |trial| match allocate(trial, kind) {
+            Err(stop) if stop.refusal().is_some() && !kind.1.is_primary() => Ok(()),
+            // UR requires the primary formats of `urMemImageCreate` alone.
+            Err(stop) if stop.refusal().is_some() && kind.1 != PixelFormat::COLOUR => {
+                Err(stop).doubtful()
+            }
+            memory => check(trial, kind, memory?),
         })
     })
 }
@@ -187,7 +191,7 @@ fn copy_parts(trial: &Trial, kind: Kind, ways: &[[Memory; 2]]) -> Result {
 fn pitched_usm_allocates(trial: &Trial) -> Result {
     // A fault in that query is its own test's finding.
     let alignment = trial.says(IMAGE_PITCH_ALIGN_EXP).ok().flatten().unwrap_or(0).max(1);
-    let hints = enumerators(trial, "ur_usm_advice_flags_t");
+    let hints = trial.constants("ur_usm_advice_flags_t");
     let mut extras = vec![fields!()];
     extras.extend(hints.iter().map(|hint| fields!(pUSMDesc = fields!(hints = hint.value))));
     if trial.says(USM_POOL_SUPPORT)? > Some(0) {

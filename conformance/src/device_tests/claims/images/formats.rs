@@ -134,7 +134,10 @@ fn images(trial: &Trial) -> Result<Vec<Kind>> {
 
 /// Each format once, in the types of `all` by turns.
 fn in_turn(trial: &Trial, all: &[(Shape, QueryName)]) -> Result<Vec<Kind>> {
-    Ok(shapes(trial, all)?.into_iter().cycle().zip(PixelFormat::all(trial)).collect())
+    let shapes = shapes(trial, all)?;
+    // Each order starts one shape later, so that a channel type meets them all.
+    let turn = |it: PixelFormat| (it.order as usize + it.ty as usize).checked_rem(shapes.len());
+    Ok(PixelFormat::all(trial).into_iter().filter_map(|it| Some((shapes[turn(it)?], it))).collect())
 }
 
 /// Gives `check` a new image of each of those `kinds` that the device makes. Another test judges

@@ -184,11 +184,15 @@ fn yes_is_kept(trial: &Trial, kind @ (shape, format): Kind, memory: Memory) -> R
         let answers =
             questions(trial, (format, shape.desc()), memory)?.map(|it| says_yes(trial, it));
         let [of_memory, unsampled, sampled] = answers;
-        let handles = [(unsampled?, None), (sampled?, plain_sampler())];
-        if !of_memory? && handles.iter().all(|(is_yes, _)| !is_yes) {
+        let (handles, allocates) = ([(unsampled?, None), (sampled?, plain_sampler())], of_memory?);
+        if !allocates && handles.iter().all(|(is_yes, _)| !is_yes) {
             return Ok(());
         }
-        let image = Surface::empty(trial, memory, kind, 0)?;
+        let image = match Surface::empty(trial, memory, kind, 0) {
+            // The handles may be for imported memory.
+            Err(stop) if stop.refusal().is_some() && !allocates => return Ok(()),
+            image => image?,
+        };
         for (_, sampler) in handles.into_iter().filter(|(is_yes, _)| *is_yes) {
             make_handle(trial, &image, format, sampler)?;
         }
@@ -200,8 +204,9 @@ fn yes_is_kept(trial: &Trial, kind @ (shape, format): Kind, memory: Memory) -> R
 fn support_agrees(trial: &Trial) -> Result {
     let expect = |shape: Shape, desc, right: bool, why: String| {
         let [of_memory, unsampled, sampled] = questions(trial, (FORMAT, desc), Memory::Image)?;
-        // A mipmap is only ever sampled.
-        let all = [of_memory, sampled].into_iter().chain((shape.levels == 0).then_some(unsampled));
+        // A mipmap or a gather image is only ever sampled.
+        let is_plain = shape.levels == 0 && shape.ty != MEM_TYPE_IMAGE_GATHER_EXP;
+        let all = [of_memory, sampled].into_iter().chain(is_plain.then_some(unsampled));
         with_image(trial, (shape, FORMAT), |trial| {
             all.into_iter().try_for_each(|question| {
                 let (function, right) = (question.function.clone(), u64::from(right));
@@ -232,7 +237,7 @@ fn importable_handles_agree(trial: &Trial) -> Result {
         return unsupported("the device does not answer EXTERNAL_MEMORY_IMPORT_SUPPORT_EXP");
     };
     let mut yeses = Vec::new();
-    for ty in enumerators(trial, "ur_exp_external_mem_type_t") {
+    for ty in trial.constants("ur_exp_external_mem_type_t") {
         let question =
             call!(urBindlessImagesSupportsImportingHandleTypeExp { memHandleType: ty.value });
         yeses.extend(says_yes(trial, question).trying(&ty.name)?.then_some(ty.name));

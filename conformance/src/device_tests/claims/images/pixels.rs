@@ -2,22 +2,12 @@
 
 use crate::device_tests::toolkit::*;
 use ur_conform_adapters::log::{self, Step};
-use ur_conform_expectations::Constant;
-use ur_conform_expectations::Kind::{Enum, Flags};
 
 /// A place or a size: across, down and deep. The layers of an array are its depth.
 pub type Sides = [usize; 3];
 
 /// All that makes one image differ from another.
 pub type Kind = (Shape, PixelFormat);
-
-/// The enumerators or flags of the type `name` in the library's header.
-pub fn enumerators(trial: &Trial, name: &str) -> Vec<Constant> {
-    match trial.session.table.ty(name).as_ref().map(|ty| &*ty.kind) {
-        Some(Enum(all) | Flags(all)) => all.clone(),
-        _ => Vec::new(),
-    }
-}
 
 /// A `ur_image_format_t`.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,12 +34,9 @@ impl PixelFormat {
 
     /// Each channel order of the header with each channel type.
     pub fn all(trial: &Trial) -> Vec<Self> {
-        let types = enumerators(trial, "ur_image_channel_type_t");
+        let types = trial.constants("ur_image_channel_type_t");
         let with = |order: u32| types.iter().map(move |ty| Self { order, ty: ty.value });
-        enumerators(trial, "ur_image_channel_order_t")
-            .iter()
-            .flat_map(|it| with(it.value))
-            .collect()
+        trial.constants("ur_image_channel_order_t").iter().flat_map(|it| with(it.value)).collect()
     }
 
     /// The channels as they lie in memory, where `x` is one that is not used.
@@ -189,14 +176,6 @@ pub fn naming(trial: &Trial, (shape, format): Kind, result: Result) -> Result {
             }
         })
     })
-}
-
-/// What was made, or None if the device refused a format that it need not have.
-pub fn if_accepted<T>(made: Result<T>, format: PixelFormat) -> Result<Option<T>> {
-    match made {
-        Err(stop) if stop.refusal().is_some() && !format.is_primary() => Ok(None),
-        made => made.map(Some),
-    }
 }
 
 /// An odd part of an image with these `sides`: two origins at which it fits, and its size.

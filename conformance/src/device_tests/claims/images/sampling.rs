@@ -1,6 +1,5 @@
 //! Samplers, and what a kernel reads from an image through them.
 
-use super::pixels::enumerators;
 use crate::device_tests::claims::{commands::submit, pairs};
 use crate::device_tests::toolkit::*;
 
@@ -143,7 +142,7 @@ pub fn cubemap_properties(mode: u32) -> Struct {
 
 /// Each valid mix of the header's modes, and each value of each extension that the device claims.
 pub fn every_sampler(trial: &Trial) -> Result<Vec<(Sampler, Struct)>> {
-    let values = |ty| Vec::from_iter(enumerators(trial, ty).into_iter().map(|it| it.value));
+    let values = |ty| Vec::from_iter(trial.constants(ty).into_iter().map(|it| it.value));
     let (modes, filters) =
         (values("ur_sampler_addressing_mode_t"), values("ur_sampler_filter_mode_t"));
     let claims = |query| Ok::<_, Stop>(trial.says(query)? > Some(0));

@@ -191,7 +191,14 @@ fn intermediate_language(trial: &Trial) -> Result {
         trial.program_call(trial.shared_context()?, Format::Il, module.into(), module.len());
     // SAFETY: the context is live, and the module is of this length.
     let made = unsafe { trial.make(create) };
-    trial.expect_refusal(made, &[ResultCode::COMPILER_NOT_AVAILABLE], "no device can compile IL")
+    // The header has that result for IL that is not valid for the devices, which may be all IL.
+    let blames_il = made.as_ref().is_err_and(|it| it.returned(&[ResultCode::INVALID_BINARY]));
+    let refused = trial.expect_refusal(
+        made,
+        &[ResultCode::COMPILER_NOT_AVAILABLE],
+        "no device can compile IL",
+    );
+    if blames_il && lists_none { refused.doubtful() } else { refused }
 }
 
 fn event_sharing(trial: &Trial) -> Result {
