@@ -111,7 +111,9 @@ impl<'a> Workers<'a> {
             complete: true,
         };
         let request = [Request::Start(Box::new(start))];
-        workers.send(&request);
+        if interruption().is_none() {
+            workers.send(&request);
+        }
         Ok(Starting { workers, request })
     }
 
