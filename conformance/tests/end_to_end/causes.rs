@@ -1,5 +1,6 @@
 //! Every report leads with the causes, worst first, and its rerun hint reproduces them.
 
+use crate::repro::assert_each_cause_is_shown;
 use crate::support::{Outcome, Suite};
 use crate::whole_runs::{first_on_simulator, green_on_simulator};
 use std::collections::BTreeSet;
@@ -134,4 +135,20 @@ fn a_first_run_and_a_green_one_are_short() {
         let errors = run.stderr.lines().filter(|line| !line.contains(" s] "));
         assert!(run.exits(exit).stdout.lines().chain(errors).count() <= most, "{run}");
     }
+}
+
+#[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers --all"]
+fn each_cause_on_the_simulator_has_a_program_that_shows_it() {
+    assert_each_cause_is_shown(&Suite::real(&[]), first_on_simulator());
+}
+
+#[test]
+#[ignore = "needs the real drivers: run under scripts/with-drivers --all"]
+fn each_cause_on_pocl_has_a_program_that_shows_it() {
+    let suite = Suite::real(&["--pocl", "--gpu", "none"]);
+    assert_each_cause_is_shown(
+        &suite,
+        &suite.run(&["--backend", "ur", "--known-failures", "none"]),
+    );
 }

@@ -173,20 +173,8 @@ fn the_program_of_a_test_that_uses_the_device_follows_the_fault(
     assert_follows_the_fault(suite, release, &format!("ur_opencl::0::{test}"));
 }
 
-#[test]
-#[ignore = "needs the real drivers: run under scripts/with-drivers --all"]
-fn each_cause_on_the_simulator_has_a_program_that_shows_it() {
-    assert_each_cause_is_shown(&Suite::real(&[]), crate::whole_runs::first_on_simulator());
-}
-
-#[test]
-#[ignore = "needs the real drivers: run under scripts/with-drivers --all"]
-fn each_cause_on_pocl_has_a_program_that_shows_it() {
-    let suite = Suite::real(&["--pocl", "--gpu", "none"]);
-    assert_each_cause_is_shown(&suite, &suite.run(&[&["--backend", "ur"][..], &NEEDS].concat()));
-}
-
-fn assert_each_cause_is_shown(suite: &Suite, run: &Outcome) {
+/// Each cause of `run` that is UR's has a program that shows it.
+pub fn assert_each_cause_is_shown(suite: &Suite, run: &Outcome) {
     let causes: &Vec<Value> = run.exits(1).report["causes"].as_array().unwrap();
     let of_ur = causes.iter().filter_map(|cause| {
         let mut tests = cause["tests"].as_array()?.iter().filter_map(Value::as_str);

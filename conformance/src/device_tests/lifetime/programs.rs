@@ -129,12 +129,13 @@ fn expect_a_log(trial: &Trial, program: Handle) -> Result {
 fn expect_to_have_failed(trial: &Trial, program: Handle) -> Result {
     let (target, function) = (trial.on_device(program), "urProgramGetBuildInfo");
     trial.go_on(expect_a_log(trial, program))?;
-    // The query's own test has only a program that builds, so a failure is judged here.
+    // The query's own test has only a program that builds, and judges a driver that fails for that.
     let query = trial.query(PROGRAM_BUILD_INFO_STATUS)?;
-    let status = match trial.session.read(target, query) {
-        Err(failure) if query.is_declined(&failure.got) => return Ok(()),
-        status => status.trying("the program failed to build")?,
-    };
+    let built = trial.fixtures.program_with(SMALLEST, "")?;
+    if trial.session.read(trial.on_device(built), query).is_err() {
+        return Ok(());
+    }
+    let status = trial.session.read(target, query).trying("the program failed to build")?;
     let error = PROGRAM_BUILD_STATUS_ERROR.into();
     trial
         .expect_output(function, number(&status), error..=error)
