@@ -217,13 +217,13 @@ impl Selection {
         }
         let (path, name) = id.rsplit_once("::").unwrap_or(("", id));
         let canonical = names::canonical(name);
-        let others = names::former(&canonical);
-        let spell = |name: &str| format!("{path}::{}", name.to_ascii_lowercase());
-        let spellings: Vec<String> =
-            others.into_iter().chain([canonical.as_str(), name]).map(spell).collect();
-        self.filters.iter().all(|filters| {
-            filters.iter().any(|filter| spellings.iter().any(|id| id.contains(filter)))
-        })
+        let mut others = names::former(&canonical);
+        others.extend(Some(canonical.as_str()).filter(|it| !it.eq_ignore_ascii_case(name)));
+        let spell = |name: &str| [path, "::", name].concat().to_ascii_lowercase();
+        let (own, others) = (spell(name), Vec::from_iter(others.into_iter().map(spell)));
+        let is_met =
+            |filter: &String| [&own].into_iter().chain(&others).any(|id| id.contains(filter));
+        self.filters.iter().all(|filters| filters.iter().any(is_met))
     }
 
     /// Whether `test`, of a stored `report`, is selected.
