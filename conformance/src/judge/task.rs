@@ -194,3 +194,28 @@ pub(crate) fn arguments(misuses: &[(Getter, Record)]) -> Judgement {
     }
     judgement
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Basis, Ending, Mismatch, Outcome, Required};
+    use rstest::rstest;
+
+    #[rstest]
+    #[case(Basis::Plausibility, Some(Verdict::Blocked))]
+    #[case(Basis::Statement, None)]
+    fn only_an_error_outweighs_the_sequences_that_were_not_run(
+        #[case] basis: Basis,
+        #[case] verdict: Option<Verdict>,
+    ) {
+        let test = &ur_conform_expectations::commands::tests()[0];
+        let (sequence, others) = (test.sequences(0).next().unwrap(), vec![Record::not_run("why")]);
+        let mismatch = Mismatch { basis, ..Mismatch::new("urQueueFinish", Required::Success, 1) };
+        let outcome = Outcome { mismatches: vec![mismatch], ..Outcome::default() };
+        let record = Record {
+            found: Some(Box::new(Found { sequence, others, is_alone: false })),
+            ..Record::of(Ending::Replied(Reply::Tested(outcome)))
+        };
+        assert_eq!(task(&record, &test.name).excuse.map(|(verdict, _)| verdict), verdict);
+    }
+}

@@ -27,6 +27,12 @@ fn an_edit_takes_effect_in_the_next_run() {
 }
 
 #[test]
+fn a_bad_file_is_refused_without_waiting_for_the_driver() {
+    let suite = Suite::faulty("urPlatformGet hang").env("UR_CONFORM_TIMEOUT", "999");
+    suite.write(FILE, entry("ATOMIC_65", "domain", "")).run(&[]).exits(2).says("ATOMIC_64");
+}
+
+#[test]
 fn a_listed_failure_that_is_gone_fails_the_run_with_its_line() {
     let suite = Suite::faulty("");
     let run = suite.write(FILE, entry("ATOMIC_64", "domain", "")).run(&["ATOMIC_64"]);
