@@ -83,12 +83,15 @@ fn of_the_library_alone(#[values("", "after=1")] condition: &str) {
 }
 
 #[rstest]
-#[case::level_zero(&[], "ur_level_zero::0")]
-#[case::opencl(&["--pocl", "--gpu", "none"], "ur_opencl::0")]
+// The simulator runs no command, so these families are left to PoCL.
+#[case::level_zero(&[], "ur_level_zero::0", &["limits", "transfers", "ordering"])]
+#[case::opencl(&["--pocl", "--gpu", "none"], "ur_opencl::0", &[])]
 #[ignore = "needs the real drivers: run under scripts/with-drivers"]
-fn of_a_real_driver(#[case] drivers: &[&str], #[case] device: &str) {
+fn of_a_real_driver(#[case] drivers: &[&str], #[case] device: &str, #[case] left_out: &[&str]) {
     let suite = |faults: &str| Suite::wrapping(faults).drivers(drivers);
     let families = families_of_effects();
+    let families =
+        Vec::from_iter(families.split(',').filter(|it| !left_out.contains(it))).join(",");
     let arguments = ["--device", device, "--known-failures", "builtin", "--family", &families];
     fail_each(&suite, &arguments, "", 60);
 }

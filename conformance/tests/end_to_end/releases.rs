@@ -51,7 +51,10 @@ fn each_older_release_passes_on_the_simulator(#[values(0, 1, 2, 3, 4, 5)] index:
     if RELEASES[index].0 >= "2025.2" {
         suite = suite.env("UR_CONFORM_FAMILY", format!("{},{ERRORS}", families_of_effects()));
     }
-    let run = suite.run(&["--backend", "ur", "--known-failures", SHIPPED_FILE]);
+    // Of the OpenCL adapter, the other releases have only their device queries run.
+    let has_opencl = ["2025.0", "2026.0"].contains(&RELEASES[index].0);
+    let backend = if has_opencl { "ur" } else { "ur_level_zero" };
+    let run = suite.run(&["--backend", backend, "--known-failures", SHIPPED_FILE]);
     assert_is_asked_its_own_queries(&run, RELEASES[index]);
     run.exits(0);
 }
