@@ -19,6 +19,8 @@ const MEMORY: u64 = 1 << 30;
 struct Job<'a, 'w> {
     workers: Workers<'w>,
     devices: Vec<DeviceRun<'a>>,
+    /// The devices as they were at its start, if it ran beside others and so may be run again.
+    before: Option<Vec<DeviceRun<'a>>>,
     shutdown: Result<Option<Record>, Error>,
 }
 
@@ -46,13 +48,13 @@ impl<'a> Runner<'a, '_, '_> {
                 all.push(Job {
                     workers: self.workers.fork(),
                     devices: Vec::new(),
+                    before: None,
                     shutdown: Ok(None),
                 });
             }
             all.last_mut().expect("a root comes first").devices.push(device);
         }
 
-        let before = Vec::from_iter(all.iter().map(|job| job.devices.clone()));
         let (plan, seed, peers) = (self.plan, self.seed, &RwLock::new(()));
         let run = |job: &mut Job<'a, '_>| {
             let devices = std::mem::take(&mut job.devices);
@@ -74,7 +76,12 @@ impl<'a> Runner<'a, '_, '_> {
         };
         let queues = Mutex::new(queues.into_iter());
         let next = || queues.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let serve = || std::iter::from_fn(next).flatten().for_each(run);
+        let serve = || {
+            for job in std::iter::from_fn(next).flatten() {
+                job.before = (threads > 1).then(|| job.devices.clone());
+                run(job);
+            }
+        };
         std::thread::scope(|scope| {
             // Where the system starts no more threads, those that there are do it all.
             (1..threads).for_each(|_| drop(Builder::new().spawn_scoped(scope, serve)));
@@ -84,8 +91,8 @@ impl<'a> Runner<'a, '_, '_> {
         let mut ends = Ends::default();
         // A worker opens every device, and a driver may admit one process at a time. CUDA's does so
         // in its exclusive compute mode.
-        for (job, devices) in all.iter_mut().zip(before) {
-            if threads > 1 && job.workers.was_refused {
+        for job in &mut all {
+            if let Some(devices) = job.before.take().filter(|_| job.workers.was_refused()) {
                 ends.notes.push(format!(
                     "{} was tested by itself, since its driver did not start beside another job's",
                     devices[0].device.id

@@ -52,9 +52,6 @@ pub(crate) struct Workers<'a> {
     failure: Option<Error>,
     /// What a new worker failed to repeat, or a death that no task could be blamed for.
     pub mismatch: Option<Record>,
-    /// Whether a new worker's driver refused what the first one's did, as it may while another has
-    /// the devices open.
-    pub was_refused: bool,
     /// Whether every request so far was carried out.
     pub complete: bool,
 }
@@ -107,7 +104,6 @@ impl<'a> Workers<'a> {
             closed: None,
             failure: None,
             mismatch: None,
-            was_refused: false,
             complete: true,
         };
         let request = [Request::Start(Box::new(start))];
@@ -167,7 +163,6 @@ impl<'a> Workers<'a> {
             closed: self.closed.clone(),
             failure: None,
             mismatch: None,
-            was_refused: false,
             ..*self
         }
     }
@@ -177,6 +172,12 @@ impl<'a> Workers<'a> {
         self.complete &= fork.complete;
         self.closed = self.closed.take().or(fork.closed);
         self.mismatch = self.mismatch.take().or(fork.mismatch);
+    }
+
+    /// Whether a new worker's driver refused what the first one's did, as it may while another has
+    /// the devices open.
+    pub fn was_refused(&self) -> bool {
+        self.mismatch.as_ref().is_some_and(|record| record.reply().is_some())
     }
 
     pub fn keeps_transcript(&self) -> bool {
@@ -279,7 +280,6 @@ impl<'a> Workers<'a> {
             .exchange(&Vec::from_iter(self.replayed.iter().map(|(request, _)| request.clone())));
         let differs = |(now, (_, then)): &(Record, &(Request, Record))| !same(now, then);
         if let Some((record, _)) = records.into_iter().zip(&self.replayed).find(differs) {
-            self.was_refused = record.reply().is_some();
             self.mismatch = Some(record);
             self.process = None;
             self.closed =
